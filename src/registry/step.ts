@@ -1,0 +1,87 @@
+import type { Kind } from '../tools/kind.ts';
+
+export type Decision = 'run' | 'skip' | 'undecided';
+
+/** One call of a catalogued tool, or of a workspace runner such as `pnpm -r` or turbo, with every word known. */
+export interface ToolCall {
+  /** Its key in the catalogue. */
+  tool: string;
+  /** The words that launch it, such as `['prettier']`, `['uv', 'run', 'ruff']` or `['python', '-m', 'pytest']`. */
+  launcher: string[];
+  args: string[];
+}
+
+/** The unit that is run and recorded: one shell script. Plain data, so that it can be cached and hashed. */
+export interface Task {
+  /** May hold late values; see `Step.imports`. */
+  script: string;
+  /** The shell's argv, where `{0}` stands for a file that holds the script. */
+  shell: string[];
+  /** From the root; `.` for the root itself. */
+  cwd: string;
+  /** The workflow's `env`, and what a package manager would have added (`npm_lifecycle_event`, `npm_package_name`…). */
+  env: Record<string, string>;
+  /** Folders put first on PATH, such as `node_modules/.bin`: from the root, or absolute. */
+  path: string[];
+  kind: Kind;
+  /** It leaves files that others could see half done: a build, a generator, `tsc` that emits. */
+  writes: boolean;
+  /** Its verdict depends on commits or refs as well as on files: commitlint, `changeset status`, `git diff <base>`. */
+  readsHistory: boolean;
+  /** Every external program that it reaches, by bare name. Their versions key a pass. */
+  programs: string[];
+  /** Those of `programs` that it always calls. When one is missing, the step could not check. */
+  requires: string[];
+  /** Catalogue keys of the tools that it reaches. */
+  tools: string[];
+  /** Set when the script is exactly this call, so that it can be narrowed to some files or turned into its fixer. */
+  call?: ToolCall;
+}
+
+/** A CI step, or one part of a step that mixes set-up and checks. */
+export interface Step {
+  /** Short, safe as a file name, and stable when other steps are added. */
+  id: string;
+  name?: string;
+  workflow: string;
+  job: string;
+  /** The file that `line` and `column` are in: the workflow, or a composite action or reusable workflow. */
+  file: string;
+  line: number;
+  column: number;
+  /** What would run here, as CI spells it, with `${{ }}` filled in. */
+  command: string;
+  cwd: string;
+  kind: Kind;
+  decision: Decision;
+  reason: string;
+  /** A skipped step that is a check, so CI could still fail on it. Listed as not checked after a pass. */
+  unchecked: boolean;
+  /** Ids of the running steps whose output it may need. They pass before it starts. No cycles. */
+  after: string[];
+  /**
+   * Those of `after` that append to `$GITHUB_ENV`, `$GITHUB_PATH` or `$GITHUB_OUTPUT` what only running them can tell.
+   * The runner hands on their variables and paths, and fills in `${{ steps.<id>.outputs.<name> }}`, with an id from
+   * this list, in the scripts and `env` of this step's tasks.
+   */
+  imports: string[];
+  /**
+   * What runs, in order, until one fails. Empty unless the decision is `run`. A package script is opened up into its
+   * hooks and its `&&` parts where that behaves exactly as the package manager would.
+   */
+  tasks: Task[];
+  timeoutMinutes?: number;
+  /** CI goes on when it fails, so its failure is shown and fails nothing. */
+  continueOnError: boolean;
+  /** CI asserts a clean tree after it. Here the tree before it is compared with the tree after it. */
+  assertsCleanTree: boolean;
+  /** Config's `inputs`: globs of the only files that it reads. */
+  inputs?: string[];
+}
+
+export interface Registry {
+  /** In CI's order. */
+  steps: Step[];
+  /** The workflow files that a pull request triggers. */
+  workflows: string[];
+}
