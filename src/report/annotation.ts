@@ -1,5 +1,5 @@
 import type { Place } from '../system/problem.ts';
-import { inline } from './text.ts';
+import { inline } from '../system/text.ts';
 
 export function inGitHubActions(): boolean {
   return process.env.GITHUB_ACTIONS === 'true';

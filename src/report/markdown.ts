@@ -1,4 +1,4 @@
-import { inline } from './text.ts';
+import { inline } from '../system/text.ts';
 
 /** Users' text as one line that Markdown, HTML and GitHub's mentions leave alone. */
 export function markdownText(text: string): string {

@@ -1,5 +1,6 @@
 import { describeError, formatPlace, Problem } from '../system/problem.ts';
-import { type Colors, inline } from './text.ts';
+import { inline } from '../system/text.ts';
+import type { Colors } from './text.ts';
 
 /** The place, the cause and the next step. Never a stack trace. */
 export function problemText(error: unknown, colors: Colors): string {

@@ -1,0 +1,37 @@
+import { stripVTControlCharacters } from 'node:util';
+
+const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** A name from a repository as one line that cannot move the cursor or pass for another line of ours. */
+export function inline(text: string): string {
+  return text.replace(CONTROLS, (character) =>
+    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** A program's output as indented plain lines. The bar keeps GitHub from reading a line as a workflow command. */
+export function quotedLines(text: string, prefix = '  │ '): string {
+  return stripVTControlCharacters(text)
+    .split(/\r?\n/)
+    .map((line) => `${prefix}${inline(line.slice(line.lastIndexOf('\r') + 1).replaceAll('\t', '  '))}`.trimEnd())
+    .join('\n')
+    .replaceAll('##[', '## [');
+}
+
+/** The first line of a script, cut to `width` characters. */
+export function firstLine(text: string, width: number): string {
+  const [first = '', ...rest] = text.trim().split('\n');
+  const line = inline(first.trimEnd());
+  if (line.length > width) return `${line.slice(0, Math.max(width - 1, 0))}…`;
+  return rest.length > 0 && line.length + 2 <= width ? `${line} …` : line;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** `a, b, c, d, e and 3 more` */
+export function shortList(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).map(inline).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
