@@ -1,0 +1,61 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isMissing } from '../system/files.ts';
+import { packageRoot } from '../system/package.ts';
+import { Problem } from '../system/problem.ts';
+import type { Repo } from '../system/repo.ts';
+
+/**
+ * What one file in the working tree should hold. Planning writes nothing: `init` and `uninstall` drop the edits that
+ * change nothing, then print or apply the rest. Plan an edit only when the file's meaning changes, so that a file
+ * that the user's formatter has been over stays as it is.
+ */
+export interface FileEdit {
+  /** From the root, with `/`. */
+  path: string;
+  /** The whole text; `undefined` removes the file. The file keeps its byte order mark and its line ends. */
+  text: string | undefined;
+  executable?: boolean;
+  /** A few words, shown beside the path. */
+  why: string;
+}
+
+/** One result of `doctor`. */
+export interface Finding {
+  level: 'ok' | 'warning' | 'fault';
+  message: string;
+  /** The command or the edit that mends it. */
+  mend?: string;
+}
+
+/** A file's text with LF line ends and no byte order mark, as a plan should read it. */
+export function readForEdit(repo: Repo, path: string): string | undefined {
+  const text = readExactly(repo, path);
+  return text === undefined ? undefined : plainText(text);
+}
+
+export function plainText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+/** Text that gives back the same bytes when it is written. */
+export function readExactly(repo: Repo, path: string): string | undefined {
+  const file = join(repo.root, path);
+  const place = { file: path };
+  try {
+    if (!statSync(file).isFile()) throw new Problem('this is not a file', { place, next: 'Move it out of the way.' });
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    if (error instanceof TypeError) throw new Problem('the file is not UTF-8', { place, next: 'Save it as UTF-8.' });
+    throw error;
+  }
+}
+
+export const HOOKS_FOLDER = '.agents/hooks';
+
+/** Copies `assets/hooks/<name>` of this package to `.agents/hooks/<name>`. */
+export function launcherEdit(name: string, why: string): FileEdit {
+  const text = readFileSync(join(packageRoot, 'assets/hooks', name), 'utf8');
+  return { path: `${HOOKS_FOLDER}/${name}`, text, executable: text.startsWith('#!'), why };
+}
