@@ -1,0 +1,19 @@
+# The checks follow the CI workflows, so there is no list to keep here. Jobs of your own can go beside agentguard's.
+lefthook: sh .agents/hooks/lefthook
+no_auto_install: true
+
+pre-commit:
+  jobs:
+    - name: agentguard
+      run: sh .agents/hooks/git pre-commit
+
+commit-msg:
+  jobs:
+    - name: agentguard
+      run: sh .agents/hooks/git commit-msg
+
+pre-push:
+  jobs:
+    - name: agentguard
+      run: sh .agents/hooks/git pre-push
+      use_stdin: true
