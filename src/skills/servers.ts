@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import * as v from 'valibot';
+import { readTextFile } from '../system/files.ts';
+import { Problem } from '../system/problem.ts';
+
+export const SERVERS_FILE = 'mcp.json';
+
+const strings = v.optional(v.record(v.string(), v.string()), {});
+const serverSchema = v.union([
+  v.object({
+    command: v.pipe(v.string(), v.nonEmpty()),
+    args: v.optional(v.array(v.string()), []),
+    env: strings,
+    cwd: v.optional(v.string()),
+    includeTools: v.optional(v.array(v.string())),
+  }),
+  v.object({ url: v.string(), headers: strings, includeTools: v.optional(v.array(v.string())) }),
+]);
+
+export type ServerConfig = v.InferOutput<typeof serverSchema>;
+
+export function readServersFile(folder: string): string | undefined {
+  return readTextFile(join(folder, SERVERS_FILE));
+}
+
+/** The servers of an `mcp.json`, by name: under `mcpServers`, under `servers`, or at the top. */
+export function parseServers(file: string, text: string): Map<string, ServerConfig> {
+  const refuse = (cause: string, offset = 0): Problem =>
+    new Problem(cause, {
+      place: { file, line: text.slice(0, offset).split('\n').length },
+      next: 'Write it as {"mcpServers": {"name": {"command": "…", "args": []}}}.',
+    });
+  if (text.length > 65_536) throw refuse('it is larger than the limit of 64 KiB');
+  const errors: ParseError[] = [];
+  const data = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) throw refuse(`broken JSON (${printParseErrorCode(errors[0].error)})`, errors[0].offset);
+  const servers: unknown = data?.mcpServers ?? data?.servers ?? data;
+  if (typeof servers !== 'object' || servers === null || Array.isArray(servers)) throw refuse('it names no servers');
+  const named = Object.entries(servers).filter(([name]) => name !== '$schema');
+  return new Map(
+    named.map(([name, server]) => {
+      const result = v.safeParse(serverSchema, server);
+      if (result.success) return [name, result.output];
+      throw refuse(`server "${name}" needs a command or a url, and text for all its arguments and variables`);
+    }),
+  );
+}
+
+/** Fills in `${VAR}` and `${VAR:-default}`. A value is never read again as a template. */
+export function expandVariables(server: ServerConfig, env: NodeJS.ProcessEnv): ServerConfig {
+  const expand = (text: string): string =>
+    text.replace(/\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+      const value = fallback === undefined ? env[name] : env[name] || fallback;
+      if (typeof value === 'string') return value;
+      throw new Problem(`the variable ${name} is not set`, { next: 'Set it where `agentguard mcp` is started.' });
+    });
+  const expandValues = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
+  if ('url' in server) return { ...server, url: expand(server.url), headers: expandValues(server.headers) };
+  const { command, args, env: variables, cwd } = server;
+  return {
+    ...server,
+    command: expand(command),
+    args: args.map(expand),
+    env: expandValues(variables),
+    cwd: cwd && expand(cwd),
+  };
+}
