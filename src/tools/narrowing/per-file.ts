@@ -1,0 +1,178 @@
+// How each formatter and linter takes a list of files while it still honours its own ignore rules.
+import { type Argument, hasFlag, valuesOf, words } from './arguments.ts';
+import { COMPONENTS, JAVASCRIPT, MARKDOWN, PYTHON, SCRIPTS, TYPESCRIPT } from './languages.ts';
+
+/** How a repository has set a tool up. */
+export interface Setup {
+  args: readonly Argument[];
+  /** The paths of its config files. */
+  files: readonly string[];
+  /** Their content. */
+  text: string;
+}
+
+export interface Listing {
+  /** Flags that make it treat a named file as it treats one that it finds in a folder. */
+  add?: string[];
+  /** What it picks up in a folder. Absent when it is given every file and decides for itself. */
+  extensions?: readonly string[];
+}
+
+export interface PerFileForm {
+  /** The subcommands that take files. */
+  subcommands?: string[];
+  valueFlags: string[];
+  /** Flags with which it chooses the files itself. */
+  refusedFlags?: string[];
+  /** It reads a name that has glob characters as a pattern, even when that file exists. */
+  globsOnly?: boolean;
+  /** It may follow imports into what a build made. */
+  readsBuildOutput?: boolean;
+  /** `undefined` when, set up like this, it would judge named files otherwise than in CI. */
+  listing(setup: Setup): Listing | undefined;
+}
+
+/** ESLint's other languages, each with the sign of its plugin in a config. */
+const ESLINT_LANGUAGES: [RegExp, string][] = [
+  [/markdown|mdx|\bmd\b/i, '.md .mdx'],
+  [/json[c5]?['"`},]|eslint\/json|plugin-(package-)?json/, '.json .jsonc .json5'],
+  [/ya?ml/, '.yml .yaml'],
+  [/toml/, '.toml'],
+  [/css/, '.css'],
+  [/html|angular/, '.html'],
+  [/graphql/, '.graphql .gql'],
+];
+const SHARED_ESLINT_CONFIG = /eslint-config(?!-prettier)|(?:from|require\()\s*['"]\.{1,2}\//;
+
+function eslintListing({ args, files, text }: Setup): Listing | undefined {
+  const named = valuesOf(args, ['--ext'])
+    .flatMap((list) => list.split(','))
+    .map((extension) => extension.trim().replace(/^\.?/, '.'));
+  const has = (name: RegExp): boolean => files.some((file) => name.test(file));
+  if (has(/eslint\.config\.\w+$/) || (hasFlag(args, ['-c', '--config']) && !has(/eslintrc/))) {
+    const isShared = SHARED_ESLINT_CONFIG.test(text);
+    const others = ESLINT_LANGUAGES.flatMap(([sign, list]) => (isShared || sign.test(text) ? words(list) : []));
+    return { add: ['--no-warn-ignored'], extensions: [...SCRIPTS, ...others, ...named] };
+  }
+  // With an .eslintrc, naming an ignored file is a warning, and any named file is linted whatever its extension.
+  if (hasFlag(args, ['--max-warnings'])) return undefined;
+  if (named.length > 0) return { extensions: named };
+  if (/overrides|extends/.test(text)) return undefined;
+  return { extensions: ['.js'] };
+}
+
+/** For tools that skip their ignore rules, or fail, when an ignored file is named. */
+function unlessIgnoring(sign: RegExp, extensions: readonly string[]): PerFileForm['listing'] {
+  return ({ args, files, text }) =>
+    sign.test([text, ...files, ...args.map(({ flag }) => flag)].join('\n')) ? undefined : { extensions };
+}
+
+const MARKDOWNLINT_FLAGS = words('-c --config --configPointer -i --ignore -p --ignore-path -o --output -r --rules');
+
+const RUBOCOP: PerFileForm = {
+  valueFlags: words('-c --config -f --format -o --out -r --require --plugin --only --except --fail-level --cache'),
+  listing: () => ({ add: ['--force-exclusion', '--only-recognized-file-types'] }),
+};
+
+const FORMS: Record<string, PerFileForm> = {
+  prettier: {
+    valueFlags: words(`--config --config-precedence --ignore-path --plugin --parser --log-level --loglevel
+      --cache-location --cache-strategy --print-width --tab-width --trailing-comma --end-of-line --prose-wrap
+      --arrow-parens --quote-props --object-wrap --html-whitespace-sensitivity --embedded-language-formatting`),
+    refusedFlags: words('--stdin-filepath --find-config-path --file-info'),
+    listing: () => ({ add: ['--ignore-unknown', '--no-error-on-unmatched-pattern'] }),
+  },
+  oxfmt: {
+    valueFlags: words('-c --config --ignore-path --threads'),
+    globsOnly: true,
+    listing: () => ({ add: ['--no-error-on-unmatched-pattern'] }),
+  },
+  dprint: {
+    subcommands: words('check fmt'),
+    valueFlags: words('-c --config -L --log-level'),
+    refusedFlags: words('--staged --excludes --excludes-override --includes-override --plugins'),
+    globsOnly: true,
+    listing: () => ({ add: ['--allow-no-files'] }),
+  },
+  biome: {
+    subcommands: words('check ci lint format'),
+    valueFlags: words(`--config-path --max-diagnostics --diagnostic-level --reporter --colors --log-level --log-kind
+      --only --skip --threads --files-ignore-unknown --formatter-enabled --linter-enabled --assist-enabled`),
+    refusedFlags: words('--changed --staged --since --stdin-file-path'),
+    listing: () => ({
+      add: ['--no-errors-on-unmatched', '--files-ignore-unknown=true'],
+      extensions: [...SCRIPTS, ...words('.json .jsonc .webmanifest .css .graphql .gql .html .svg .grit')],
+    }),
+  },
+  eslint: {
+    valueFlags: words(`-c --config --ext --ignore-path --ignore-pattern --max-warnings -f --format -o --output-file
+      --cache-location --cache-file --cache-strategy --rule --rulesdir --plugin --parser --parser-options --global --env
+      --fix-type --flag --concurrency --resolve-plugins-relative-to --report-unused-disable-directives-severity
+      --report-unused-inline-configs --suppressions-location`),
+    refusedFlags: words('--stdin --print-config'),
+    readsBuildOutput: true,
+    listing: eslintListing,
+  },
+  oxlint: {
+    valueFlags: words(`-c --config --tsconfig -A --allow -W --warn -D --deny --ignore-path --ignore-pattern
+      --max-warnings -f --format --threads`),
+    readsBuildOutput: true,
+    listing: unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/, [...JAVASCRIPT, ...TYPESCRIPT, ...COMPONENTS]),
+  },
+  stylelint: {
+    valueFlags: words(`-c --config --config-basedir -i --ignore-path --ip --ignore-pattern --custom-syntax -f
+      --formatter --mw --max-warnings --cache-location --cache-strategy -o --output-file`),
+    listing: () => ({ add: ['--allow-empty-input'] }),
+  },
+  markdownlint: {
+    valueFlags: MARKDOWNLINT_FLAGS,
+    refusedFlags: words('--enable --disable'),
+    globsOnly: true,
+    listing: () => ({ extensions: MARKDOWN }),
+  },
+  'markdownlint-cli2': {
+    valueFlags: MARKDOWNLINT_FLAGS,
+    globsOnly: true,
+    listing: unlessIgnoring(/\bglobs\b/, MARKDOWN),
+  },
+  ruff: {
+    subcommands: words('check format'),
+    valueFlags: words(`--config --select --ignore --extend-select --exclude --extend-exclude --per-file-ignores
+      --output-format -o --output-file --target-version --line-length --cache-dir --fixable --unfixable --extension`),
+    refusedFlags: words('--no-force-exclude --stdin-filename'),
+    listing: ({ text }) =>
+      /^\s*(extend-)?include\s*=/m.test(text.match(/^\[tool\.ruff\][\s\S]*?(?=^\[|$(?![\s\S]))/m)?.[0] ?? text)
+        ? undefined
+        : { add: ['--force-exclude'], extensions: [...PYTHON, '.ipynb'] },
+  },
+  black: {
+    valueFlags: words('--config -l --line-length -t --target-version --force-exclude -W --workers --required-version'),
+    listing: unlessIgnoring(/--(extend-)?(ex|in)clude|\[tool\.black\](?:(?!\n\[)[\s\S])*(ex|in)clude/, PYTHON),
+  },
+  isort: {
+    valueFlags: words('--profile --settings-path --sp -s --skip --skip-glob -l --line-length -p --project --src'),
+    listing: () => ({ add: ['--filter-files'], extensions: PYTHON }),
+  },
+  flake8: {
+    valueFlags: words(`--config --select --ignore --extend-select --extend-ignore --max-line-length --max-complexity
+      --per-file-ignores --format -j --jobs`),
+    listing: unlessIgnoring(/exclude|filename/, ['.py']),
+  },
+  rubocop: RUBOCOP,
+  standardrb: RUBOCOP,
+  shellcheck: {
+    valueFlags: words('-e --exclude -i --include -f --format -s --shell -S --severity -o --enable -P --rcfile'),
+    listing: () => ({}),
+  },
+  yamllint: {
+    valueFlags: words('-c --config-file -d --config-data -f --format'),
+    listing: unlessIgnoring(/yaml-files/, ['.yml', '.yaml']),
+  },
+  gofmt: { valueFlags: ['-r'], listing: () => ({ extensions: ['.go'] }) },
+  typos: {
+    valueFlags: words('-c --config --exclude --format --color --locale -j --threads'),
+    listing: () => ({ add: ['--force-exclude'] }),
+  },
+};
+
+export const PER_FILE_FORMS: ReadonlyMap<string, PerFileForm> = new Map(Object.entries(FORMS));
