@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { writeByRename } from './files.ts';
@@ -63,6 +63,39 @@ export function unlessDiskRefuses(write: () => void): void {
     write();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
+  }
+}
+
+/** Marks a state file as in use, so that pruning spares it. False when it is not there. */
+export function touchState(repo: Repo, name: string): boolean {
+  try {
+    utimesSync(join(repo.stateDir, name), new Date(), new Date());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const HOUR_MS = 3_600_000;
+
+/** Removes a state folder's files, oldest first, past an age or a total size. At most hourly, and none that young. */
+export function pruneState(repo: Repo, folder: string, limits: { days: number; bytes?: number }): void {
+  const now = Date.now();
+  const marker = `${folder}/.pruned`;
+  const timeOf = (name: string): number =>
+    lstatSync(join(repo.stateDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (now - timeOf(marker) < HOUR_MS) return;
+  writeState(repo, marker, '');
+  const files = readdirSync(join(repo.stateDir, folder))
+    .map((name) => join(repo.stateDir, folder, name))
+    .map((path) => ({ path, stats: lstatSync(path, { throwIfNoEntry: false }) }))
+    .map(({ path, stats }) => ({ path, size: stats?.size ?? 0, age: now - (stats?.mtimeMs ?? now) }))
+    .sort((a, b) => a.age - b.age);
+  let total = 0;
+  for (const { path, size, age } of files) {
+    total += size;
+    const expired = age > limits.days * 24 * HOUR_MS || total > (limits.bytes ?? Number.POSITIVE_INFINITY);
+    if (expired && age > HOUR_MS) rmSync(path, { force: true, recursive: true });
   }
 }
 
