@@ -54,8 +54,12 @@ export function readExactly(repo: Repo, path: string): string | undefined {
 
 export const HOOKS_FOLDER = '.agents/hooks';
 
+export function hookAsset(name: string): string {
+  return plainText(readFileSync(join(packageRoot, 'assets/hooks', name), 'utf8'));
+}
+
 /** Copies `assets/hooks/<name>` of this package to `.agents/hooks/<name>`. */
 export function launcherEdit(name: string, why: string): FileEdit {
-  const text = readFileSync(join(packageRoot, 'assets/hooks', name), 'utf8');
+  const text = hookAsset(name);
   return { path: `${HOOKS_FOLDER}/${name}`, text, executable: text.startsWith('#!'), why };
 }

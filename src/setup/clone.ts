@@ -1,0 +1,59 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readTextFile } from '../system/files.ts';
+import { git, tryGit } from '../system/git.ts';
+import type { Repo } from '../system/repo.ts';
+
+/** Where one clone keeps its hooks. All its worktrees share them. */
+export interface Clone {
+  root: string;
+  /** `.git/hooks` */
+  hooks: string;
+  /** Hooks that ours replaced. It lies beside `hooks`, so that their names and relative links still hold. */
+  aside: string;
+  /** What the launchers read: `package`, `earlier-hooks`, and copies of themselves. */
+  local: string;
+}
+
+/** One change to a clone's Git folder or Git config. */
+export interface Action {
+  summary: string;
+  run(): void;
+}
+
+export interface HooksPath {
+  /** `system`, `global`, `local`, `worktree` or `command` */
+  scope: string;
+  value: string;
+}
+
+export function openClone(repo: Repo): Clone {
+  const common = resolve(repo.root, git(repo.root, ['rev-parse', '--git-common-dir']));
+  return {
+    root: repo.root,
+    hooks: join(common, 'hooks'),
+    aside: join(common, 'hooks.before-agentguard'),
+    local: join(common, 'agentguard'),
+  };
+}
+
+/** The `core.hooksPath` in force, unless it names the usual folder. */
+export function divertedHooksPath(clone: Clone): HooksPath | undefined {
+  const fields = tryGit(clone.root, ['config', '-z', '--show-scope', '--type=path', '--get', 'core.hooksPath']);
+  const [scope, value] = fields?.split('\0') ?? [];
+  if (scope === undefined || value === undefined) return undefined;
+  const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+  return real(resolve(clone.root, value)) === real(clone.hooks) ? undefined : { scope, value };
+}
+
+export function readLocal(clone: Clone, name: string): string | undefined {
+  return readTextFile(join(clone.local, name))?.replace(/\n$/, '');
+}
+
+export function isOurHook(text: string | undefined): boolean {
+  return text?.includes('Installed by `agentguard init`') ?? false;
+}
+
+export function isLefthookHook(text: string | undefined): boolean {
+  return text?.includes('call_lefthook run') ?? false;
+}

@@ -1,0 +1,148 @@
+import * as fs from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readTextFile, writeByRename } from '../system/files.ts';
+import { git, tryGit } from '../system/git.ts';
+import { packageRoot } from '../system/package.ts';
+import { Problem } from '../system/problem.ts';
+import {
+  type Action,
+  type Clone,
+  divertedHooksPath,
+  type HooksPath,
+  isLefthookHook,
+  isOurHook,
+  readLocal,
+} from './clone.ts';
+import { hookAsset } from './edit.ts';
+import { GIT_HOOKS } from './lefthook-entries.ts';
+import { LAUNCHERS } from './wiring.ts';
+
+/** Marks a hook that is kept for `uninstall` and does not run. */
+export const DORMANT = '.dormant';
+
+export function exists(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+export function isLink(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+}
+
+export function isExecutable(path: string): boolean {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  return Boolean(stats?.isFile() && (process.platform === 'win32' || stats.mode & 0o100));
+}
+
+/** What it takes for Git to run our launcher for `configured`, and for every hook that ran before to keep running. */
+export function planInstall(clone: Clone, configured: readonly string[]): Action[] {
+  const diverted = divertedHooksPath(clone);
+  if (diverted?.scope === 'command') {
+    throw new Problem('core.hooksPath is set by the environment or the command line', { next: 'Unset it there.' });
+  }
+  const linked = isLink(clone.hooks);
+  const earlier = diverted?.value ?? readLocal(clone, 'earlier-hooks') ?? (linked ? clone.hooks : clone.aside);
+  const wasDiverted = diverted !== undefined || readLocal(clone, 'earlier-hooks') !== undefined;
+  const hooks = GIT_HOOKS.flatMap((hook) => {
+    const path = join(clone.hooks, hook);
+    const text = linked ? undefined : readTextFile(path);
+    const carried = fs.existsSync(resolve(clone.root, earlier, hook));
+    // Git has been passing over this one, so it must not start to run.
+    const asleep = diverted !== undefined && !linked && exists(path);
+    if (!configured.includes(hook) && !carried && !asleep && !isLefthookHook(text) && !isOurHook(text)) return [];
+    if (text === hookAsset('shim') && isExecutable(path)) return [];
+    return [installHook(clone, hook, { replaces: !linked && exists(path), text, wasDiverted })];
+  });
+  return [
+    ...refreshLocalFiles(clone),
+    ...(linked ? [moveLinkAside(clone)] : []),
+    ...hooks,
+    ...(diverted ? [takeOver(clone, diverted)] : []),
+  ];
+}
+
+function refreshLocalFiles(clone: Clone): Action[] {
+  const files: [string, string][] = [
+    ['hook', hookAsset('shim')],
+    ['package', `${packageRoot}\n`],
+    ...LAUNCHERS.map(([name]): [string, string] => [name, hookAsset(name)]),
+  ];
+  const stale = files.filter(([name, text]) => readTextFile(join(clone.local, name)) !== text);
+  const run = (): void => {
+    for (const [name, text] of stale) writeByRename(join(clone.local, name), text, name === 'hook' ? 0o777 : 0o666);
+  };
+  return stale.length > 0 ? [{ summary: 'keep a copy of the launchers for branches that lack them', run }] : [];
+}
+
+/** Writing through the link would change the folder behind it, which is often committed. */
+function moveLinkAside(clone: Clone): Action {
+  return {
+    summary: '.git/hooks is a link: make it a folder, and keep running the hooks behind the link',
+    run: () => moveAside(clone.hooks, clone.aside),
+  };
+}
+
+interface Occupant {
+  replaces: boolean;
+  text: string | undefined;
+  wasDiverted: boolean;
+}
+
+function installHook(clone: Clone, hook: string, { replaces, text, wasDiverted }: Occupant): Action {
+  const path = join(clone.hooks, hook);
+  // lefthook's own script would only start the jobs that our launcher starts.
+  const keepsRunning = replaces && !wasDiverted && !isLefthookHook(text) && !isOurHook(text);
+  const isDisposable = isOurHook(text) || (isLefthookHook(text) && text?.includes('.agents/hooks/lefthook'));
+  return {
+    summary: `install the ${hook} hook${keepsRunning ? '; the one that was there keeps running' : ''}`,
+    run() {
+      if (replaces && !isDisposable) {
+        // Behind a link lies the user's own folder, which takes nothing of ours.
+        const folder = isLink(clone.aside) ? clone.local : clone.aside;
+        fs.mkdirSync(folder, { recursive: true });
+        moveAside(path, join(folder, keepsRunning ? hook : hook + DORMANT));
+        if (keepsRunning && folder === clone.aside) linkNeighbours(clone);
+      }
+      writeByRename(path, hookAsset('shim'), 0o777);
+    },
+  };
+}
+
+/** Never loses what is already at `to`: a tool that reinstalls its hook may have changed it since. */
+export function moveAside(from: string, to: string): void {
+  const text = readTextFile(from);
+  if (exists(to) && (text === undefined || text !== readTextFile(to))) {
+    let number = 1;
+    while (exists(`${to}.${number}`)) number++;
+    fs.renameSync(to, `${to}.${number}`);
+  }
+  fs.renameSync(from, to);
+}
+
+/** Hooks find their helpers by `dirname "$0"`. */
+function linkNeighbours(clone: Clone): void {
+  for (const name of fs.readdirSync(clone.hooks)) {
+    const link = join(clone.aside, name);
+    if (GIT_HOOKS.includes(name) || name.endsWith('.sample') || exists(link)) continue;
+    if (isOurHook(readTextFile(join(clone.hooks, name)))) continue;
+    fs.symlinkSync(join('..', 'hooks', name), link);
+  }
+}
+
+function takeOver(clone: Clone, { scope, value }: HooksPath): Action {
+  return {
+    summary: `take over from the ${scope} core.hooksPath, in this clone only; the hooks in ${value} keep running`,
+    run() {
+      const where = scope === 'worktree' ? '--worktree' : '--local';
+      const written = tryGit(clone.root, ['config', where, '--get', 'core.hooksPath']);
+      if (written !== undefined || readLocal(clone, 'hooks-path') === undefined) {
+        writeByRename(join(clone.local, 'hooks-path'), `${where}\n${written ?? ''}\n`);
+      }
+      // After the clone has moved, our own setting names a folder that is gone.
+      if (!/[\\/]\.git[\\/]hooks$/.test(value) || readLocal(clone, 'earlier-hooks') === undefined) {
+        writeByRename(join(clone.local, 'earlier-hooks'), `${value}\n`);
+      }
+      if (written !== undefined) git(clone.root, ['config', where, '--unset-all', 'core.hooksPath']);
+      if (divertedHooksPath(clone)) git(clone.root, ['config', where, 'core.hooksPath', clone.hooks]);
+    },
+  };
+}
