@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/load.ts';
+import type { TrustRequest } from '../config/trust.ts';
 import { digest, digestBytes } from '../system/hash.ts';
 import { realPath } from '../system/inside.ts';
 import { describeError } from '../system/problem.ts';
@@ -10,16 +11,8 @@ import { activeSkills, type Skill } from './catalog.ts';
 import { filesOfSkill } from './folders.ts';
 import { parseServers, readServersFile, SERVERS_FILE, type ServerConfig } from './servers.ts';
 
-/** What a person approves before a skill may start its servers. */
-export interface SkillApproval {
-  subject: string;
-  /** Changes with `mcp.json` and with any other file of the skill, since a server's code often lies there. */
-  content: string;
-  /** What would be started, for the person to read. */
-  summary: string[];
-}
-
-export function skillApprovals(repo: Repo, config: Config): SkillApproval[] {
+/** What a person approves before skills may start their servers. */
+export function skillApprovals(repo: Repo, config: Config): TrustRequest[] {
   if (!config.skills?.allowMCP) return [];
   return activeSkills(repo.root, config).flatMap((skill) => {
     const servers = readServersFile(skill.folder);
@@ -27,10 +20,10 @@ export function skillApprovals(repo: Repo, config: Config): SkillApproval[] {
   });
 }
 
-/** `servers` is the text of the skill's `mcp.json`. */
-export function approvalOf(skill: Skill, servers: string): SkillApproval {
+/** `servers` is the text of `mcp.json`. The skill's other files count too, since a server's code often lies there. */
+export function approvalOf(skill: Skill, servers: string): TrustRequest {
   const files = filesOfSkill(skill.folder).map((path) => [path, fingerprint(join(skill.folder, path))]);
-  return { subject: `skill:${skill.name}`, content: `${servers}\n${digest(files)}`, summary: describeServers(servers) };
+  return { id: `skill:${skill.name}`, content: [servers, digest(files)], description: describeServers(servers) };
 }
 
 function fingerprint(path: string): string {
