@@ -1,0 +1,57 @@
+import { UNKNOWN } from './command.ts';
+import { alternatives, packArray, unpackArray } from './expand.ts';
+
+/** What a shell knows at one point of a script, over every path that leads there. */
+export class ShellState {
+  readonly variables: Map<string, readonly string[]>;
+  readonly exported: Set<string>;
+  /** Folders that `pushd` has left. */
+  folders: readonly (readonly string[])[];
+
+  constructor(from?: ShellState) {
+    this.variables = new Map(from?.variables);
+    this.exported = new Set(from?.exported);
+    this.folders = from?.folders ?? [];
+  }
+
+  get cwds(): readonly string[] {
+    return this.variables.get('PWD') ?? [UNKNOWN];
+  }
+
+  set(name: string, values: readonly string[]): void {
+    this.variables.set(name, alternatives(values));
+  }
+
+  lookUp(name: string): readonly string[] | undefined {
+    if (name === '*') return this.lookUp('@');
+    if (!/^([1-9]\d*|#)$/.test(name)) return this.variables.get(name);
+    return this.variables.get('@')?.map((packed) => {
+      const args = unpackArray(packed);
+      if (args.includes(UNKNOWN) && (name === '#' || args.indexOf(UNKNOWN) < Number(name))) return UNKNOWN;
+      return name === '#' ? String(args.length) : (args[Number(name) - 1] ?? '');
+    });
+  }
+
+  setArguments(args: readonly string[]): void {
+    this.set('@', [packArray(args)]);
+  }
+
+  /** The exported variables. One with several possible values is unknown. */
+  environment(): Record<string, string> {
+    const only = (values: readonly string[] = []): string => (values.length === 1 ? (values[0] ?? '') : UNKNOWN);
+    return Object.fromEntries([...this.exported].map((name) => [name, only(this.variables.get(name))]));
+  }
+
+  /** Becomes what holds after any one of `branches` has run. */
+  merge(branches: readonly ShellState[]): void {
+    const names = new Set(branches.flatMap(({ variables }) => [...variables.keys()]));
+    for (const name of names) {
+      this.set(
+        name,
+        branches.flatMap(({ variables }) => variables.get(name) ?? ['']),
+      );
+    }
+    for (const branch of branches) for (const name of branch.exported) this.exported.add(name);
+    this.folders = branches[0]?.folders ?? this.folders;
+  }
+}

@@ -1,0 +1,112 @@
+import { entryOf, list, type Option, parseArguments } from '../shell/options.ts';
+import { CATALOGUE } from './catalogue.ts';
+import type { Tool } from './tool.ts';
+
+/** A `ToolCall` is one. */
+export interface Call {
+  tool: string;
+  args: string[];
+}
+
+/** A call read against the catalogue. */
+export interface Usage {
+  /** The tool's entry, overlaid with those of its subcommands. `kind` is absent for a subcommand that is not known. */
+  entry: Tool;
+  /** Such as `['run']` in `vitest run src`. */
+  subcommands: string[];
+  options: Option[];
+  /** Paths and patterns. */
+  operands: string[];
+}
+
+function subcommandOf({ commands = {} }: Tool, word: string | undefined): Tool | undefined {
+  return Object.entries(commands).find(([names]) => word !== undefined && list(names).includes(word))?.[1];
+}
+
+/** `undefined` for a tool that is not in the catalogue. */
+export function usageOf({ tool, args }: Call): Usage | undefined {
+  let entry = entryOf(CATALOGUE, tool);
+  if (!entry) return undefined;
+  const subcommands: string[] = [];
+  for (;;) {
+    const parsed = parseArguments(args, entry.valued);
+    // `cargo +nightly fmt` picks a toolchain.
+    const operands = parsed.operands
+      .filter((word, index) => index > 0 || !word.startsWith('+'))
+      .slice(subcommands.length);
+    const [word] = operands;
+    const subcommand = subcommandOf(entry, word);
+    if (!subcommand || word === undefined) {
+      const isUnknown = entry.commands && word !== undefined && !entry.takesPaths;
+      return {
+        entry: isUnknown ? { ...entry, kind: undefined } : entry,
+        subcommands,
+        options: parsed.options,
+        operands,
+      };
+    }
+    subcommands.push(word);
+    const inherited: Tool = subcommand.kind ? { ...entry, does: undefined, taints: undefined } : entry;
+    entry = {
+      ...inherited,
+      commands: undefined,
+      ...subcommand,
+      valued: [...(entry.valued ?? []), ...(subcommand.valued ?? [])],
+    };
+  }
+}
+
+/** The first of `names` that the call turns on. */
+export function optionGiven({ options }: Pick<Usage, 'options'>, names: readonly string[] = []): string | undefined {
+  return options.find(({ name, value }) => names.includes(name) && value !== 'false')?.name;
+}
+
+/** Whether the call changes source files. */
+export function appliesFixes(usage: Usage): boolean {
+  const { fixOptions, fixesUnless } = usage.entry;
+  return Boolean(optionGiven(usage, fixOptions) ?? (fixesUnless && !optionGiven(usage, fixesUnless)));
+}
+
+export function writesOutput(usage: Usage): boolean {
+  const { writes } = usage.entry;
+  return writes === true || (writes !== undefined && !optionGiven(usage, writes.unless));
+}
+
+export function readsHistory(usage: Usage): boolean {
+  const { history } = usage.entry;
+  return history === true || optionGiven(usage, history) !== undefined;
+}
+
+/** `args` without some options, and with others ahead of any `--`. */
+function replaceOptions(
+  args: readonly string[],
+  usage: Usage,
+  remove: readonly string[],
+  add: readonly string[],
+): string[] {
+  const kept = [...args];
+  for (const { name, words } of usage.options) {
+    if (remove.includes(name)) kept.splice(kept.indexOf(words[0] ?? name), words.length);
+  }
+  const added = add.filter((option) => !kept.includes(option));
+  const last = usage.subcommands.at(-1);
+  // Right after the subcommand, since Go's tools stop reading options at the first operand.
+  return kept.toSpliced(last === undefined ? 0 : kept.indexOf(last) + 1, 0, ...added);
+}
+
+/** The arguments with which a call that applies fixes reports and fails instead; `undefined` when there are none. */
+export function checkArguments(call: Call): string[] | undefined {
+  const usage = usageOf(call);
+  const { checkWith, fixOptions = [] } = usage?.entry ?? {};
+  return usage && checkWith && replaceOptions(call.args, usage, fixOptions, checkWith);
+}
+
+/** The arguments with which a check fixes what it finds; `undefined` when it has no fixer. */
+export function fixerArguments(call: Call): string[] | undefined {
+  const usage = usageOf(call);
+  const fixer = usage?.entry.fixer;
+  if (!usage || !fixer) return undefined;
+  const args = replaceOptions(call.args, usage, fixer.remove ?? [], fixer.add ?? []);
+  const last = usage.subcommands.at(-1);
+  return fixer.command && last ? args.with(args.indexOf(last), fixer.command) : args;
+}
