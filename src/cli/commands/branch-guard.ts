@@ -1,3 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
+import { guardBranch } from '../../githooks/branch-guard.ts';
+import { currentBranchLine } from '../../githooks/pushed-refs.ts';
+import { openRepo } from '../../system/repo.ts';
+import { examples } from '../output.ts';
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  const guard = program
+    .command('branch-guard')
+    .description('Refuse commits on, and pushes to, a protected branch')
+    .addHelpText('after', examples('agentguard branch-guard commit'));
+  guard
+    .command('commit')
+    .description('Exit 1 when the current branch is protected')
+    .addHelpText('after', examples('agentguard branch-guard commit'))
+    .action(() => {
+      process.exitCode = guardBranch(openRepo(), ['commit']);
+    });
+  guard
+    .command('push')
+    .description("Exit 1 when one of Git's pre-push lines on stdin names a protected branch")
+    .argument('[remote]', "the remote's name, as Git passes it")
+    .argument('[url]', "the remote's URL, as Git passes it")
+    .addHelpText('after', examples('agentguard branch-guard push "$@"    # in a pre-push hook'))
+    .action((remote = 'origin') => {
+      const repo = openRepo();
+      process.exitCode = guardBranch(
+        repo,
+        ['push', remote],
+        isatty(0) ? currentBranchLine(repo) : readFileSync(0, 'utf8'),
+      );
+    });
+}
