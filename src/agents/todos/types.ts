@@ -1,4 +1,8 @@
 import type { Repo } from '../../system/repo.ts';
+import type { Conversation as ConversationId } from '../events.ts';
+
+/** The most characters kept of a message, or of the output of a command or a server. */
+export const MAX_TEXT = 16_000;
 
 export type TodoStatus = 'pending' | 'in_progress' | 'blocked' | 'completed';
 
@@ -10,11 +14,30 @@ export interface Todo {
   blockedBy?: string[];
 }
 
-export interface Conversation {
-  repo: Repo;
-  /** `claude`, `codex`, `cursor`, `gemini`, `copilot`, `opencode`, `pi` or `portable`. */
+/** A list as rules, templates and external calls see it. */
+export interface TodoSnapshot {
+  tasks: Todo[];
+  incompleteCount: number;
+  inProgressCount: number;
+  completedCount: number;
+  totalCount: number;
+}
+
+/** The conversation as rules, templates and external calls see it. */
+export interface TodoContext {
   client: string;
   session: string;
+  latestUserMessage: string;
+  assistantMessages: string;
+}
+
+export interface RuleInput {
+  snapshot: TodoSnapshot;
+  context: TodoContext;
+}
+
+export interface Conversation extends ConversationId {
+  repo: Repo;
 }
 
 /** A finished tool call, with the client's own names and shapes. */
@@ -30,6 +53,9 @@ export interface TurnEnd {
   /** The id of the working tree. A change counts as progress. */
   treeId?: string;
   assistantMessage?: string;
+  /** For a client that hands over the conversation: the user's last message, and each reply since. */
+  userMessage?: string;
+  replies?: string[];
   transcriptPath?: string;
   /** The list, in any client's shape, when the client hands it over. */
   list?: unknown;
@@ -40,6 +66,8 @@ export interface TurnEnd {
   error?: string;
   /** The caller can look again after `TodoDecision.retryInMs`. */
   hasTimer?: boolean;
+  /** This is that later look, and no new turn end. */
+  fromTimer?: boolean;
 }
 
 export interface TodoDecision {

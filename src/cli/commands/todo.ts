@@ -1,3 +1,76 @@
 import type { Command } from 'commander';
+import { formatReport, resetTodos, switchRules, todoReport, toggleTodos } from '../../agents/todos/control.ts';
+import { formatList } from '../../agents/todos/list.ts';
+import { editOwnList, withStatus, withTask } from '../../agents/todos/sources/edit-own-list.ts';
+import { ownListFile } from '../../agents/todos/sources/own-list.ts';
+import type { Todo } from '../../agents/todos/types.ts';
+import { openRepo } from '../../system/repo.ts';
+import { examples, print, printJson } from '../output.ts';
 
-export function register(_program: Command): void {}
+const STATUS_COMMANDS = [
+  ['start', 'in_progress', 'Mark tasks as in progress.'],
+  ['done', 'completed', 'Mark tasks as completed.'],
+  ['block', 'blocked', 'Mark tasks as blocked, so that the agent is not sent back for them.'],
+  ['remove', 'deleted', 'Take tasks off the list.'],
+] as const;
+
+export function register(program: Command): void {
+  const todo = program
+    .command('todo')
+    .description('Keep a todo list for a coding agent, and control how it is sent back to open tasks.')
+    .addHelpText('after', examples('agentguard todo add "Write the tests"', 'agentguard todo done 1'));
+  registerList(todo);
+  registerControl(todo);
+}
+
+function subcommand(todo: Command, usage: string, description: string, exampleArguments = ''): Command {
+  const command = todo.command(usage).description(description);
+  return command.addHelpText('after', examples(`agentguard todo ${command.name()} ${exampleArguments}`.trim()));
+}
+
+function printList(tasks: readonly Todo[]): void {
+  print(formatList(tasks, tasks.length) || 'The list is empty.');
+}
+
+function registerList(todo: Command): void {
+  subcommand(todo, 'add <text...>', 'Add a task, and print its id.', '"Write the tests"').action(
+    async (words: string[]) => {
+      printList((await editOwnList(openRepo(), (tasks) => withTask(tasks, words.join(' ')))).slice(-1));
+    },
+  );
+  for (const [name, status, description] of STATUS_COMMANDS) {
+    subcommand(todo, `${name} <id...>`, description, '1').action(async (ids: string[]) => {
+      printList(await editOwnList(openRepo(), (tasks) => withStatus(tasks, ids, status)));
+    });
+  }
+  subcommand(todo, 'clear', 'Empty the list.').action(async () => printList(await editOwnList(openRepo(), () => [])));
+  subcommand(todo, 'list', 'Show the list.')
+    .option('--json', 'print JSON')
+    .action(({ json }: { json?: boolean }) => {
+      const tasks = ownListFile(openRepo()).read()?.tasks ?? [];
+      if (json) printJson({ tasks });
+      else printList(tasks);
+    });
+}
+
+function registerControl(todo: Command): void {
+  subcommand(todo, 'status', 'Show the rules, the reminders sent and the last decision.')
+    .option('--json', 'print JSON')
+    .action(async ({ json }: { json?: boolean }) => {
+      const report = await todoReport({ repo: openRepo() });
+      if (json) printJson(report);
+      else print(formatReport(report));
+    });
+  subcommand(
+    todo,
+    'switch <rule...>',
+    'Keep only these rules active in this worktree; "reset" brings back all.',
+    'incomplete-tasks-remain',
+  ).action(async (rules: string[]) => print(await switchRules({ repo: openRepo() }, rules.join(','))));
+  subcommand(todo, 'toggle', 'Turn continuation off or on in this worktree.').action(async () =>
+    print(await toggleTodos({ repo: openRepo() })),
+  );
+  subcommand(todo, 'reset', 'Forget the counts and the switches. Lists stay.').action(() =>
+    print(resetTodos({ repo: openRepo() })),
+  );
+}

@@ -1,0 +1,27 @@
+// The list that `agentguard todo add` keeps. A command cannot tell which conversation ran it, so a worktree has one.
+import type { Repo } from '../../../system/repo.ts';
+import { type StateFile, stateFile } from '../../../system/state.ts';
+import { conversationFile } from '../../conversation.ts';
+import { readList } from '../list.ts';
+import type { Conversation, Todo } from '../types.ts';
+
+const FRESH_MS = 60 * 60 * 1000;
+
+export interface OwnList {
+  tasks: Todo[];
+  changedAt: number;
+}
+
+export function ownListFile(repo: Repo): StateFile<OwnList> {
+  return stateFile(repo, 'todos/list', 1);
+}
+
+/** A list that was left alone for an hour before a conversation first met it is someone else's leftover. */
+export function readOwnList(conversation: Conversation): Todo[] | undefined {
+  const list = ownListFile(conversation.repo).read();
+  if (!list) return undefined;
+  const met = conversationFile<number>(conversation.repo, conversation, 'todo-list-met', 1);
+  const metAt = met.read();
+  if (metAt === undefined) met.tryWrite(Date.now());
+  return list.changedAt >= (metAt ?? Date.now()) - FRESH_MS ? readList(list.tasks) : undefined;
+}
