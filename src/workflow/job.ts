@@ -1,0 +1,89 @@
+import { type ChosenCell, collapseMatrix } from './collapse.ts';
+import { RUNNER_TEMP } from './event.ts';
+import { fill, resolve } from './expression.ts';
+import { expandMatrix } from './matrix.ts';
+import type { CiJob, Service } from './model.ts';
+import { type Machine, systemOf } from './platform.ts';
+import type { Reader } from './reader.ts';
+import { limitsOf, textsOf, withEnv } from './settings.ts';
+import type { Source } from './source.ts';
+import { type JobState, walkSteps } from './steps.ts';
+import { asList, asMapping, asText, type Mapping, mapValues, partly, textValue, UNKNOWN, Unknown } from './value.ts';
+
+/** What a job is before its own settings are read. */
+export type JobHeader = Pick<
+  CiJob,
+  'workflow' | 'id' | 'labels' | 'needs' | 'paths' | 'notRun' | 'onBaseBranch' | 'foreign'
+>;
+
+const PREPARES = /setup|toolchain|cache|upload|codecov|coveralls|install/i;
+
+function runnerLabels(job: Source, contexts: Mapping): string {
+  const labels = resolve(job.at('runs-on').value, contexts);
+  return labels instanceof Unknown ? '' : JSON.stringify(labels);
+}
+
+/** The cells of a job's matrix that this machine should run. A job without a matrix has one. */
+export function cellsOf(job: Source, contexts: Mapping, machine: Machine): ChosenCell[] {
+  const written = job.at('strategy').at('matrix');
+  const { env, defaults, with: inputs, steps } = asMapping(job.value);
+  const doing = asList(steps)
+    .map(asMapping)
+    .filter((step) => !PREPARES.test(asText(step.uses)) || asText(step.uses).startsWith('.'));
+  const work = JSON.stringify([env, defaults, inputs, doing.map((step) => ({ ...step, name: null }))]).toLowerCase();
+  const readsAll = /matrix(?![.\w])|"uses":"[.$]\//.test(work);
+  return written.blame(() =>
+    collapseMatrix(expandMatrix(resolve(written.value, contexts)), {
+      machine,
+      runsOn: (matrix) => runnerLabels(job, { ...contexts, matrix }),
+      matters: (key) => readsAll || work.includes(`matrix.${key.toLowerCase()}`),
+    }),
+  );
+}
+
+function servicesOf(job: Source, contexts: Mapping): Service[] {
+  return Object.entries(asMapping(resolve(job.at('services').value, contexts)))
+    .map(([name, service]) => ({
+      name,
+      image: asText(typeof service === 'string' ? service : asMapping(service).image),
+      ports: asList(asMapping(service).ports).flatMap((port) => asText(port).match(/\d+/g) ?? []),
+    }))
+    .filter(({ image }) => image !== '');
+}
+
+/** Walks one cell of a job that has steps. */
+export function walkJob(
+  reader: Reader,
+  sources: { workflow: Source; job: Source },
+  header: JobHeader,
+  outer: Mapping,
+  siblings: Mapping[],
+): { job: CiJob; outputs: Mapping } {
+  const written = asMapping(sources.job.value);
+  const system = systemOf(runnerLabels(sources.job, outer));
+  const runner = partly({ os: system, arch: reader.host.machine.arch, temp: RUNNER_TEMP, debug: '' });
+  const workflowEnv = textsOf(sources.workflow.at('env').value, outer);
+  const env = {
+    ...textsOf(asMapping(written.container).env, outer),
+    ...workflowEnv,
+    ...textsOf(written.env, withEnv(outer, workflowEnv)),
+  };
+  const contexts = withEnv({ ...outer, runner, job: partly({ status: 'success', services: UNKNOWN }) }, env);
+  const limits = limitsOf(written, contexts, { continueOnError: false });
+  const job: CiJob = { ...header, ...limits, system, services: servicesOf(sources.job, contexts) };
+
+  const byDefault = (key: string): string => {
+    const [own, inherited] = [sources.job, sources.workflow].map((source) => source.at('defaults').at('run').at(key));
+    return fill(own?.value ?? inherited?.value, contexts);
+  };
+  const inContainer = fill(asMapping(written.container).image ?? written.container, contexts) !== '';
+  const defaults = {
+    shell: byDefault('shell') || (inContainer ? 'sh' : ''),
+    cwd: byDefault('working-directory') || '.',
+  };
+  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], siblings };
+  const results: Mapping = {};
+  walkSteps(sources.job.at('steps'), state, { ...limits, notRun: job.notRun, contexts, results, env: {}, defaults });
+  const outputs = textsOf(written.outputs, withEnv({ ...contexts, steps: results }, state.env));
+  return { job, outputs: mapValues(outputs, textValue) };
+}

@@ -1,0 +1,100 @@
+import type { Place } from '../system/problem.ts';
+import type { PullRequest } from './event.ts';
+import type { Filter } from './filter.ts';
+import type { Machine, System } from './platform.ts';
+
+/** One cell of one job. In its texts, a `${{ }}` that is left is a value that only CI has. */
+export interface CiJob {
+  /** The workflow that the pull request triggers, also for a job of a workflow that it calls. */
+  workflow: string;
+  /** `test`, or `caller/test` inside a reusable workflow. */
+  id: string;
+  /** The matrix values that set it apart from the job's other cells. */
+  labels: string[];
+  /** The jobs that end before it starts, directly or not. */
+  needs: CiJob[];
+  paths?: Filter;
+  /** Why CI does not run it for a pull request. */
+  notRun?: string;
+  /** `pull_request_target` checks out the base branch unless told otherwise. */
+  onBaseBranch: boolean;
+  system: System;
+  /** The other processor or interpreter that its matrix cell is for. */
+  foreign?: string;
+  services: Service[];
+  timeoutMinutes?: number;
+  continueOnError: boolean;
+}
+
+export interface Service {
+  name: string;
+  image: string;
+  ports: string[];
+}
+
+interface StepBase {
+  place: Required<Place>;
+  name?: string;
+  env: Record<string, string>;
+  /** Why CI does not run it for a pull request. */
+  notRun?: string;
+  /** It has a condition on the matrix, which holds in the chosen cell, or else only in another version's. */
+  cell?: 'chosen' | 'sibling';
+  /** Steps of one `parallel:` block share this, and cannot depend on each other. */
+  group?: object;
+  timeoutMinutes?: number;
+  continueOnError: boolean;
+}
+
+export interface RunStep extends StepBase {
+  type: 'run';
+  script: string;
+  shell: string[];
+  /** As written: from the workspace, or absolute. */
+  cwd: string;
+  /** What earlier steps put on PATH, latest first. */
+  path: string[];
+  /** It is handed a commit of the pull request. */
+  usesCommits: boolean;
+}
+
+/** An action whose steps cannot be read. */
+export interface ActionStep extends StepBase {
+  type: 'action';
+  uses: string;
+  /** With lower-case names. */
+  inputs: Record<string, string>;
+  path: string[];
+}
+
+/** A reusable workflow or a local action that is not in this repository. */
+export interface MissingStep extends StepBase {
+  type: 'missing';
+  uses: string;
+  why: string;
+}
+
+export type CiStep = RunStep | ActionStep | MissingStep;
+
+/** What a step hands on to later ones. */
+export interface Effects {
+  env?: Record<string, string>;
+  path?: string[];
+  outputs?: Record<string, string>;
+  /** It may set outputs other than `outputs`. */
+  moreOutputs?: boolean;
+}
+
+export interface JobVisitor {
+  step(step: CiStep): Effects;
+  /** A path from the workspace as one from the repository's root, if it lies in this repository. */
+  toRepository(path: string): string | undefined;
+}
+
+/** What a walk through workflows needs from outside. Steps are judged on the way, as later ones depend on them. */
+export interface Host {
+  read(path: string): string | undefined;
+  machine: Machine;
+  pullRequest: PullRequest;
+  visitJob(job: CiJob): JobVisitor;
+}

@@ -1,0 +1,34 @@
+import { firstLine } from '../system/text.ts';
+import { fill, resolve } from './expression.ts';
+import { asMapping, asText, type Mapping, mapValues, textValue, type Value } from './value.ts';
+
+/** An `env:` or `with:` mapping as texts. The whole of it may be one expression. */
+export function textsOf(written: Value | undefined, contexts: Mapping): Record<string, string> {
+  if (typeof written === 'string') return mapValues(asMapping(resolve(written, contexts)), asText);
+  return mapValues(asMapping(written), (value) => fill(value, contexts));
+}
+
+export function withEnv(contexts: Mapping, env: Record<string, string>): Mapping {
+  return { ...contexts, env: mapValues(env, textValue) };
+}
+
+export interface Limits {
+  timeoutMinutes?: number;
+  continueOnError: boolean;
+}
+
+/** The time limit and `continue-on-error` of a job or step, within those of what holds it. */
+export function limitsOf(written: Mapping, contexts: Mapping, outer: Limits): Limits {
+  const minutes = Number(fill(written['timeout-minutes'], contexts));
+  return {
+    timeoutMinutes: minutes > 0 ? Math.min(minutes, outer.timeoutMinutes ?? minutes) : outer.timeoutMinutes,
+    continueOnError: outer.continueOnError || fill(written['continue-on-error'], contexts).trim() === 'true',
+  };
+}
+
+export function falseCondition(owner: 'its' | "its job's", condition: Value | undefined): string {
+  const source = asText(condition)
+    .replace(/\$\{\{|\}\}/g, '')
+    .replace(/\s+/g, ' ');
+  return `${owner} condition is false for a pull request here: ${firstLine(source, 100)}`;
+}

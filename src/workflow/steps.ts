@@ -1,0 +1,160 @@
+import { posix } from 'node:path';
+import { WORKSPACE } from './event.ts';
+import { fill, holds } from './expression.ts';
+import type { CiStep, Effects, JobVisitor } from './model.ts';
+import type { Reader } from './reader.ts';
+import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
+import { shellArgv } from './shells.ts';
+import type { Source } from './source.ts';
+import { asMapping, asText, type Mapping, mapValues, partly, textValue } from './value.ts';
+
+/** What all steps of one job share. Steps add to `env` and `path`. */
+export interface JobState {
+  reader: Reader;
+  visitor: JobVisitor;
+  env: Record<string, string>;
+  path: string[];
+  siblings: Mapping[];
+}
+
+/** What a list of steps inherits from the job, composite action or `parallel:` block that holds it. */
+export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'group'> {
+  contexts: Mapping;
+  /** The `steps` context, which grows. */
+  results: Mapping;
+  env: Record<string, string>;
+  defaults: { shell: string; cwd: string };
+}
+
+const COMMIT = /\b(github|base|head)\.sha\b/;
+const BASE_COMMIT = /\bbase\.sha\b/;
+
+export function walkSteps(list: Source, job: JobState, scope: StepScope): void {
+  for (const source of list.items('steps')) source.blame(() => walkStep(source, job, scope));
+}
+
+function walkStep(source: Source, job: JobState, outer: StepScope): void {
+  job.reader.countStep();
+  const written = source.mapping('a step');
+  const scope = enter(written, job, outer);
+  let effects: Effects = {};
+  if (!source.at('parallel').isAbsent) walkSteps(source.at('parallel'), job, { ...scope, group: scope.group ?? {} });
+  else if (!source.at('run').isAbsent) effects = job.visitor.step(runStep(source, job, scope));
+  else if (!source.at('uses').isAbsent) effects = useAction(source, job, scope);
+
+  if (!scope.notRun) {
+    Object.assign(job.env, effects.env);
+    job.path.unshift(...(effects.path ?? []).toReversed());
+  }
+  if (written.id === undefined) return;
+  const outputs = scope.notRun ? {} : mapValues(effects.outputs ?? {}, textValue);
+  const outcome = scope.notRun ? 'skipped' : 'success';
+  outer.results[asText(written.id)] = {
+    outputs: effects.moreOutputs && !scope.notRun ? partly(outputs) : outputs,
+    outcome,
+    conclusion: outcome,
+  };
+}
+
+/** The scope inside one step: its `env`, its limits, and the matrix cell in which its condition holds. */
+function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
+  const inCell = (matrix: Mapping[string] | undefined): Pick<StepScope, 'contexts' | 'env'> => {
+    const before = withEnv(
+      { ...outer.contexts, matrix: matrix ?? null, steps: outer.results },
+      { ...job.env, ...outer.env },
+    );
+    const env = { ...outer.env, ...textsOf(written.env, before) };
+    return { env, contexts: withEnv(before, { ...job.env, ...env }) };
+  };
+  const own = inCell(outer.contexts.matrix);
+  const scope = { ...outer, ...own, ...limitsOf(written, own.contexts, outer) };
+  if (outer.notRun) return scope;
+  const onMatrix = /\bmatrix\b/.test(asText(written.if));
+  if (holds(written.if, own.contexts) !== false)
+    return { ...scope, cell: outer.cell ?? (onMatrix ? 'chosen' : undefined) };
+  // A linter is often run on just one version. Collapsing the matrix must not lose it.
+  const sibling = onMatrix && job.siblings.find((cell) => holds(written.if, inCell(cell).contexts) !== false);
+  if (sibling) return { ...scope, ...inCell(sibling), cell: 'sibling' };
+  return { ...scope, notRun: falseCondition('its', written.if) };
+}
+
+function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, 'type'> & { path: string[] } {
+  const { notRun, cell, group, timeoutMinutes, continueOnError } = scope;
+  return {
+    place: source.place,
+    name: fill(source.at('name').value, scope.contexts) || undefined,
+    env: { ...job.env, ...scope.env },
+    path: [...job.path],
+    notRun,
+    cell,
+    group,
+    timeoutMinutes,
+    continueOnError,
+  };
+}
+
+function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
+  const written = asMapping(source.value);
+  if (typeof written.run === 'object') throw source.at('run').problem('run must be text', 'Put the command in quotes.');
+  return {
+    ...common(source, job, scope),
+    type: 'run',
+    script: fill(written.run, scope.contexts),
+    shell: shellArgv(fill(written.shell, scope.contexts) || scope.defaults.shell),
+    cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
+    usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),
+  };
+}
+
+function useAction(source: Source, job: JobState, scope: StepScope): Effects {
+  const uses = fill(source.at('uses').value, scope.contexts).trim();
+  const inputs = lowerKeys(textsOf(source.at('with').value, scope.contexts));
+  const opaque = (): Effects => job.visitor.step({ ...common(source, job, scope), type: 'action', uses, inputs });
+  if (!/^[.$](\/|$)/.test(uses)) return opaque();
+
+  const folder = uses[0] === '$' ? posix.join('.', uses.slice(1)) : job.visitor.toRepository(uses);
+  if (folder === undefined) return opaque();
+  const file = ['action.yml', 'action.yaml']
+    .map((name) => posix.join(folder, name))
+    .find((path) => job.reader.load(path));
+  const action = file && job.reader.load(file);
+  if (!action) {
+    const why = 'this repository has no such action';
+    return job.visitor.step({ ...common(source, job, scope), type: 'missing', uses, why });
+  }
+  if (asText(action.at('runs').at('using').value) !== 'composite') return opaque();
+  const actionPath = posix.join(WORKSPACE, uses.slice(1));
+  return job.reader.inside(file, source, () => walkComposite(action, actionPath, inputs, job, scope));
+}
+
+function walkComposite(
+  action: Source,
+  actionPath: string,
+  given: Record<string, string>,
+  job: JobState,
+  caller: StepScope,
+): Effects {
+  const declared = asMapping(action.at('inputs').value);
+  const defaults = lowerKeys(mapValues(declared, (input) => fill(asMapping(input).default, caller.contexts)));
+  const scope: StepScope = {
+    ...caller,
+    contexts: {
+      ...caller.contexts,
+      github: { ...asMapping(caller.contexts.github), action_path: actionPath },
+      inputs: mapValues({ ...defaults, ...given }, textValue),
+    },
+    results: {},
+    env: { ...caller.env, GITHUB_ACTION_PATH: actionPath },
+    // A job's `defaults.run` does not reach into an action.
+    defaults: { shell: 'bash', cwd: '.' },
+  };
+  walkSteps(action.at('runs').at('steps'), job, scope);
+  const contexts = withEnv({ ...scope.contexts, steps: scope.results }, job.env);
+  return {
+    outputs: mapValues(asMapping(action.at('outputs').value), (output) => fill(asMapping(output).value, contexts)),
+  };
+}
+
+function lowerKeys(texts: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key.toLowerCase(), text]));
+}

@@ -1,0 +1,132 @@
+import { posix } from 'node:path';
+import { FORK_SECRETS, githubContext } from './event.ts';
+import { holds, overridesStatus, resolve } from './expression.ts';
+import { cellsOf, type JobHeader, walkJob } from './job.ts';
+import { orderJobs } from './job-order.ts';
+import type { CiJob, Host } from './model.ts';
+import { Reader } from './reader.ts';
+import { falseCondition } from './settings.ts';
+import type { Source } from './source.ts';
+import { triggerOf } from './trigger.ts';
+import { asMapping, asText, type Mapping, mapValues, partly, type Value } from './value.ts';
+
+const MAX_JOBS = 1000;
+
+/** A job of a workflow file once it is walked: all its cells, or all jobs of the workflow that it calls. */
+interface Walked {
+  jobs: CiJob[];
+  outputs: Mapping;
+  result: 'success' | 'skipped';
+}
+
+/** Shows `host` every step of those of `files` that a newly opened pull request triggers, and returns these files. */
+export function walkWorkflows(files: readonly string[], host: Host): string[] {
+  const reader = new Reader(host);
+  const triggered: string[] = [];
+  for (const file of files) {
+    const workflow = reader.load(file);
+    if (!workflow || workflow.isAbsent) continue;
+    const { on, name } = workflow.mapping('a workflow');
+    if (on === undefined)
+      throw workflow.problem('the workflow has no "on" key', 'Say when it runs, as in `on: pull_request`.');
+    const trigger = triggerOf(on, () => host.pullRequest.base()?.name);
+    if (!trigger) continue;
+    if (workflow.at('jobs').isAbsent)
+      throw workflow.at('jobs').problem('the workflow has no jobs', 'Add a "jobs" key.');
+    const github = githubContext(host.pullRequest, trigger.event, asText(name) || file);
+    const onBaseBranch = trigger.event === 'pull_request_target';
+    const header = { workflow: file, id: '', labels: [], needs: [], paths: trigger.paths, onBaseBranch };
+    const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };
+    reader.inside(file, workflow, () => walkJobs(reader, workflow, header, contexts));
+    triggered.push(file);
+  }
+  return triggered;
+}
+
+function walkJobs(reader: Reader, workflow: Source, caller: JobHeader, outer: Mapping): Map<string, Walked> {
+  const sources = workflow.at('jobs');
+  if (Object.keys(sources.mapping('jobs')).length > MAX_JOBS) {
+    throw sources.problem(`the workflow has more than the limit of ${MAX_JOBS} jobs`, 'Split it.');
+  }
+  const walked = new Map<string, Walked>();
+  for (const { id, needs } of orderJobs(sources)) {
+    const source = sources.at(id);
+    const contexts = { ...outer, needs: resultsOf(walked, needs) };
+    const before = needs.flatMap((name) => walked.get(name)?.jobs ?? []);
+    const skipped = needs.find((name) => walked.get(name)?.result === 'skipped');
+    const header: JobHeader = {
+      ...caller,
+      id: caller.id ? `${caller.id}/${id}` : id,
+      needs: [...new Set([...caller.needs, ...before.flatMap((job) => [...job.needs, job])])],
+      notRun: caller.notRun ?? whyNotRun(source.at('if').value, contexts, skipped),
+    };
+    walked.set(
+      id,
+      source.blame(() => walkCells(reader, workflow, source, header, contexts)),
+    );
+  }
+  return walked;
+}
+
+function resultsOf(walked: ReadonlyMap<string, Walked>, ids: readonly string[]): Mapping {
+  return Object.fromEntries(
+    ids.map((id) => [id, { outputs: walked.get(id)?.outputs ?? {}, result: walked.get(id)?.result ?? null }]),
+  );
+}
+
+function whyNotRun(condition: Value | undefined, contexts: Mapping, skippedNeed?: string): string | undefined {
+  if (holds(condition, contexts) === false) return falseCondition("its job's", condition);
+  if (skippedNeed === undefined || overridesStatus(condition)) return undefined;
+  return `its job needs "${skippedNeed}", which does not run for a pull request`;
+}
+
+function walkCells(reader: Reader, workflow: Source, job: Source, header: JobHeader, outer: Mapping): Walked {
+  const cells = cellsOf(job, outer, reader.host.machine).slice(0, header.notRun ? 1 : undefined);
+  const walked: Walked = { jobs: [], outputs: {}, result: header.notRun ? 'skipped' : 'success' };
+  for (const [index, { cell, siblings, labels, foreign }] of cells.entries()) {
+    reader.countStep();
+    const contexts = { ...outer, matrix: cell, strategy: partly({ 'job-index': index, 'job-total': cells.length }) };
+    const own = { ...header, labels: [...header.labels, ...labels], foreign: header.foreign ?? foreign };
+    if (job.at('uses').isAbsent) {
+      const { job: done, outputs } = walkJob(reader, { workflow, job }, own, contexts, siblings);
+      walked.jobs.push(done);
+      walked.outputs = outputs;
+    } else {
+      const { jobs, outputs } = callWorkflow(reader, job, own, contexts);
+      walked.jobs.push(...jobs);
+      walked.outputs = outputs;
+    }
+  }
+  return walked;
+}
+
+const EMPTY_INPUT: Mapping = { boolean: false, number: 0 };
+
+function callWorkflow(reader: Reader, caller: Source, header: JobHeader, outer: Mapping): Omit<Walked, 'result'> {
+  const source = caller.at('uses');
+  const uses = asText(source.value).trim();
+  const file = /^[.$]\//.test(uses) ? posix.normalize(uses.slice(2)) : undefined;
+  const workflow = file === undefined ? undefined : reader.load(file);
+  if (file === undefined || !workflow) {
+    const job: CiJob = { ...header, system: 'Linux', services: [], continueOnError: false };
+    const why = file ? 'this repository has no such workflow' : 'a workflow of another repository cannot be read here';
+    const step = { place: source.place, env: {}, notRun: header.notRun, continueOnError: false };
+    reader.host.visitJob(job).step({ ...step, type: 'missing', uses, why });
+    return { jobs: [job], outputs: partly({}) };
+  }
+  const declared = workflow.at('on').at('workflow_call');
+  const defaults = mapValues(asMapping(declared.at('inputs').value), (input) => {
+    const { default: value, type } = asMapping(input);
+    return resolve(value, outer) ?? EMPTY_INPUT[asText(type)] ?? '';
+  });
+  const inputs = { ...defaults, ...asMapping(resolve(caller.at('with').value, outer)) };
+  const contexts = { ...outer, inputs, matrix: null };
+  const walked = reader.inside(file, source, () => walkJobs(reader, workflow, header, contexts));
+  const jobs = resultsOf(walked, [...walked.keys()]);
+  return {
+    jobs: [...walked.values()].flatMap((job) => job.jobs),
+    outputs: mapValues(asMapping(declared.at('outputs').value), (output) =>
+      resolve(asMapping(output).value, { ...contexts, jobs }),
+    ),
+  };
+}
