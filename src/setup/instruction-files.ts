@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { reviewCheckLinks, starterFiles } from '../skills/starter.ts';
+import { realPath } from '../system/inside.ts';
+import type { Repo } from '../system/repo.ts';
+import { type FileEdit, readForEdit } from './edit.ts';
+import { dependsOnAgentguard, readManifest } from './prepare-script.ts';
+
+const AGENTS = 'AGENTS.md';
+const START = '<!-- agentguard:start -->';
+const END = '<!-- agentguard:end -->';
+const BLOCK = new RegExp(`${START}(?:(?!${START})[^])*?${END}\\n?`);
+
+/** Clients that read a file of their own, and how that file takes in AGENTS.md. */
+const IMPORTS: Record<string, { path: string; line: string }> = {
+  claude: { path: 'CLAUDE.md', line: '@AGENTS.md' },
+  gemini: { path: 'GEMINI.md', line: '@./AGENTS.md' },
+};
+
+/** Never through `npx`, which would fetch a stranger's package of the same name where ours is missing. */
+function whatDoneMeans(repo: Repo): string {
+  const command = dependsOnAgentguard(readManifest(repo) ?? {}) ? 'node_modules/.bin/agentguard' : 'agentguard';
+  return [
+    '## What done means\n',
+    `- Work is done when \`${command} verify\` passes on the final content.`,
+    '  It runs what CI runs. Report what it lists as not checked.',
+    `- While you work, \`${command} verify --changed\` is quicker. It is no full pass.`,
+    '- Fix the cause of a failure. Do not skip tests, loosen checks or bypass Git hooks to get a pass.',
+    '- If a failure is not from your change, leave that work alone and say so.',
+  ].join('\n');
+}
+
+function withBlock(text: string | undefined, body: string): string {
+  const block = `${START}\n\n${body}\n\n${END}\n`;
+  if (!text?.trim()) return block;
+  const current = BLOCK.exec(text)?.[0];
+  if (current === undefined) return `${text}${text.endsWith('\n') ? '' : '\n'}\n${block}`;
+  const words = (markdown: string): string => markdown.replace(/[\s*-]/g, '');
+  return words(current) === words(block) ? text : text.replace(BLOCK, () => block);
+}
+
+/** The starter skills and review checks that the repository lacks. */
+export function copyStarter(repo: Repo): FileEdit[] {
+  return starterFiles()
+    .filter(({ path }) => !existsSync(join(repo.root, path)))
+    .map(({ path, content }) => ({ path, text: content, why: 'from the starter set' }));
+}
+
+/** A marked block in AGENTS.md, and an import of that file for the clients that do not read it. */
+export function wireInstructions(repo: Repo, clients: readonly string[], starter: readonly FileEdit[]): FileEdit[] {
+  const text = readForEdit(repo, AGENTS);
+  if (clients.length === 0 && starter.length === 0 && !BLOCK.test(text ?? '')) return [];
+  const links = reviewCheckLinks(
+    repo.root,
+    starter.map(({ path }) => path),
+  );
+  const body = [whatDoneMeans(repo), links].filter(Boolean).join('\n\n');
+  const imports = clients.flatMap((client): FileEdit[] => {
+    const { path, line } = IMPORTS[client] ?? {};
+    if (!path || !line) return [];
+    const own = readForEdit(repo, path);
+    const isSameFile = own !== undefined && realPath(join(repo.root, path)) === realPath(join(repo.root, AGENTS));
+    if (isSameFile || /(^|\s)@(\.\/)?AGENTS\.md\b/.test(own ?? '')) return [];
+    return [{ path, text: withBlock(own, line), why: `imports ${AGENTS}` }];
+  });
+  return [{ path: AGENTS, text: withBlock(text, body), why: 'tells agents what done means' }, ...imports];
+}
+
+export function unwireInstructions(repo: Repo): FileEdit[] {
+  return [AGENTS, ...Object.values(IMPORTS).map(({ path }) => path)].flatMap((path) => {
+    const text = readForEdit(repo, path);
+    if (!text || !BLOCK.test(text)) return [];
+    const rest = text.replace(new RegExp(`(?<=\\n)\\n${BLOCK.source}|${BLOCK.source}`), '');
+    return [{ path, text: rest.trim() ? rest : undefined, why: "agentguard's block" }];
+  });
+}
