@@ -20,7 +20,7 @@ function split(text: string): string[] {
   return [...parts, text.slice(done)];
 }
 
-function valueOf(source: string, contexts: Mapping): Value {
+function resultOf(source: string, contexts: Mapping): Value {
   const { value } = evaluate(source, contexts);
   const unnamed = value instanceof Unknown && value.text === undefined;
   return unnamed ? new Unknown(`\${{ ${source.replace(/\s+/g, ' ')} }}`) : value;
@@ -34,7 +34,7 @@ function onlyExpression(parts: readonly string[]): string | undefined {
 export function fill(written: Value | undefined, contexts: Mapping): string {
   let text = '';
   for (const [index, part] of split(asText(written)).entries()) {
-    text += index % 2 ? asText(valueOf(part, contexts)) : part;
+    text += index % 2 ? asText(resultOf(part, contexts)) : part;
     if (text.length > MAX_FILLED_TEXT) {
       throw new Problem('its expressions expand past the limit of 2 MiB', { next: 'Shorten them.' });
     }
@@ -48,7 +48,7 @@ export function resolve(written: Value | undefined, contexts: Mapping): Value {
   if (isMapping(written)) return mapValues(written, (item) => resolve(item, contexts));
   if (typeof written !== 'string') return written ?? null;
   const source = onlyExpression(split(written));
-  return source === undefined ? textValue(fill(written, contexts)) : valueOf(source, contexts);
+  return source === undefined ? textValue(fill(written, contexts)) : resultOf(source, contexts);
 }
 
 /** Whether an `if:` holds; `undefined` when only CI can tell. */
