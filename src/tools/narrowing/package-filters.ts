@@ -23,6 +23,8 @@ export interface PackageCall {
   ecosystem: Ecosystem;
   /** Globs of names or of `./folders`; a leading `!` leaves out. None means every package. */
   selectors: string[];
+  /** Each selector is there as a name and as a path, so some match nothing. */
+  triesEachReading?: boolean;
   /** Without selectors, Cargo picks by the folder and by `default-members`. */
   usesDefaults?: boolean;
   /** The package script that it runs. It passes over packages that have none. */
@@ -33,7 +35,10 @@ export interface PackageCall {
   only?: (packages: readonly PackageName[]) => string[][];
 }
 
-type Reader = (own: string[]) => PackageCall | undefined;
+/** Gives the text of a file in the call's folder. */
+type ReadFile = (name: string) => string | undefined;
+
+type Reader = (own: string[], read: ReadFile) => PackageCall | undefined;
 
 function without(args: readonly Argument[], flags: readonly string[]): string[] {
   return args.flatMap(({ flag = '', words }) => (flags.includes(flag) ? [] : words));
@@ -76,6 +81,7 @@ const npm: Reader = (own) => {
   return {
     ecosystem: 'javascript',
     selectors: valuesOf(args, filters).flatMap((selector) => [selector, `./${selector}`, `./${selector}/*`]),
+    triesEachReading: true,
     script: scriptOf(operandsOf(args)),
     only: (packages) => [[...without(args, [...filters, ...all]), ...each('--workspace', packages)]],
   };
@@ -142,6 +148,21 @@ const lerna: Reader = (own) => {
   };
 };
 
+/** Older versions read `--filter` otherwise. */
+const RECENT_TSDOWN = /\btsdown['"]?:\s*['"]?[~^]?(0\.(2[2-9]|[3-9]\d)|[1-9])/;
+
+const tsdown: Reader = (own, read) => {
+  const config = words('ts mts js mjs').map((extension) => read(`tsdown.config.${extension}`) ?? '');
+  const folders = config.join('').match(/^\s*workspace:\s*(true|(['"])[^'"]+\2|\[[^\]]*\])/m)?.[1];
+  if (own.length > 0 || !folders || !RECENT_TSDOWN.test(`${read('package.json')}${read('pnpm-workspace.yaml')}`))
+    return;
+  return {
+    ecosystem: 'javascript',
+    selectors: [...folders.matchAll(/['"](!?)([^'"]+)['"]/g)].map(([, not, glob]) => `${not}./${glob}`),
+    only: (packages) => [packages.map(({ path }) => `--filter=${path}`)],
+  };
+};
+
 const cargo: Reader = (own) => {
   const picking = words('-p --package --exclude --workspace --all');
   const args = splitArguments(own, words('-p --package --exclude --target --profile -j --jobs --color -F --features'));
@@ -183,15 +204,15 @@ function goTool(...subcommands: string[]): Reader {
 }
 
 const READERS: ReadonlyMap<string, Reader> = new Map([
-  ...Object.entries({ pnpm, npm, yarn, bun, turbo, lerna, cargo }),
+  ...Object.entries({ pnpm, npm, yarn, bun, turbo, lerna, tsdown, cargo }),
   ['go', goTool('test', 'vet')],
   ['golangci-lint', goTool('run')],
   ['staticcheck', goTool()],
 ]);
 
-export function readPackageCall(tool: string, args: readonly string[]): PackageCall | undefined {
+export function readPackageCall(tool: string, args: readonly string[], read: ReadFile): PackageCall | undefined {
   const [own, forwarded] = splitForwarded(args);
-  const call = READERS.get(tool)?.(own);
+  const call = READERS.get(tool)?.(own, read);
   const only = call?.only;
   return only ? { ...call, only: (packages) => only(packages).map((narrowed) => [...narrowed, ...forwarded]) } : call;
 }

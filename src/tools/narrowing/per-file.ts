@@ -1,6 +1,6 @@
 // How each formatter and linter takes a list of files while it still honours its own ignore rules.
 import { type Argument, hasFlag, valuesOf, words } from './arguments.ts';
-import { COMPONENTS, JAVASCRIPT, MARKDOWN, PYTHON, SCRIPTS, TYPESCRIPT } from './languages.ts';
+import { MARKDOWN, PYTHON, SCRIPTS } from './languages.ts';
 
 /** How a repository has set a tool up. */
 export interface Setup {
@@ -14,7 +14,7 @@ export interface Setup {
 export interface Listing {
   /** Flags that make it treat a named file as it treats one that it finds in a folder. */
   add?: string[];
-  /** What it picks up in a folder. Absent when it is given every file and decides for itself. */
+  /** What it picks up in a folder, where that depends on its set-up. */
   extensions?: readonly string[];
 }
 
@@ -22,6 +22,9 @@ export interface PerFileForm {
   /** The subcommands that take files. */
   subcommands?: string[];
   valueFlags: string[];
+  isFormatter?: boolean;
+  /** The most that it picks up in a folder, however it is set up. */
+  reads?: readonly string[];
   /** Flags with which it chooses the files itself. */
   refusedFlags?: string[];
   /** It reads a name that has glob characters as a pattern, even when that file exists. */
@@ -57,14 +60,16 @@ function eslintListing({ args, files, text }: Setup): Listing | undefined {
   // With an .eslintrc, naming an ignored file is a warning, and any named file is linted whatever its extension.
   if (hasFlag(args, ['--max-warnings'])) return undefined;
   if (named.length > 0) return { extensions: named };
-  if (/overrides|extends/.test(text)) return undefined;
-  return { extensions: ['.js'] };
+  const covers = ['.js', ...(/@typescript-eslint\/(recommended|strict)/.test(text) ? words('.ts .tsx .mts .cts') : [])];
+  const presets = text.match(/extends['"]?\s*:\s*(\[[^\]]*\]|\S+)/)?.[1] ?? '';
+  const hasOtherPresets = /\w/.test(presets.replace(/eslint:\w+|plugin:@typescript-eslint\/[\w-]+|prettier/g, ''));
+  return hasOtherPresets || text.includes('overrides') ? undefined : { extensions: covers };
 }
 
 /** For tools that skip their ignore rules, or fail, when an ignored file is named. */
-function unlessIgnoring(sign: RegExp, extensions: readonly string[]): PerFileForm['listing'] {
+function unlessIgnoring(sign: RegExp): PerFileForm['listing'] {
   return ({ args, files, text }) =>
-    sign.test([text, ...files, ...args.map(({ flag }) => flag)].join('\n')) ? undefined : { extensions };
+    sign.test([text, ...files, ...args.map(({ flag }) => flag)].join('\n')) ? undefined : {};
 }
 
 const MARKDOWNLINT_FLAGS = words('-c --config --configPointer -i --ignore -p --ignore-path -o --output -r --rules');
@@ -76,6 +81,7 @@ const RUBOCOP: PerFileForm = {
 
 const FORMS: Record<string, PerFileForm> = {
   prettier: {
+    isFormatter: true,
     valueFlags: words(`--config --config-precedence --ignore-path --plugin --parser --log-level --loglevel
       --cache-location --cache-strategy --print-width --tab-width --trailing-comma --end-of-line --prose-wrap
       --arrow-parens --quote-props --object-wrap --html-whitespace-sensitivity --embedded-language-formatting`),
@@ -83,11 +89,13 @@ const FORMS: Record<string, PerFileForm> = {
     listing: () => ({ add: ['--ignore-unknown', '--no-error-on-unmatched-pattern'] }),
   },
   oxfmt: {
+    isFormatter: true,
     valueFlags: words('-c --config --ignore-path --threads'),
     globsOnly: true,
     listing: () => ({ add: ['--no-error-on-unmatched-pattern'] }),
   },
   dprint: {
+    isFormatter: true,
     subcommands: words('check fmt'),
     valueFlags: words('-c --config -L --log-level'),
     refusedFlags: words('--staged --excludes --excludes-override --includes-override --plugins'),
@@ -95,6 +103,7 @@ const FORMS: Record<string, PerFileForm> = {
     listing: () => ({ add: ['--allow-no-files'] }),
   },
   biome: {
+    isFormatter: true,
     subcommands: words('check ci lint format'),
     valueFlags: words(`--config-path --max-diagnostics --diagnostic-level --reporter --colors --log-level --log-kind
       --only --skip --threads --files-ignore-unknown --formatter-enabled --linter-enabled --assist-enabled`),
@@ -111,13 +120,15 @@ const FORMS: Record<string, PerFileForm> = {
       --report-unused-inline-configs --suppressions-location`),
     refusedFlags: words('--stdin --print-config'),
     readsBuildOutput: true,
+    reads: [...SCRIPTS, '.json'],
     listing: eslintListing,
   },
   oxlint: {
     valueFlags: words(`-c --config --tsconfig -A --allow -W --warn -D --deny --ignore-path --ignore-pattern
       --max-warnings -f --format --threads`),
     readsBuildOutput: true,
-    listing: unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/, [...JAVASCRIPT, ...TYPESCRIPT, ...COMPONENTS]),
+    reads: SCRIPTS,
+    listing: unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/),
   },
   stylelint: {
     valueFlags: words(`-c --config --config-basedir -i --ignore-path --ip --ignore-pattern --custom-syntax -f
@@ -133,7 +144,8 @@ const FORMS: Record<string, PerFileForm> = {
   'markdownlint-cli2': {
     valueFlags: MARKDOWNLINT_FLAGS,
     globsOnly: true,
-    listing: unlessIgnoring(/\bglobs\b/, MARKDOWN),
+    reads: MARKDOWN,
+    listing: unlessIgnoring(/\bglobs\b/),
   },
   ruff: {
     subcommands: words('check format'),
@@ -141,13 +153,15 @@ const FORMS: Record<string, PerFileForm> = {
       --output-format -o --output-file --target-version --line-length --cache-dir --fixable --unfixable --extension`),
     refusedFlags: words('--no-force-exclude --stdin-filename'),
     listing: ({ text }) =>
-      /^\s*(extend-)?include\s*=/m.test(text.match(/^\[tool\.ruff\][\s\S]*?(?=^\[|$(?![\s\S]))/m)?.[0] ?? text)
+      /^\s*(extend-)?include\s*=/m.test(text)
         ? undefined
         : { add: ['--force-exclude'], extensions: [...PYTHON, '.ipynb'] },
+    reads: [...PYTHON, '.ipynb', '.md'],
   },
   black: {
     valueFlags: words('--config -l --line-length -t --target-version --force-exclude -W --workers --required-version'),
-    listing: unlessIgnoring(/--(extend-)?(ex|in)clude|\[tool\.black\](?:(?!\n\[)[\s\S])*(ex|in)clude/, PYTHON),
+    reads: PYTHON,
+    listing: unlessIgnoring(/--(extend-)?(ex|in)clude|\[tool\.black\](?:(?!\n\[)[\s\S])*(ex|in)clude/),
   },
   isort: {
     valueFlags: words('--profile --settings-path --sp -s --skip --skip-glob -l --line-length -p --project --src'),
@@ -156,7 +170,8 @@ const FORMS: Record<string, PerFileForm> = {
   flake8: {
     valueFlags: words(`--config --select --ignore --extend-select --extend-ignore --max-line-length --max-complexity
       --per-file-ignores --format -j --jobs`),
-    listing: unlessIgnoring(/exclude|filename/, ['.py']),
+    reads: ['.py'],
+    listing: unlessIgnoring(/exclude|filename/),
   },
   rubocop: RUBOCOP,
   standardrb: RUBOCOP,
@@ -166,7 +181,8 @@ const FORMS: Record<string, PerFileForm> = {
   },
   yamllint: {
     valueFlags: words('-c --config-file -d --config-data -f --format'),
-    listing: unlessIgnoring(/yaml-files/, ['.yml', '.yaml']),
+    reads: ['.yml', '.yaml'],
+    listing: unlessIgnoring(/yaml-files/),
   },
   gofmt: { valueFlags: ['-r'], listing: () => ({ extensions: ['.go'] }) },
   typos: {

@@ -1,52 +1,53 @@
-// How a test runner is asked for the tests that import some files.
+// How a test runner is asked for a part of its tests.
 import { type Argument, flagWords, hasFlag, missingFlags, operandsOf, splitArguments, words } from './arguments.ts';
 
-export interface RelatedTestsForm {
-  valueFlags: string[];
+export interface TestRunnerForm {
   /** It follows `require()` as well as `import`. */
   followsRequire: boolean;
-  /** The arguments that the files go after; `undefined` when the call already picks its own tests. */
-  before(args: readonly Argument[]): string[] | undefined;
+  /** The flags for a partial run; `undefined` when the call already picks its own tests. */
+  flags(args: readonly string[]): string[] | undefined;
+  /** The tests that import any of `files`. */
+  related(flags: readonly string[], files: readonly string[]): string[];
+  /** The tests under `paths`, where a folder ends in a slash. */
+  under(flags: readonly string[], paths: readonly string[]): string[];
 }
 
-// A part of the tests cannot meet a coverage threshold.
-function withoutCoverage(args: readonly Argument[], dropped: string): Argument[] {
-  return args.filter(({ flag = '' }) => !/coverage/i.test(flag) && !words(dropped).includes(flag));
+// A part of the tests cannot meet a coverage threshold, and may be empty.
+function partialFlags(args: readonly Argument[], dropped: string): string[] {
+  const kept = args.filter(({ flag = '' }) => !/coverage/i.test(flag));
+  return [...flagWords(kept, words(dropped)), ...missingFlags(kept, ['--passWithNoTests'])];
 }
 
-const vitest: RelatedTestsForm = {
-  valueFlags: words(`-c --config --project --mode --reporter --outputFile --environment --pool --shard --exclude -t
-    --testNamePattern --testTimeout --hookTimeout --maxWorkers --minWorkers --retry --bail --tags-filter --configLoader
-    --coverage.provider --coverage.reporter --coverage.include --coverage.exclude --coverage.reportsDirectory`),
+const VITEST_VALUE_FLAGS = words(`-c --config --project --mode --reporter --outputFile --environment --pool --shard -t
+  --exclude --testNamePattern --testTimeout --hookTimeout --maxWorkers --minWorkers --retry --bail --tags-filter
+  --configLoader --coverage.provider --coverage.reporter --coverage.include --coverage.exclude`);
+
+const vitest: TestRunnerForm = {
   followsRequire: false,
-  before(args) {
+  flags(given) {
+    const args = splitArguments(given, VITEST_VALUE_FLAGS);
     if (hasFlag(args, words('--changed --typecheck --typecheck.only --typecheck.enabled -r --root --dir'))) return;
     if (operandsOf(args).some((operand, index) => index > 0 || operand !== 'run')) return;
-    const kept = withoutCoverage(args, '--run --bail');
-    return [
-      'related',
-      ...flagWords(kept),
-      ...missingFlags(kept, ['--passWithNoTests']),
-      '--coverage.enabled=false',
-      '--run',
-    ];
+    return [...partialFlags(args, '--run --bail'), '--coverage.enabled=false'];
   },
+  related: (flags, files) => ['related', '--run', ...flags, ...files],
+  under: (flags, paths) => ['run', ...flags, ...paths],
 };
 
-const jest: RelatedTestsForm = {
-  valueFlags: words(`-c --config -w --maxWorkers --env --testEnvironment --shard -t --testNamePattern --testTimeout
-    --outputFile --reporters --selectProjects --coverageReporters --coverageDirectory --coverageProvider`),
+const JEST_VALUE_FLAGS = words(`-c --config -w --maxWorkers --env --testEnvironment --shard -t --testNamePattern
+  --testTimeout --outputFile --reporters --selectProjects --coverageReporters --coverageDirectory --coverageProvider`);
+const JEST_PICKING_FLAGS = words(`-o --onlyChanged --changedSince --lastCommit --findRelatedTests --testPathPattern
+  --testPathPatterns --runTestsByPath --rootDir`);
+
+const jest: TestRunnerForm = {
   followsRequire: true,
-  before(args) {
-    const picking = '-o --onlyChanged --changedSince --lastCommit --findRelatedTests --testPathPattern --rootDir';
-    if (operandsOf(args).length > 0 || hasFlag(args, words(`${picking} --testPathPatterns --runTestsByPath`))) return;
-    const kept = withoutCoverage(args, '--bail -b');
-    return [...flagWords(kept), ...missingFlags(kept, ['--passWithNoTests']), '--coverage=false', '--findRelatedTests'];
+  flags(given) {
+    const args = splitArguments(given, JEST_VALUE_FLAGS);
+    if (operandsOf(args).length > 0 || hasFlag(args, JEST_PICKING_FLAGS)) return;
+    return [...partialFlags(args, '--bail -b'), '--coverage=false'];
   },
+  related: (flags, files) => [...flags, '--findRelatedTests', ...files],
+  under: (flags, paths) => [...flags, ...paths.map((path) => path.replace(/^\.\//, '/').replace(/[^\w/-]/g, '\\$&'))],
 };
 
-export const RELATED_TESTS_FORMS: ReadonlyMap<string, RelatedTestsForm> = new Map(Object.entries({ vitest, jest }));
-
-export function relatedTestsArguments(form: RelatedTestsForm, args: readonly string[]): string[] | undefined {
-  return form.before(splitArguments(args, form.valueFlags));
-}
+export const TEST_RUNNER_FORMS: ReadonlyMap<string, TestRunnerForm> = new Map(Object.entries({ vitest, jest }));

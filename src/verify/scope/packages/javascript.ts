@@ -1,0 +1,49 @@
+import { type Package as Member, workspacePackages, workspaceRoot } from '../../../shell/workspaces.ts';
+import type { Tree } from '../../../tree/tree.ts';
+import { stringsIn, table } from '../manifest.ts';
+import { fromRoot } from '../paths.ts';
+import { mentions } from '../tool-config.ts';
+import type { Package } from './graph.ts';
+
+const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'];
+
+/** The names and paths that a package's dependencies stand for, through aliases and links. */
+function dependencyTargets({ dir, manifest, dependencies }: Member): string[] {
+  const ranges = DEPENDENCY_FIELDS.flatMap((field) => stringsIn(table(manifest[field])));
+  const aliases = ranges.flatMap((range) => range.match(/^(?:workspace|npm):(@?[^@.*^~][^@]*)/)?.[1] ?? []);
+  const links = ranges.flatMap((range) => range.match(/^(?:workspace:|file:|link:|portal:)?(\.\.?\/.*)/)?.[1] ?? []);
+  return [...dependencies, ...aliases, ...links.map((link) => fromRoot(dir, link))];
+}
+
+/** Where a package's tsconfig leads: `extends`, `references` and `paths` can reach a package that it does not declare. */
+function typeScriptTargets({ dir }: Member, tree: Tree): string[] {
+  const path = `${dir}/tsconfig.json`;
+  return mentions({ path, text: tree.read(path) ?? '' }).flatMap(({ text, target }) =>
+    text.startsWith('../') ? [target] : [],
+  );
+}
+
+function outputsOf({ dir, manifest }: Member, tree: Tree): string[] {
+  const { main, module, types, typings, exports, bin } = manifest;
+  const targets = stringsIn([main, module, types, typings, exports, bin]).filter((target) => !target.includes('*'));
+  return [...new Set(targets.map((target) => fromRoot(dir, target)))].filter((path) => !tree.files.has(path));
+}
+
+/** The members of the npm, pnpm, yarn or bun workspace that holds `cwd`. */
+export function javaScriptPackages(tree: Tree, cwd: string): Package[] {
+  const root = workspaceRoot(tree, cwd);
+  const members = root === undefined ? [] : workspacePackages(tree, root);
+  const byName = new Map(members.map(({ name, dir }) => [name, dir]));
+  const holding = (path: string): string[] =>
+    members.flatMap(({ dir }) => (`${path}/`.startsWith(`${dir}/`) ? [dir] : []));
+  return members.map((member) => ({
+    name: member.name ?? '',
+    folder: member.dir,
+    needs: [
+      ...dependencyTargets(member).map((target) => byName.get(target) ?? target),
+      ...typeScriptTargets(member, tree).flatMap(holding),
+    ],
+    scripts: Object.keys(member.scripts),
+    outputs: outputsOf(member, tree),
+  }));
+}

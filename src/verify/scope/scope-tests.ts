@@ -1,0 +1,143 @@
+// Test runners that can pick a part of their tests.
+import { posix } from 'node:path';
+import { shortList } from '../../system/text.ts';
+import { hasExtension, SCRIPTS } from '../../tools/narrowing/languages.ts';
+import type { TestRunnerForm } from '../../tools/narrowing/related-tests.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { type Change, type Layout, narrowed, type TaskScope, whole } from './change.ts';
+import { isTestCode, isTestData, isTestFile } from './file-role.ts';
+import { readTable } from './manifest.ts';
+import { affectedPackages } from './packages/affected.ts';
+import type { PackageGraph } from './packages/graph.ts';
+import { asOperand, fromRoot, isWithin } from './paths.ts';
+import { packageList } from './scope-packages.ts';
+import { configFiles, findChangedConfig, mentions, withoutExtension } from './tool-config.ts';
+import { type CallTask, fitsOneLine, withArguments } from './with-arguments.ts';
+
+const LOADED_BY_RUNNER = /(^|\/)__mocks__\/|\.config\.\w+$|(^|[/.])(global-?)?(setup|teardown)(-?tests?)?\.\w+$/i;
+/** Signs that a test reaches code otherwise than by importing its source. */
+const GOES_AROUND_IMPORTS =
+  /child_process|worker_threads|['"](node:)?fs(\/promises)?['"]|['"](execa|tinyexec|zx|cross-spawn|fs-extra)['"]|[/'"](dist|build|out)[/'"]|\bimport\(\s*[^'"\s]|\bimport\.meta\.glob/;
+
+/** Why the runner's import graph may not lead from its tests to this file, if so. */
+function outsideImportGraph(path: string, form: TestRunnerForm, tree: Tree): string | undefined {
+  if (!tree.files.has(path)) return `${path} was deleted`;
+  if (!hasExtension(path, SCRIPTS) || isTestData(path)) return `any test may read ${path}`;
+  if (LOADED_BY_RUNNER.test(path)) return `${path} sets up every test`;
+  const isCommonJs = /\bmodule\.exports\b|^exports\.\w+\s*=/m.test(tree.read(path) ?? '');
+  return isCommonJs && !form.followsRequire ? `require() may load ${path}` : undefined;
+}
+
+/** The files that the runner's config names, such as set-up files, with all that they import by a relative path. */
+function loadedThroughConfig(task: CallTask, tree: Tree): Set<string> {
+  const byStem = new Map<string, string>();
+  for (const path of tree.files.keys()) if (hasExtension(path, SCRIPTS)) byStem.set(withoutExtension(path), path);
+  const find = (target: string): string[] => {
+    const path = byStem.get(withoutExtension(target)) ?? byStem.get(target);
+    return path ? [path] : [];
+  };
+  const named = configFiles(task, tree).flatMap(mentions);
+  // An alias for the package's own entry point is not loaded until a test imports it.
+  const loaded = new Set(named.flatMap(({ target }) => (/(^|\/)src(\/index\.\w+)?$/.test(target) ? [] : find(target))));
+  for (const path of loaded) {
+    for (const { text, target } of mentions({ path, text: tree.read(path) ?? '' })) {
+      if (text.startsWith('.')) for (const imported of find(target)) loaded.add(imported);
+    }
+  }
+  return loaded;
+}
+
+/** Tests and their helpers that start programs, read files or import a build. They count as related to any source. */
+function indirectTests(task: CallTask, tree: Tree): string[] {
+  const { name } = readTable(tree, fromRoot(task.cwd, 'package.json'));
+  const isAliased = configFiles(task, tree).some(({ text }) => /alias|moduleNameMapper|tsconfig-?paths/i.test(text));
+  const importsOwnPackage = (text: string): boolean =>
+    typeof name === 'string' &&
+    !isAliased &&
+    ["'", '"'].some((q) => text.includes(q + name + q) || text.includes(`${q}${name}/`));
+  return [...tree.files.keys()].filter((path) => {
+    if (!isWithin(path, task.cwd) || !isTestCode(path) || isTestData(path) || !hasExtension(path, SCRIPTS))
+      return false;
+    // Naming a set-up file would run every test.
+    if (LOADED_BY_RUNNER.test(path)) return false;
+    const text = tree.read(path) ?? '';
+    return GOES_AROUND_IMPORTS.test(text) || importsOwnPackage(text);
+  });
+}
+
+/** A snapshot belongs to the test of the same name. */
+function testOfSnapshot(path: string, tree: Tree): string {
+  const test = path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
+  return tree.files.has(test) ? test : path;
+}
+
+function relatedTests(task: CallTask, form: TestRunnerForm, flags: string[], change: Change, tree: Tree): TaskScope {
+  const files = [...new Set(change.files.map((path) => testOfSnapshot(path, tree)))];
+  const loaded = loadedThroughConfig(task, tree);
+  for (const path of files) {
+    const reason = loaded.has(path) ? `${path} sets up every test` : outsideImportGraph(path, form, tree);
+    if (reason) return whole(task, reason);
+  }
+  const onlyTests = files.every(isTestFile);
+  const seeds = new Set([...files, ...(onlyTests ? [] : indirectTests(task, tree))]);
+  const args = form.related(
+    flags,
+    [...seeds].map((path) => asOperand(task.cwd, path)),
+  );
+  if (!fitsOneLine(args)) return whole(task, 'too many files changed');
+  return narrowed([withArguments(task, args)], `the tests related to ${shortList(files)}`);
+}
+
+/** Packages import each other's builds, which hides the link from the runner. So all of their tests run. */
+function packageTests(
+  task: CallTask,
+  form: TestRunnerForm,
+  flags: string[],
+  change: Change,
+  layout: Layout,
+  graph: PackageGraph,
+): TaskScope {
+  const { tree } = layout;
+  const affected = affectedPackages(graph, change, tree);
+  if (affected.all !== undefined) return whole(task, affected.all);
+  const loaded = loadedThroughConfig(task, tree);
+  const setUp = change.files.find((path) => loaded.has(path) && (isTestCode(path) || LOADED_BY_RUNNER.test(path)));
+  if (setUp) return whole(task, `${setUp} sets up every test`);
+  const folders = affected.packages.map(({ folder }) => folder).filter((folder) => isWithin(folder, task.cwd));
+  // Tests outside the packages may use any of them. And for a project of its own, vitest reads `a/` as "in a subfolder".
+  const singles = [...tree.files.keys()].filter(
+    (path) =>
+      isWithin(path, task.cwd) &&
+      isTestCode(path) &&
+      hasExtension(path, SCRIPTS) &&
+      !isTestData(path) &&
+      (!graph.owner(path) || folders.includes(posix.dirname(path))),
+  );
+  const paths = [
+    ...folders.map((folder) => `${asOperand(task.cwd, folder)}/`),
+    ...singles.map((path) => asOperand(task.cwd, path)),
+  ];
+  const args = form.under(flags, paths);
+  if (paths.length === 0 || !fitsOneLine(args)) return whole(task, 'it cannot be narrowed');
+  return narrowed([withArguments(task, args)], `the tests of ${packageList(affected.packages)}`);
+}
+
+export function scopeTests(task: CallTask, form: TestRunnerForm, change: Change, layout: Layout): TaskScope {
+  const flags = form.flags(task.call.args);
+  if (!flags) return whole(task, 'it picks its own tests');
+  const graph = layout.graph('javascript', task.cwd);
+  const holdsPackages = graph.packages.some(({ folder }) => folder !== task.cwd && isWithin(folder, task.cwd));
+  const inPackages = holdsPackages && !change.files.every(isTestFile) && change.files.some((path) => graph.owner(path));
+  // A package's own config is part of that package.
+  const shared = inPackages ? change.files.filter((path) => !graph.owner(path)) : change.files;
+  const config = findChangedConfig(
+    task,
+    shared.filter((path) => !/(^|\/)src\//.test(path)),
+    layout.tree,
+  );
+  if (config) return whole(task, `${config} configures ${task.call.tool}`);
+  if (inPackages) return packageTests(task, form, flags, change, layout, graph);
+  const outside = change.files.find((path) => !isWithin(path, task.cwd) || (holdsPackages && !isTestCode(path)));
+  if (outside) return whole(task, `any test may depend on ${outside}`);
+  return relatedTests(task, form, flags, change, layout.tree);
+}

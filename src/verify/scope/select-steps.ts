@@ -1,0 +1,137 @@
+// Which steps a change needs, and how much of each. Pure: all that it knows comes through its arguments.
+import type { Config } from '../../config/load.ts';
+import type { Step, Task } from '../../registry/step.ts';
+import { hasExtension, TYPE_CHECKED, TYPESCRIPT } from '../../tools/narrowing/languages.ts';
+import type { PlannedStep } from '../events.ts';
+import { type Change, isNeeded, joinNeeds, type Layout, leftOut, type Needs, type TaskScope, whole } from './change.ts';
+import { globMatcher } from './paths.ts';
+import type { Scope, StepScope } from './scope.ts';
+import { scopeTask } from './scope-task.ts';
+import { tasksCommand } from './step-argv.ts';
+
+export interface Selection {
+  /** The steps that `verify` would run. */
+  steps: readonly Step[];
+  changeFor(step: Step): Change;
+  layout: Layout;
+  rules: NonNullable<Config['scopes']>;
+}
+
+interface Decided {
+  verdict: StepScope;
+  tasks: Task[];
+  needs: Needs;
+}
+
+function isGlue(task: Task): boolean {
+  return task.kind === 'setup' || task.kind === 'ci-only';
+}
+
+function makesOutput(task: Task): boolean {
+  return task.kind === 'build' || (task.writes && task.kind !== 'test');
+}
+
+/** Why the step runs whole, whatever its tasks read. */
+function forcedReason(step: Step, { files }: Change, rules: Selection['rules']): string | undefined {
+  for (const rule of rules.filter(({ steps }) => steps.includes(step.id))) {
+    const path = files.find(globMatcher(rule.paths));
+    if (path) return `a rule in scopes matches ${path}`;
+  }
+  const workflow = files.find((path) => path === step.workflow || path === step.file);
+  return workflow && `${workflow} defines it`;
+}
+
+/** A bundler adds little to a type check of the same source, and takes far longer. */
+function isLeftToTypeCheck(task: Task, step: Step, change: Change, { steps, layout }: Selection): boolean {
+  const checksTypes = (other: Task): boolean =>
+    other.kind === 'typecheck' && other.cwd === task.cwd && TYPE_CHECKED.has(other.call?.tool ?? '');
+  const isTypedSource = (path: string): boolean =>
+    hasExtension(path, TYPESCRIPT) &&
+    layout.tree.files.has(path) &&
+    !/(^|\/)(scripts|build|tools)\/|\.config\.\w+$/.test(path);
+  return (
+    step.kind === 'build' &&
+    !step.assertsCleanTree &&
+    !step.inputs &&
+    change.files.every(
+      (path) => layout.role(path) !== 'input' || (isTypedSource(path) && !task.script.includes(path)),
+    ) &&
+    change.files.some((path) => layout.role(path) === 'input') &&
+    steps.some((other) => other !== step && other.tasks.some(checksTypes))
+  );
+}
+
+/** Goes through the tasks from the last, since what one needs decides how much of the builds before it runs. */
+function scopeTasks(step: Step, change: Change, wanted: Needs, selection: Selection): TaskScope[] {
+  const scopes: TaskScope[] = [];
+  let needs = wanted;
+  for (const task of step.tasks.toReversed()) {
+    const scope = isGlue(task)
+      ? whole(task, '', [])
+      : scopeTask(task, step, change, selection.layout, makesOutput(task) ? needs : []);
+    scopes.unshift(scope);
+    needs = joinNeeds([needs, scope.needs]);
+  }
+  return scopes;
+}
+
+function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selection): Decided {
+  const { id } = step;
+  const wholeStep = (reason: string): Decided => ({
+    verdict: { id, extent: 'whole', reason },
+    tasks: step.tasks,
+    needs: 'everything',
+  });
+  const out = (reason: string): Decided => ({ ...leftOut(reason), verdict: { id, extent: 'none', reason } });
+  const everything = selection.changeFor(step);
+  const forced = forcedReason(step, everything, selection.rules);
+  if (forced) return wholeStep(forced);
+  if (isImported || (isNeeded(wanted) && !step.tasks.some(makesOutput))) return wholeStep('a later check needs it');
+  const change = step.inputs ? { ...everything, files: everything.files.filter(globMatcher(step.inputs)) } : everything;
+  if (change.files.length === 0 && !isNeeded(wanted)) {
+    return out(
+      everything.files.length > 0 ? 'none of its inputs changed' : 'nothing changed since the base or its last pass',
+    );
+  }
+
+  const scopes = scopeTasks(step, change, wanted, selection);
+  const checks = scopes.filter((_, index) => !isGlue(step.tasks[index] as Task));
+  const running = checks.filter(({ extent }) => extent !== 'none');
+  const reasons = (list: TaskScope[]): string => [...new Set(list.map(({ reason }) => reason))].slice(0, 4).join('; ');
+  if (running.length === 0) return out(reasons(checks) || 'no check needs it');
+  const extent = checks.every((scope) => scope.extent === 'whole') ? 'whole' : 'narrowed';
+  const isSpare = !isNeeded(wanted) && step.tasks.every((task) => isLeftToTypeCheck(task, step, change, selection));
+  if (isSpare && extent === 'whole') return out('no check needs its output, and the type check reads this source');
+  return {
+    verdict: { id, extent, reason: reasons(running) },
+    tasks: scopes.flatMap(({ tasks }) => tasks),
+    needs: joinNeeds(scopes.map(({ needs }) => needs)),
+  };
+}
+
+export function selectSteps(selection: Selection): Pick<Scope, 'steps' | 'verdicts'> {
+  const decisions = new Map<Step, Decided>();
+  const decisionOn = (step: Step): Decided => {
+    let decided = decisions.get(step);
+    if (decided) return decided;
+    const later = selection.steps.filter(({ after }) => after.includes(step.id));
+    const isImported = later.some((other) => other.imports.includes(step.id) && decisionOn(other).tasks.length > 0);
+    decided = decide(step, joinNeeds(later.map((other) => decisionOn(other).needs)), isImported, selection);
+    decisions.set(step, decided);
+    return decided;
+  };
+  const verdicts = selection.steps.map((step) => decisionOn(step).verdict);
+  const running = new Set(verdicts.filter(({ extent }) => extent !== 'none').map(({ id }) => id));
+  const steps = selection.steps
+    .filter(({ id }) => running.has(id))
+    .map((step): PlannedStep => {
+      const { verdict, tasks } = decisionOn(step);
+      const after = step.after.filter((id) => running.has(id));
+      const onPartialBuild = after.some((id) => verdicts.find((other) => other.id === id)?.extent === 'narrowed');
+      // A pass counts as the step's own only when all that comes before it in CI is whole too.
+      if (verdict.extent === 'whole' && !onPartialBuild && after.length === step.after.length) return step;
+      const command = verdict.extent === 'whole' ? step.command : tasksCommand(tasks, step.cwd);
+      return { ...step, tasks, command, after, narrowed: true };
+    });
+  return { steps, verdicts };
+}

@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { splitArguments, valuesOf } from '../../tools/narrowing/arguments.ts';
+import { CONFIG_FLAGS, configures, LOCKFILE, MANIFEST_KEYS } from '../../tools/narrowing/config-files.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { readTable } from './manifest.ts';
+import { foldersAbove, fromRoot, isWithin } from './paths.ts';
+import type { CallTask } from './with-arguments.ts';
+
+export interface ConfigFile {
+  path: string;
+  text: string;
+}
+
+/** A tool finds its config in its folder, below it or above it, never in a sibling. */
+function isReachable(path: string, cwd: string): boolean {
+  return isWithin(path, cwd) || isWithin(cwd, posix.dirname(path));
+}
+
+function namedByFlags({ call, cwd }: CallTask): string[] {
+  return valuesOf(splitArguments(call.args, CONFIG_FLAGS), CONFIG_FLAGS).map((path) => fromRoot(cwd, path));
+}
+
+function manifestSettings(tool: string, path: string, tree: Tree): unknown {
+  const key = MANIFEST_KEYS[tool];
+  return key && posix.basename(path) === 'package.json' ? readTable(tree, path)[key] : undefined;
+}
+
+/** The files that hold the tool's own settings. TypeScript's and Git's, which it also reads, are left out. */
+export function configFiles(task: CallTask, tree: Tree): ConfigFile[] {
+  const { tool } = task.call;
+  const named = namedByFlags(task);
+  return [...tree.files.keys()].flatMap((path) => {
+    if (named.includes(path) || (configures(path, tool) && isReachable(path, task.cwd))) {
+      return /([tj]sconfig[^/]*\.json|\.gitignore)$/.test(path) ? [] : [{ path, text: tree.read(path) ?? '' }];
+    }
+    const settings = path.endsWith('package.json') && manifestSettings(tool, path, tree);
+    return settings && isReachable(path, task.cwd) ? [{ path, text: JSON.stringify(settings) }] : [];
+  });
+}
+
+export function withoutExtension(path: string): string {
+  return path.replace(/(\/index)?\.\w+$/, '');
+}
+
+/** The quoted texts in a config, with where each leads if it is a path. */
+export function mentions({ path, text }: ConfigFile): { text: string; target: string }[] {
+  return [...text.matchAll(/(['"`])([^'"`\s]{1,300})\1/g)].map(([, , quoted = '']) => ({
+    text: quoted,
+    target: fromRoot(posix.dirname(path), quoted.replace(/^<rootDir>|^\$\{\w+\}/, '.')),
+  }));
+}
+
+/** Tells the files that a config imports: by a relative path, or as a package of the same repository. */
+function importedBy(configs: readonly ConfigFile[], tree: Tree): (path: string) => boolean {
+  const mentioned = configs.flatMap(mentions);
+  const relative = mentioned.filter(({ text }) => /^\.\.?\//.test(text));
+  const stems = new Set(relative.map(({ target }) => withoutExtension(target)));
+  const plugins = mentioned.map(({ text }) => text).filter((text) => /config|plugin|preset|lint|prettier/.test(text));
+  const isPlugin = new Map<string, boolean>();
+  const holdsPlugin = (folder: string): boolean => {
+    if (folder === '.' || !tree.files.has(`${folder}/package.json`)) return false;
+    if (!isPlugin.has(folder)) {
+      const { name } = readTable(tree, `${folder}/package.json`);
+      isPlugin.set(folder, typeof name === 'string' && plugins.some((text) => isWithin(text, name)));
+    }
+    return isPlugin.get(folder) === true;
+  };
+  return (path) => stems.has(withoutExtension(path)) || foldersAbove(path).some(holdsPlugin);
+}
+
+/** The first of `files` that sets up the task's tool, and so can change its verdict on any other file. */
+export function findChangedConfig(task: CallTask, files: readonly string[], tree: Tree): string | undefined {
+  const { tool } = task.call;
+  const configs = configFiles(task, tree);
+  const named = namedByFlags(task);
+  const isImported = importedBy(configs, tree);
+  const runsPrettier = configs.some(({ text }) => /plugin[-:]prettier|prettier\/prettier/.test(text));
+  const isOwn = (path: string): boolean =>
+    configures(path, tool) ||
+    (runsPrettier && configures(path, 'prettier')) ||
+    LOCKFILE.test(path) ||
+    (tool in MANIFEST_KEYS && posix.basename(path) === 'package.json' && isWithin(task.cwd, posix.dirname(path))) ||
+    manifestSettings(tool, path, tree) !== undefined;
+  return files.find(
+    (path) =>
+      (isOwn(path) && isReachable(path, task.cwd)) || named.some((name) => isWithin(path, name)) || isImported(path),
+  );
+}
