@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { splitArguments, valuesOf } from '../../tools/narrowing/arguments.ts';
 import { CONFIG_FLAGS, configures, LOCKFILE, MANIFEST_KEYS } from '../../tools/narrowing/config-files.ts';
+import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { readTable } from './manifest.ts';
 import { foldersAbove, fromRoot, isWithin } from './paths.ts';
@@ -17,7 +18,8 @@ function isReachable(path: string, cwd: string): boolean {
 }
 
 function namedByFlags({ call, cwd }: CallTask): string[] {
-  return valuesOf(splitArguments(call.args, CONFIG_FLAGS), CONFIG_FLAGS).map((path) => fromRoot(cwd, path));
+  const valueFlags = PER_FILE_FORMS.get(call.tool)?.valueFlags ?? CONFIG_FLAGS;
+  return valuesOf(splitArguments(call.args, valueFlags), CONFIG_FLAGS).map((path) => fromRoot(cwd, path));
 }
 
 function manifestSettings(tool: string, path: string, tree: Tree): unknown {

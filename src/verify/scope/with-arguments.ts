@@ -12,7 +12,7 @@ export function isCall(task: Task): task is CallTask {
 
 export function withArguments(task: CallTask, args: string[]): Task {
   // The empty quotes keep a file's name from being taken for a value that the runner fills in.
-  const script = shellJoin([...task.call.launcher, ...args]).replaceAll('${{', "$''{{");
+  const script = shellJoin([...task.call.launcher, ...args]).replaceAll('${{', () => "$''{{");
   return { ...task, script, call: { ...task.call, args } };
 }
 
