@@ -1,5 +1,7 @@
 import type { Place } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { type Change, pendingChanges } from './apply.ts';
+import { isWired, wireGit } from './wiring.ts';
 
 export interface StaleWiring {
   place: Required<Place>;
@@ -8,6 +10,17 @@ export interface StaleWiring {
 }
 
 /** The committed files that `init` would change. Empty in a repository that has no wiring. */
-export async function findStaleWiring(_repo: Repo): Promise<StaleWiring[]> {
-  return [];
+export async function findStaleWiring(repo: Repo): Promise<StaleWiring[]> {
+  if (!isWired(repo)) return [];
+  return pendingChanges(repo, wireGit(repo)).map((change) => ({
+    place: { file: change.path, line: firstDifference(change), column: 1 },
+    message: `this part of agentguard's wiring is ${change.before === undefined ? 'missing' : 'out of date'}`,
+    next: 'Run `agentguard init`, and commit what it changes.',
+  }));
+}
+
+function firstDifference({ before = '', text = '' }: Change): number {
+  const wanted = text.split('\n');
+  const lines = before.split('\n');
+  return lines.findIndex((line, index) => line !== wanted[index]) + 1 || lines.length;
 }

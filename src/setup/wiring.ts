@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readTextFile } from '../system/files.ts';
+import { Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
-import { type FileEdit, HOOKS_FOLDER, launcherEdit } from './edit.ts';
-import { unwireLefthook, wireLefthook } from './lefthook-file.ts';
+import { type FileEdit, HOOKS_FOLDER, launcherEdit, readForEdit } from './edit.ts';
+import { lefthookFile, unwireLefthook, wireLefthook } from './lefthook-file.ts';
 
 export const LAUNCHERS: readonly [name: string, why: string][] = [
   ['lefthook', 'what the Git hooks call'],
@@ -12,7 +13,9 @@ export const LAUNCHERS: readonly [name: string, why: string][] = [
 ];
 
 export function isWired(repo: Repo): boolean {
-  return LAUNCHERS.some(([name]) => existsSync(join(repo.root, HOOKS_FOLDER, name)));
+  // The other names are common enough to be the user's own.
+  const files = [`${HOOKS_FOLDER}/lefthook`, `${HOOKS_FOLDER}/locate.sh`, lefthookFile(repo)];
+  return files.some((path) => /agentguard init|\.agents\/hooks\/git /.test(readTextFile(join(repo.root, path)) ?? ''));
 }
 
 function launchers(): FileEdit[] {
@@ -24,6 +27,8 @@ function launchers(): FileEdit[] {
 
 /** The committed files that Git hooks need. */
 export function wireGit(repo: Repo): FileEdit[] {
+  const taken = isWired(repo) ? undefined : launchers().find(({ path }) => readForEdit(repo, path) !== undefined);
+  if (taken) throw new Problem('agentguard needs this name', { place: { file: taken.path }, next: 'Rename the file.' });
   return [wireLefthook(repo), ...launchers()];
 }
 

@@ -1,3 +1,52 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { setupText } from '../../report/setup.ts';
+import { colorsFor } from '../../report/text.ts';
+import { pathInside } from '../../system/inside.ts';
+import { findRepo, openRepo } from '../../system/repo.ts';
+import { examples, print } from '../output.ts';
 
-export function register(_program: Command): void {}
+interface Options {
+  agents?: string;
+  starter?: boolean;
+  dryRun?: boolean;
+  hooksOnly?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('init')
+    .description('Install Git hooks that follow the CI workflows, and wire coding agents to them')
+    .option('--agents <list>', 'also wire these clients: claude, codex, cursor, gemini, copilot, opencode, pi')
+    .option('--starter', 'copy the starter skills and review checks into .agents/')
+    .option('--dry-run', 'say what would change, and write nothing')
+    .addOption(
+      new Option(
+        '--hooks-only',
+        "install this clone's hooks and change no file; the prepare script runs this",
+      ).conflicts(['agents', 'starter']),
+    )
+    .addHelpText('after', examples('agentguard init', 'agentguard init --agents claude,codex --dry-run'))
+    .action((options: Options) => (options.hooksOnly ? installHooks(options) : init(options)));
+}
+
+async function init({ starter = false, dryRun = false }: Options): Promise<void> {
+  const { applyInit, planInit } = await import('../../setup/init.ts');
+  const repo = openRepo();
+  const plan = planInit(repo, { clients: [], starter });
+  if (!dryRun) await applyInit(repo, plan);
+  print(setupText(plan, dryRun, colorsFor(process.stdout)));
+}
+
+/** Every install runs this: in CI, in an image without Git, and where the package is somebody's dependency. */
+async function installHooks({ dryRun = false }: Options): Promise<void> {
+  const repo = findRepo(process.cwd());
+  const isDependency = repo && pathInside(repo.root, process.cwd())?.split('/').includes('node_modules');
+  if (!repo || isDependency || process.env.GITHUB_ACTIONS === 'true') return;
+  const [{ planHooks }, { isWired }] = await Promise.all([
+    import('../../setup/init.ts'),
+    import('../../setup/wiring.ts'),
+  ]);
+  const actions = isWired(repo) ? planHooks(repo) : [];
+  if (!dryRun) for (const action of actions) action.run();
+  if (actions.length > 0) print(setupText({ changes: [], actions }, dryRun, colorsFor(process.stdout)));
+}

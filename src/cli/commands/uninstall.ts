@@ -1,3 +1,20 @@
 import type { Command } from 'commander';
+import { setupText } from '../../report/setup.ts';
+import { colorsFor } from '../../report/text.ts';
+import { openRepo } from '../../system/repo.ts';
+import { examples, print } from '../output.ts';
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  program
+    .command('uninstall')
+    .description('Take out what init added, and put back the hooks that were there')
+    .option('--dry-run', 'say what would change, and write nothing')
+    .addHelpText('after', examples('agentguard uninstall --dry-run'))
+    .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
+      const { applyUninstall, planUninstall } = await import('../../setup/uninstall.ts');
+      const repo = openRepo();
+      const plan = planUninstall(repo);
+      if (!dryRun) applyUninstall(repo, plan);
+      print(setupText(plan, dryRun, colorsFor(process.stdout)));
+    });
+}

@@ -1,0 +1,52 @@
+import type { Repo } from '../system/repo.ts';
+import { applyChange, type Change, pendingChanges } from './apply.ts';
+import { type Action, openClone } from './clone.ts';
+import { wireConfig } from './config-file.ts';
+import { formatChanges } from './format.ts';
+import { planInstall } from './install-hooks.ts';
+import { copyStarter, wireInstructions } from './instruction-files.ts';
+import { configuredHooks } from './lefthook-file.ts';
+import { wirePrepare } from './prepare-script.ts';
+import { noteChanges } from './receipt.ts';
+import { planSkillLinks } from './skill-links.ts';
+import { unwireFiles } from './uninstall.ts';
+import { wireGit } from './wiring.ts';
+
+export interface SetupPlan {
+  /** To files in the working tree. */
+  changes: Change[];
+  actions: Action[];
+}
+
+export interface InitChoices {
+  /** Agent clients to wire, beside those that are wired already. */
+  clients: readonly string[];
+  starter: boolean;
+}
+
+/** Reads only. Whatever is wrong with a file shows here, before anything is written. */
+export function planInit(repo: Repo, choices: InitChoices): SetupPlan {
+  const clients = choices.clients;
+  const starter = choices.starter ? copyStarter(repo) : [];
+  const changes = pendingChanges(repo, [
+    ...wireGit(repo),
+    ...wirePrepare(repo),
+    ...wireConfig(repo),
+    ...starter,
+    ...wireInstructions(repo, clients, starter),
+  ]);
+  return { changes, actions: [...planHooks(repo), ...planSkillLinks(repo, changes)] };
+}
+
+/** What a clone needs beyond the committed files. */
+export function planHooks(repo: Repo): Action[] {
+  return planInstall(openClone(repo), configuredHooks(repo));
+}
+
+export async function applyInit(repo: Repo, { changes, actions }: SetupPlan): Promise<void> {
+  const wired = new Set(changes.length > 0 ? pendingChanges(repo, unwireFiles(repo)).map(({ path }) => path) : []);
+  for (const change of changes) applyChange(repo, change);
+  await formatChanges(repo, changes);
+  noteChanges(repo, changes, wired);
+  for (const action of actions) action.run();
+}

@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { packageRoot } from '../system/package.ts';
+import type { Repo } from '../system/repo.ts';
+import { firstLine } from '../system/text.ts';
+import type { Finding } from './edit.ts';
+import { type Job, OUR_JOB } from './lefthook-entries.ts';
+
+interface Hook extends Job {
+  jobs?: Job[];
+  exclude_tags?: string[];
+}
+
+function shippedBinary(): string | undefined {
+  const [system, suffix] = process.platform === 'win32' ? ['windows', '.exe'] : [process.platform, ''];
+  try {
+    return createRequire(join(packageRoot, 'package.json')).resolve(
+      `lefthook-${system}-${process.arch}/bin/lefthook${suffix}`,
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** What lefthook makes of its merged config, with `extends` and lefthook-local.yml. */
+export function lefthookFindings(repo: Repo): Finding[] {
+  const findings = environmentFindings(process.env);
+  const binary = shippedBinary();
+  if (!binary) {
+    const message = 'lefthook is not installed. The guard and the checks run without it, but your own jobs may not';
+    return [...findings, { level: 'warning', message, mend: 'Install again, with optional dependencies.' }];
+  }
+  const { status, stdout, stderr } = spawnSync(binary, ['dump', '--format', 'json'], {
+    cwd: repo.root,
+    encoding: 'utf8',
+  });
+  if (status !== 0 || !stdout.startsWith('{')) {
+    const message = `lefthook cannot read its config: ${firstLine(`${stderr ?? ''}${stdout ?? ''}`, 200)}`;
+    return [...findings, { level: 'fault', message, mend: 'Mend the lefthook config.' }];
+  }
+  const config: Record<string, Hook | undefined> = JSON.parse(stdout);
+  return [...findings, ...['pre-commit', 'pre-push'].flatMap((name) => skipFindings(name, config[name]))];
+}
+
+function environmentFindings({ LEFTHOOK, LEFTHOOK_EXCLUDE, GITHUB_ACTIONS }: NodeJS.ProcessEnv): Finding[] {
+  const findings: Finding[] = [];
+  if (LEFTHOOK === '0' || LEFTHOOK === 'false') {
+    findings.push({ level: 'fault', message: `LEFTHOOK=${LEFTHOOK} turns the hooks off`, mend: 'unset LEFTHOOK' });
+  }
+  if (LEFTHOOK_EXCLUDE?.split(',').includes(OUR_JOB)) {
+    findings.push({ level: 'fault', message: 'LEFTHOOK_EXCLUDE turns the checks off', mend: 'unset LEFTHOOK_EXCLUDE' });
+  }
+  if (GITHUB_ACTIONS === 'true') {
+    const message = 'GITHUB_ACTIONS=true turns the branch guard off';
+    findings.push({ level: 'warning', message, mend: 'Outside CI: unset GITHUB_ACTIONS' });
+  }
+  return findings;
+}
+
+function skipFindings(name: string, hook: Hook = {}): Finding[] {
+  const job = hook.jobs?.find((candidate) => candidate.name === OUR_JOB) ?? {};
+  const mend = 'Look for skip, only and exclude_tags in lefthook.yml and lefthook-local.yml.';
+  if (hook.skip === true || job.skip === true || hook.exclude_tags?.includes(OUR_JOB)) {
+    return [{ level: 'fault', message: `The lefthook config turns the ${name} checks off`, mend }];
+  }
+  const isConditional = [hook.skip, hook.only, job.skip, job.only].some(Boolean);
+  return isConditional ? [{ level: 'warning', message: `The lefthook config skips some ${name} checks`, mend }] : [];
+}

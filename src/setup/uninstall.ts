@@ -1,0 +1,35 @@
+import { removeScratchCheckouts } from '../githooks/scratch/folders.ts';
+import type { Repo } from '../system/repo.ts';
+import { applyChange, pendingChanges } from './apply.ts';
+import { openClone } from './clone.ts';
+import { unwireConfig } from './config-file.ts';
+import type { FileEdit } from './edit.ts';
+import type { SetupPlan } from './init.ts';
+import { unwireInstructions } from './instruction-files.ts';
+import { unwirePrepare } from './prepare-script.ts';
+import { forgetChanges, restorations } from './receipt.ts';
+import { planRemoval } from './remove-hooks.ts';
+import { planSkillUnlinks } from './skill-links.ts';
+import { unwireGit } from './wiring.ts';
+
+/** Takes our entries out of the files as they are now, so it also works in a clone where `init` never ran. */
+export function unwireFiles(repo: Repo): FileEdit[] {
+  return [...unwireGit(repo), ...unwirePrepare(repo), ...unwireConfig(repo), ...unwireInstructions(repo)];
+}
+
+export function planUninstall(repo: Repo): SetupPlan {
+  const exact = restorations(repo);
+  const rest = unwireFiles(repo).filter((edit) => !exact.some(({ path }) => path === edit.path));
+  return {
+    changes: [...exact, ...pendingChanges(repo, rest)],
+    actions: [...planRemoval(openClone(repo)), ...planSkillUnlinks(repo)],
+  };
+}
+
+/** The hooks go first, so that none is left calling a launcher that is gone. */
+export function applyUninstall(repo: Repo, { changes, actions }: SetupPlan): void {
+  for (const action of actions) action.run();
+  for (const change of changes) applyChange(repo, change);
+  forgetChanges(repo);
+  removeScratchCheckouts(repo);
+}
