@@ -9,6 +9,7 @@ import {
   valuesOf,
   words,
 } from './arguments.ts';
+import { asksForAtLeast, type ReadFile } from './versions.ts';
 
 export type Ecosystem = 'javascript' | 'cargo' | 'go';
 
@@ -34,9 +35,6 @@ export interface PackageCall {
   /** The arguments of the calls that cover just these packages, and go on after a failure. Absent when there are none. */
   only?: (packages: readonly PackageName[]) => string[][];
 }
-
-/** Gives the text of a file in the call's folder. */
-type ReadFile = (name: string) => string | undefined;
 
 type Reader = (own: string[], read: ReadFile) => PackageCall | undefined;
 
@@ -148,14 +146,11 @@ const lerna: Reader = (own) => {
   };
 };
 
-/** Older versions read `--filter` otherwise. */
-const RECENT_TSDOWN = /\btsdown['"]?:\s*['"]?[~^]?(0\.(2[2-9]|[3-9]\d)|[1-9])/;
-
 const tsdown: Reader = (own, read) => {
   const config = words('ts mts js mjs').map((extension) => read(`tsdown.config.${extension}`) ?? '');
   const folders = config.join('').match(/^\s*workspace:\s*(true|(['"])[^'"]+\2|\[[^\]]*\])/m)?.[1];
-  if (own.length > 0 || !folders || !RECENT_TSDOWN.test(`${read('package.json')}${read('pnpm-workspace.yaml')}`))
-    return;
+  // Older versions read `--filter` otherwise.
+  if (own.length > 0 || !folders || !asksForAtLeast(read, 'tsdown', 0, 22)) return;
   return {
     ecosystem: 'javascript',
     selectors: [...folders.matchAll(/['"](!?)([^'"]+)['"]/g)].map(([, not, glob]) => `${not}./${glob}`),

@@ -1,6 +1,7 @@
 // How each formatter and linter takes a list of files while it still honours its own ignore rules.
 import { type Argument, hasFlag, valuesOf, words } from './arguments.ts';
 import { MARKDOWN, PYTHON, SCRIPTS } from './languages.ts';
+import { asksForAtLeast, type ReadFile } from './versions.ts';
 
 /** How a repository has set a tool up. */
 export interface Setup {
@@ -9,6 +10,7 @@ export interface Setup {
   files: readonly string[];
   /** Their content. */
   text: string;
+  read: ReadFile;
 }
 
 export interface Listing {
@@ -128,7 +130,10 @@ const FORMS: Record<string, PerFileForm> = {
       --max-warnings -f --format --threads`),
     readsBuildOutput: true,
     reads: SCRIPTS,
-    listing: unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/),
+    listing: (setup) =>
+      asksForAtLeast(setup.read, 'oxlint', 1, 70)
+        ? { add: ['--no-error-on-unmatched-pattern'] }
+        : unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/)(setup),
   },
   stylelint: {
     valueFlags: words(`-c --config --config-basedir -i --ignore-path --ip --ignore-pattern --custom-syntax -f

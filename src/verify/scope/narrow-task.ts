@@ -59,7 +59,8 @@ export function coverage(task: CallTask, files: readonly string[], tree: Tree): 
 
   const configs = configFiles(task, tree);
   const text = configs.map((config) => config.text).join('\n');
-  const listing = form.listing({ args, files: configs.map(({ path }) => path), text });
+  const read = (name: string): string | undefined => tree.read(fromRoot(task.cwd, name));
+  const listing = form.listing({ args, files: configs.map(({ path }) => path), text, read });
   const extensions = listing?.extensions ?? form.reads;
   const picksUp = (path: string): boolean => !extensions || hasExtension(path, extensions);
   const words = named.map(({ value = '' }) => value);
