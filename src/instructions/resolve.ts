@@ -27,7 +27,7 @@ export interface Instructions {
 }
 
 /** What an agent loads to work on `target`, an absolute path that need not exist yet. */
-export async function resolveInstructions(root: string, target: string): Promise<Instructions> {
+export async function instructionsFor(root: string, target: string): Promise<Instructions> {
   const result: Instructions = { files: [], omitted: [], bytes: 0 };
   const paths = discover(root, target, result.omitted);
   for (const path of paths.reverse()) {

@@ -1,3 +1,40 @@
 import type { Command } from 'commander';
+import { checkInstructions, resolveInstructions } from '../../library/instructions.ts';
+import { annotation, inGitHubActions } from '../../report/annotation.ts';
+import { formatFindings, formatInstructions } from '../../report/instructions.ts';
+import { colorsFor } from '../../report/text.ts';
+import { EXIT, examples, print, printJson } from '../output.ts';
 
-export function register(_program: Command): void {}
+export function register(program: Command): void {
+  const instructions = program
+    .command('instructions')
+    .description('show what an agent loads, and check that it is true')
+    .addHelpText('after', examples('agentguard instructions show src/api', 'agentguard instructions check'));
+  instructions
+    .command('show')
+    .description('print the instruction files that apply to a path')
+    .argument('[path]', 'a file or a folder', '.')
+    .option('--json', 'print one JSON document')
+    .addHelpText('after', examples('agentguard instructions show src/api'))
+    .action(show);
+  instructions
+    .command('check')
+    .description('find dead paths, links and scripts, broken skills, and text that a client cuts off')
+    .option('--json', 'print one JSON document')
+    .addHelpText('after', examples('agentguard instructions check'))
+    .action(check);
+}
+
+async function show(path: string, options: { json?: boolean }): Promise<void> {
+  const result = await resolveInstructions({ path });
+  if (options.json) printJson(result);
+  else print(formatInstructions(result, colorsFor(process.stdout)));
+}
+
+async function check(options: { json?: boolean }): Promise<void> {
+  const result = await checkInstructions();
+  process.exitCode = result.ok ? EXIT.passed : EXIT.failed;
+  if (options.json) return printJson(result);
+  if (inGitHubActions()) for (const finding of result.findings) print(annotation(finding.severity, finding, finding.message));
+  print(formatFindings(result, colorsFor(process.stdout)));
+}

@@ -1,0 +1,83 @@
+import { posix } from 'node:path';
+import { isSkippedFolder } from '../discovery.ts';
+import { basesOf, type Document, fromBase } from './document.ts';
+import type { FileIndex } from './files.ts';
+import type { Mention } from './mentions.ts';
+
+/** A mention that leads nowhere from any base that its document suggests. */
+export interface Unresolved {
+  document: Document;
+  mention: Mention;
+  /** The paths that it would stand for, likeliest first. */
+  candidates: string[];
+  /** What it could mean from a base that the document does not name, or as the name of a module. */
+  lookalikes: string[];
+}
+
+const MAX_CONTEXT_BASES = 8;
+const MODULE_EXTENSIONS = ['ts', 'tsx', 'js', 'jsx', 'mjs', 'mts', 'cjs', 'd.ts', 'json', 'py', 'rs', 'go', 'md', 'mdx'];
+
+export interface Located {
+  unresolved: Unresolved[];
+  /** The folders that the document has named by a line, in the sections above it. Nearest first. */
+  foldersNear(line: number, headings: readonly number[]): string[];
+  /** Few of its paths exist here: it was written for other projects. */
+  isForeign: boolean;
+}
+
+export function locateMentions(document: Document, mentions: readonly Mention[], index: FileIndex): Located {
+  const bases = basesOf(document);
+  const named: { folder: string; line: number; section: number }[] = [];
+  const foldersNear = (line: number, headings: readonly number[]): string[] => {
+    const near = named.slice(-200).filter((it) => it.line <= line && (it.section === 0 || headings.includes(it.section)));
+    return [...new Set(near.map(({ folder }) => folder).reverse())].slice(0, MAX_CONTEXT_BASES);
+  };
+  const unresolved: Unresolved[] = [];
+  let grounded = 0;
+  for (const mention of mentions) {
+    const near = foldersNear(mention.line, mention.headings);
+    const spellings = spellingsOf(mention, index, bases);
+    const from = (folders: readonly string[]): string[] =>
+      spellings.flatMap((path) => folders.flatMap((base) => fromBase(base, path) ?? []));
+    const [own, nearby] = [from(bases), from(near)];
+    const found = [...own, ...nearby].find((path) => index.has(path));
+    if (found !== undefined) {
+      const folder = index.isFolder(found) ? found : posix.dirname(found);
+      if (folder !== '.') named.push({ folder, line: mention.line, section: mention.headings.at(-1) ?? 0 });
+      if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
+    } else if (own.length > 0 && !mention.path.split('/').some(isOutputFolder)) {
+      // Far from the document, a place counts only if the first folder of the path is really there.
+      const start = (mention.path.replace(/^\.?\//, '').split('/')[0] as string) || '.';
+      const plausible = from(near.filter((base, at) => at === 0 || index.isFolder(posix.join(base, start))));
+      const candidates = [...new Set([...own, ...plausible])].filter((path) => path !== '.');
+      unresolved.push({ document, mention, candidates, lookalikes: lookalikesOf(spellings, own, index) });
+    }
+  }
+  const strange = unresolved.filter(({ mention, lookalikes }) => isTelling(mention) && lookalikes.length === 0).length;
+  const isSkill = document.kind === 'skill' || document.kind === 'resource';
+  return { unresolved, foldersNear, isForeign: isSkill && strange >= 3 && strange > 2 * grounded };
+}
+
+function isOutputFolder(name: string): boolean {
+  return isSkippedFolder(name) && name !== '.agents' && name !== '.claude' && name !== 'build' && name !== 'vendor';
+}
+
+function isTelling({ path, shape }: Mention): boolean {
+  return shape !== 'word' && /\w\/\w/.test(path);
+}
+
+/** A diagram often starts with the name of the repository or of the document's own folder. */
+function spellingsOf({ path, form }: Mention, index: FileIndex, bases: readonly string[]): string[] {
+  const [top = '', ...rest] = path.split('/');
+  const isLabel = form === 'diagram' && !bases.some((base) => index.has(posix.join(base, top)));
+  return isLabel && rest.join('') !== '' ? [path, rest.join('/')] : [path];
+}
+
+function lookalikesOf(spellings: readonly string[], candidates: readonly string[], index: FileIndex): string[] {
+  const tails = spellings.map((path) => posix.normalize(path).replace(/^(\.{0,2}\/)+|\/$/g, ''));
+  const asModule = (path: string): string[] =>
+    MODULE_EXTENSIONS.map((extension) => `${path.replace(/\.[cm]?jsx?$/, '')}.${extension}`);
+  const modules = candidates.flatMap(asModule).filter((path) => index.files.has(path));
+  if (modules.length > 0) return modules;
+  return [...new Set([...tails, ...tails.flatMap(asModule)].flatMap((tail) => index.endingIn(tail)))];
+}

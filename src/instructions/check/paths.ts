@@ -1,0 +1,92 @@
+import { posix } from 'node:path';
+import type { Finding } from '../../system/finding.ts';
+import { INSTRUCTION_NAMES } from '../discovery.ts';
+import { type Document, findingIn } from './document.ts';
+import type { FileIndex } from './files.ts';
+import { lastSeen, type Past, readOldFiles } from './history.ts';
+import { judgePath, type PathEvidence } from './judge-path.ts';
+import type { Unresolved } from './locate.ts';
+import { isPlaceholder, wordingAt } from './wording.ts';
+
+/** A finding that still lacks its hint about where the path went. */
+export interface Missing {
+  finding: Finding;
+  /** The path from the root. */
+  path: string;
+  past?: Past;
+  /** For a link: the folder that a suggestion must start from. */
+  from?: string;
+}
+
+export function judgeMentions(
+  unresolved: readonly Unresolved[],
+  history: ReadonlyMap<string, Past>,
+  foreign: ReadonlySet<Document>,
+  index: FileIndex,
+): Missing[] {
+  const pastsOf = ({ candidates }: Unresolved): Past[] => candidates.flatMap((path) => history.get(path) ?? []);
+  const oldTexts = readOldFiles(
+    index.root,
+    unresolved.flatMap((item) => pastsOf(item).flatMap((past) => earlierVersions(item.document, past))),
+  );
+  const missing: Missing[] = [];
+  for (const item of unresolved) {
+    const { document, mention, candidates, lookalikes } = item;
+    const pasts = pastsOf(item).map((past) => ({ ...past, saidThen: saidThen(item, past, oldTexts) }));
+    const past = pasts.find((it) => it.saidThen !== 'nothing') ?? pasts[0];
+    const depth = mention.path.replace(/^[./]*\/|\/$/g, '').split('/').length;
+    const startOf = (path: string): string => path.split('/').slice(0, 1 - depth || undefined).join('/');
+    const started = candidates.find((path) => index.isFolder(startOf(path)));
+    const isSkillResource = isInSkillFolder(item, index);
+    const severity = judgePath({
+      mention,
+      wording: wordingAt(document.markdown, mention.line, mention.column),
+      isPlaceholder: isPlaceholder(mention.path),
+      isForeign: foreign.has(document),
+      lookalikes: lookalikes.length,
+      startsInRepository: started !== undefined,
+      differsInCase: candidates.some((path) => inOtherCase(path, index)),
+      isSkillResource,
+      past,
+    });
+    const path = past?.path ?? started ?? (candidates[0] as string);
+    if (!severity || (mention.form === 'diagram' && isUnderReported(missing, document, path))) continue;
+    const code = isSkillResource ? 'missing-resource' : 'missing-path';
+    const message = `${mention.target} ${past ? 'no longer exists' : 'does not exist'}`;
+    missing.push({ finding: findingIn(document, mention, { code, severity, target: mention.target, message }), path, past });
+  }
+  return missing;
+}
+
+/** AGENTS.md often began as CLAUDE.md, and a skill under another client's folder. */
+function earlierVersions({ file, kind }: Document, past: Past): string[] {
+  const names =
+    kind === 'instructions'
+      ? INSTRUCTION_NAMES.map((name) => posix.join(posix.dirname(file), name))
+      : [file.replace('.agents/', '.claude/')];
+  return [file, ...names].map((name) => `${lastSeen(past)}:${name}`);
+}
+
+function saidThen(
+  { document, mention }: Unresolved,
+  past: Past,
+  oldTexts: ReadonlyMap<string, string>,
+): NonNullable<PathEvidence['past']>['saidThen'] {
+  const texts = earlierVersions(document, past).flatMap((name) => oldTexts.get(name) ?? []);
+  const line = (document.markdown.lines[mention.line - 1] ?? '').trim();
+  if (texts.some((text) => text.includes(line))) return 'line';
+  return texts.some((text) => text.includes(mention.target)) ? 'name' : 'nothing';
+}
+
+function isInSkillFolder({ document, mention }: Unresolved, index: FileIndex): boolean {
+  const [, folder] = /^(?:\.\/)?(references?|scripts|assets|templates|resources|rules)\//.exec(mention.path) ?? [];
+  return document.kind === 'skill' && folder !== undefined && index.isFolder(`${document.home}/${folder}`);
+}
+
+function isUnderReported(missing: readonly Missing[], { file }: Document, path: string): boolean {
+  return missing.some((other) => other.finding.file === file && path.startsWith(`${other.path}/`));
+}
+
+export function inOtherCase(path: string, index: FileIndex): string | undefined {
+  return index.named(posix.basename(path)).find((other) => other.toLowerCase() === path.toLowerCase());
+}

@@ -1,0 +1,1 @@
+export function checkScripts(..._: unknown[]): never[] { return []; }

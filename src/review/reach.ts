@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { asRecord, type Files, readJson } from '../shell/files.ts';
+import { nearestPackage, workspacePackages } from '../shell/workspaces.ts';
+import { tryGit } from '../system/git.ts';
+
+const DEPENDENCIES =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[\w.-]+\.lock|go\.(mod|sum|work)|Cargo\.toml|pyproject\.toml|requirements[\w.-]*\.txt|Gemfile|Pipfile|composer\.json|pom\.xml)$/;
+const BUILD_CONFIG =
+  /(^|\/)([tj]sconfig[\w.-]*\.json|(vite|webpack|rollup|rolldown|esbuild|tsup|tsdown|babel|next|nuxt|astro|svelte|metro|rspack|postcss|build)\.config\.\w+|(turbo|nx|lerna)\.json|\.(babelrc|swcrc|npmrc|nvmrc|node-version|tool-versions)|(GNUm|M|m)akefile|[Jj]ustfile|Dockerfile[\w.-]*|CMakeLists\.txt|build\.(rs|gradle(\.kts)?)|setup\.(py|cfg)|BUILD(\.bazel)?|[\w.-]+\.(mk|csproj))$|^\.github\/(workflows|actions)\//;
+const SHARED_FOLDER = /(^|\/)(shared|common|utils?|helpers|core)(\/|\.\w+$)/;
+const NOT_PRODUCT = /\.(mdx?|txt|rst|snap|png|svg)$|(^|\/)(docs?|tests?|__tests__|fixtures|examples)\/|[._](test|spec)\.\w+$/;
+const MANIFEST_FIELDS = /ependencies|^(overrides|resolutions|pnpm|workspaces|engines|packageManager|type|main|exports)$/;
+const MANY_IMPORTERS = 3;
+
+/** A changed file that can break code which the change does not touch. */
+export interface Reach {
+  file: string;
+  why: string;
+}
+
+export interface Change {
+  root: string;
+  files: readonly string[];
+  before: Files;
+  after: Files;
+}
+
+export function farReaching(change: Change, sharedGlobs: readonly string[] = []): Reach[] {
+  const isConfigured = picomatch([...sharedGlobs], { dot: true });
+  const importers = importersOf(change);
+  const whyOf = (file: string): string | undefined => {
+    if (isConfigured(file)) return 'shared code';
+    if (DEPENDENCIES.test(file)) return 'dependencies';
+    if (NOT_PRODUCT.test(file)) return undefined;
+    if (posix.basename(file) === 'package.json') return manifestChange(file, change);
+    if (BUILD_CONFIG.test(file)) return 'build config';
+    if (SHARED_FOLDER.test(file)) return 'shared code';
+    const users = importers.get(moduleOf(file))?.size ?? 0;
+    return users >= MANY_IMPORTERS ? `shared code, imported by ${users} files` : packageInUse(file, change.after);
+  };
+  return change.files.flatMap((file) => {
+    const why = whyOf(file);
+    return why ? [{ file, why }] : [];
+  });
+}
+
+function manifestChange(file: string, { before, after }: Change): string | undefined {
+  const [old = {}, current = {}] = [readJson(before, file), readJson(after, file)];
+  const differs = (field: string): boolean => JSON.stringify(old[field]) !== JSON.stringify(current[field]);
+  if (Object.keys({ ...old, ...current }).some((field) => MANIFEST_FIELDS.test(field) && differs(field))) return 'dependencies';
+  return asRecord(old.scripts)?.build === asRecord(current.scripts)?.build ? undefined : 'build config';
+}
+
+function packageInUse(file: string, files: Files): string | undefined {
+  const { name, dir } = nearestPackage(files, posix.dirname(file)) ?? {};
+  const user = name && dir !== '.' && workspacePackages(files).find(({ dependencies }) => dependencies.includes(name));
+  return user ? `shared code, used by ${user.name ?? user.dir}` : undefined;
+}
+
+function moduleOf(path: string): string {
+  return path.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/index$/, '');
+}
+
+/** For each JavaScript module, the product files that import it by a relative path. */
+function importersOf({ root, files }: Change): Map<string, Set<string>> {
+  const importers = new Map<string, Set<string>>();
+  if (!files.some((file) => moduleOf(file) !== file)) return importers;
+  const pattern = `(from|import|require)[ (]*['"]\\.[^'"]*`;
+  const flags = ['-zoIE', '--untracked', '--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules'];
+  const output = tryGit(root, ['grep', ...flags, '-e', pattern, '--', '*.*js', '*.*ts', '*.[jt]sx', '*.vue', '*.svelte']);
+  for (const line of output?.split('\n') ?? []) {
+    const [importer = '', statement = ''] = line.split('\0');
+    if (NOT_PRODUCT.test(importer)) continue;
+    const imported = moduleOf(posix.join(posix.dirname(importer), statement.replace(/^[^'"]*['"]/, '')));
+    importers.set(imported, (importers.get(imported) ?? new Set<string>()).add(importer));
+  }
+  return importers;
+}

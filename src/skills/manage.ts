@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Config } from '../config/load.ts';
+import { pathInside, realPathInside } from '../system/inside.ts';
+import { Problem } from '../system/problem.ts';
+import { discoverSkills, findSkill } from './catalog.ts';
+import { linkSkills, missingLinks, usesClaude } from './link.ts';
+import { type SkillRoot, type SkillSource, skillRoots } from './roots.ts';
+import { deleteSkill, type InstalledSkill, type InstallOptions, installSkill } from './store.ts';
+
+export type { InstalledSkill };
+
+interface TargetOptions {
+  /** `project` (`.agents/skills`, the default), `claude`, `user`, or the path of a folder. */
+  target?: string;
+  cwd?: string;
+}
+
+export type AddOptions = InstallOptions & TargetOptions;
+
+const TARGETS = new Map<string, SkillSource>([
+  ['project', 'project'],
+  ['agents', 'project'],
+  ['workspace', 'project'],
+  ['claude', 'claude'],
+  ['user', 'user'],
+  ['global', 'user'],
+]);
+
+export function addToRoot(root: string, config: Config, source: string, options: AddOptions): InstalledSkill {
+  const target = rootFor(root, config, options);
+  const installed = installSkill(source, target.folder, options);
+  if (usesClaude(root) && realPathInside(root, join(root, '.claude')) !== undefined) {
+    const links = missingLinks(root, config.skills?.dirs);
+    linkSkills(
+      root,
+      links.filter((link) => join(root, link.target) === installed.folder),
+    );
+  }
+  return installed;
+}
+
+export function removeFromRoot(root: string, config: Config, name: string, options: TargetOptions): string[] {
+  const target = options.target === undefined ? undefined : rootFor(root, config, options);
+  const roots = skillRoots(root, config);
+  const isKnown = !target || roots.some(({ folder }) => folder === target.folder);
+  const skills = discoverSkills(isKnown ? roots : [target]).filter(
+    ({ entries }) => !target || entries.some((entry) => entry.root.folder === target.folder),
+  );
+  const skill = findSkill(skills, name);
+  for (const entry of skill.entries) refuseEscape(root, entry.root);
+  return deleteSkill(skill);
+}
+
+function rootFor(root: string, config: Config, { target = 'project', cwd = '.' }: TargetOptions): SkillRoot {
+  const folder = resolve(cwd, target);
+  const known = skillRoots(root, config).find((it) => (TARGETS.has(target) ? it.source === TARGETS.get(target) : it.folder === folder));
+  if (!known && !/[\\/]/.test(target) && !existsSync(folder)) {
+    throw new Problem(`unknown target "${target}"`, { next: `Use project, claude, user, or a path such as ./${target}.` });
+  }
+  if (known) refuseEscape(root, known);
+  return known ?? { source: 'config', folder };
+}
+
+/** A cloned repository must not steer a write to elsewhere on the machine by a link. */
+function refuseEscape(root: string, { folder, source }: SkillRoot): void {
+  const path = pathInside(root, folder);
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  if (path === undefined || source === 'user' || source === 'built-in' || realPathInside(root, existing) !== undefined) return;
+  throw new Problem(`${path} leads outside the repository`, { next: 'If you mean that place, give its real path as --target.' });
+}
