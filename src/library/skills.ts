@@ -28,7 +28,10 @@ export async function addSkill(source: string, options: WorkspaceOptions & AddOp
 }
 
 /** Removes the skill that `name` stands for, and the links to it. Gives the paths that went. */
-export async function removeSkill(name: string, options: WorkspaceOptions & { target?: string } = {}): Promise<string[]> {
+export async function removeSkill(
+  name: string,
+  options: WorkspaceOptions & { target?: string } = {},
+): Promise<string[]> {
   const { repo, config } = await openWorkspace(options);
   return (await import('../skills/manage.ts')).removeFromRoot(repo.root, config, name, options);
 }

@@ -13,10 +13,15 @@ function documentText(text: string): string {
 
 export function formatInstructions({ files, omitted, bytes }: Instructions, colors: Colors): string {
   const parts = files.map(({ path, content }) => `${colors.bold(`==> ${inline(path)} <==`)}\n${documentText(content)}`);
-  const notes = omitted.map(({ path, reason, from }) => inline(`  ${path}${from ? ` (${formatPlace(from)})` : ''}: ${reason}`));
+  const notes = omitted.map(({ path, reason, from }) =>
+    inline(`  ${path}${from ? ` (${formatPlace(from)})` : ''}: ${reason}`),
+  );
   if (notes.length > 0) parts.push([colors.yellow('Left out:'), ...notes].join('\n'));
   const order = files.length > 1 ? ' Later files take precedence.' : '';
-  const total = files.length > 0 ? `${count(files.length, 'file')}, ${count(bytes, 'byte')}.${order}` : 'No instruction file applies here.';
+  const total =
+    files.length > 0
+      ? `${count(files.length, 'file')}, ${count(bytes, 'byte')}.${order}`
+      : 'No instruction file applies here.';
   return [...parts, colors.dim(total)].join('\n\n');
 }
 
@@ -43,11 +48,14 @@ export function formatSkillList(skills: readonly SkillSummary[]): string {
 
 export function formatSkill(skill: LoadedSkill): string {
   const resources = skill.resources.length > 0 ? [`Resources: ${shortList(skill.resources, 200)}`] : [];
-  return [formatSkillList([skill]), `Folder: ${inline(skill.folder)}`, ...resources, '', documentText(skill.body)].join('\n');
+  return [formatSkillList([skill]), `Folder: ${inline(skill.folder)}`, ...resources, '', documentText(skill.body)].join(
+    '\n',
+  );
 }
 
 export function formatReviewPlan({ files, reviews, rules }: ReviewPlan, colors: Colors): string {
-  if (reviews.length === 0) return 'Nothing has changed, so there is nothing to review. To compare with another commit, pass --base.';
+  if (reviews.length === 0)
+    return 'Nothing has changed, so there is nothing to review. To compare with another commit, pass --base.';
   return [
     `${count(reviews.length, 'review')} for ${count(files.length, 'changed file')}.\n${rules.join('\n')}`,
     ...reviews.map(({ id, reason, brief }) => `${colors.bold(inline(`==> ${id}: ${reason}`))}\n${brief}`),

@@ -26,7 +26,8 @@ const NO_FILES: Files = { files: new Map(), read: () => undefined };
 
 /** The reviews for everything since the base, committed or not. */
 export async function planReviewOf(repo: Repo, config: Config, asked: ReviewRequest): Promise<ReviewPlan> {
-  const base = asked.base === undefined ? (mergeBase(repo) ?? resolveCommit(repo, 'HEAD')) : namedBase(repo, asked.base);
+  const base =
+    asked.base === undefined ? (mergeBase(repo) ?? resolveCommit(repo, 'HEAD')) : namedBase(repo, asked.base);
   const after = await workingTree(repo);
   const before = base === undefined ? undefined : commitTree(repo, base, after);
   const files = before ? changedPaths(before, after) : [...after.files.keys()].sort();

@@ -63,7 +63,9 @@ function bullets(items: readonly string[]): string {
 }
 
 function taskReview(input: ReviewInput): Review {
-  const request = input.request?.trim() ? quotedLines(input.request.trim(), '> ') : '> (Put the request here, word for word.)';
+  const request = input.request?.trim()
+    ? quotedLines(input.request.trim(), '> ')
+    : '> (Put the request here, word for word.)';
   const brief = briefOf(
     input,
     'Judge whether this change does what was asked. Report each part of the request that is missing or done differently, and anything done that was not asked for.',
@@ -92,6 +94,10 @@ function codeReviews(input: ReviewInput): Review[] {
     id: `code:${name}`,
     kind: 'code',
     reason: `one reviewer for the ${name} check`,
-    brief: briefOf(input, 'Review this change against the check below, and against nothing else.', quotedLines(text.trim(), '> ')),
+    brief: briefOf(
+      input,
+      'Review this change against the check below, and against nothing else.',
+      quotedLines(text.trim(), '> '),
+    ),
   }));
 }

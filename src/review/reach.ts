@@ -9,8 +9,10 @@ const DEPENDENCIES =
 const BUILD_CONFIG =
   /(^|\/)([tj]sconfig[\w.-]*\.json|(vite|webpack|rollup|rolldown|esbuild|tsup|tsdown|babel|next|nuxt|astro|svelte|metro|rspack|postcss|build)\.config\.\w+|(turbo|nx|lerna)\.json|\.(babelrc|swcrc|npmrc|nvmrc|node-version|tool-versions)|(GNUm|M|m)akefile|[Jj]ustfile|Dockerfile[\w.-]*|CMakeLists\.txt|build\.(rs|gradle(\.kts)?)|setup\.(py|cfg)|BUILD(\.bazel)?|[\w.-]+\.(mk|csproj))$|^\.github\/(workflows|actions)\//;
 const SHARED_FOLDER = /(^|\/)(shared|common|utils?|helpers|core)(\/|\.\w+$)/;
-const NOT_PRODUCT = /\.(mdx?|txt|rst|snap|png|svg)$|(^|\/)(docs?|tests?|__tests__|fixtures|examples)\/|[._](test|spec)\.\w+$/;
-const MANIFEST_FIELDS = /ependencies|^(overrides|resolutions|pnpm|workspaces|engines|packageManager|type|main|exports)$/;
+const NOT_PRODUCT =
+  /\.(mdx?|txt|rst|snap|png|svg)$|(^|\/)(docs?|tests?|__tests__|fixtures|examples)\/|[._](test|spec)\.\w+$/;
+const MANIFEST_FIELDS =
+  /ependencies|^(overrides|resolutions|pnpm|workspaces|engines|packageManager|type|main|exports)$/;
 const MANY_IMPORTERS = 3;
 
 /** A changed file that can break code which the change does not touch. */
@@ -48,7 +50,8 @@ export function farReaching(change: Change, sharedGlobs: readonly string[] = [])
 function manifestChange(file: string, { before, after }: Change): string | undefined {
   const [old = {}, current = {}] = [readJson(before, file), readJson(after, file)];
   const differs = (field: string): boolean => JSON.stringify(old[field]) !== JSON.stringify(current[field]);
-  if (Object.keys({ ...old, ...current }).some((field) => MANIFEST_FIELDS.test(field) && differs(field))) return 'dependencies';
+  if (Object.keys({ ...old, ...current }).some((field) => MANIFEST_FIELDS.test(field) && differs(field)))
+    return 'dependencies';
   return asRecord(old.scripts)?.build === asRecord(current.scripts)?.build ? undefined : 'build config';
 }
 
@@ -68,7 +71,18 @@ function importersOf({ root, files }: Change): Map<string, Set<string>> {
   if (!files.some((file) => moduleOf(file) !== file)) return importers;
   const pattern = `(from|import|require)[ (]*['"]\\.[^'"]*`;
   const flags = ['-zoIE', '--untracked', '--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules'];
-  const output = tryGit(root, ['grep', ...flags, '-e', pattern, '--', '*.*js', '*.*ts', '*.[jt]sx', '*.vue', '*.svelte']);
+  const output = tryGit(root, [
+    'grep',
+    ...flags,
+    '-e',
+    pattern,
+    '--',
+    '*.*js',
+    '*.*ts',
+    '*.[jt]sx',
+    '*.vue',
+    '*.svelte',
+  ]);
   for (const line of output?.split('\n') ?? []) {
     const [importer = '', statement = ''] = line.split('\0');
     if (NOT_PRODUCT.test(importer)) continue;

@@ -34,7 +34,12 @@ export function checkSkills(
   const roots = skillRoots(root, config).filter(({ source }) => source !== 'user' && source !== 'built-in');
   const otherRoots = new Set(skillFiles.flatMap((path) => CLIENT_ROOT.exec(path)?.[0] ?? []));
   const found = [roots, ...[...otherRoots].map((dir) => [{ source: 'config' as const, folder: join(root, dir) }])];
-  const byFile = new Map(found.flatMap(discoverSkills).reverse().map((skill) => [skill.file, skill]));
+  const byFile = new Map(
+    found
+      .flatMap(discoverSkills)
+      .reverse()
+      .map((skill) => [skill.file, skill]),
+  );
   const isOwn = (skill: Skill): boolean => isListed(pathInside(root, skill.file) ?? '');
   const skills = [...byFile.values()].filter(isOwn);
   for (const skill of skills) if (skill.shadowedBy && !isOwn(skill.shadowedBy)) skill.shadowedBy = undefined;
@@ -80,7 +85,15 @@ function danglingLinks(root: string): Finding[] {
       .filter((entry) => entry.isSymbolicLink() && !realPath(join(root, dir, entry.name)))
       .map(({ name }): Finding => {
         const message = 'this link to a skill leads nowhere';
-        return { file: `${dir}/${name}`, line: 1, column: 1, code: 'missing-link', severity: 'warning', target: name, message };
+        return {
+          file: `${dir}/${name}`,
+          line: 1,
+          column: 1,
+          code: 'missing-link',
+          severity: 'warning',
+          target: name,
+          message,
+        };
       }),
   );
 }

@@ -21,7 +21,12 @@ export function lintSkill(root: string, skill: Skill, maxSize: number = DEFAULT_
   const faults = [...frontmatterFaults(skill), ...resourceFaults(root, skill), ...shadowFaults(root, skill)];
   const size = Buffer.byteLength(skill.frontmatter.body.trim());
   if (size > maxSize) {
-    faults.push(['name', 'truncated', 'warning', `the body has ${size} bytes and is cut at ${maxSize}; move detail into resources`]);
+    faults.push([
+      'name',
+      'truncated',
+      'warning',
+      `the body has ${size} bytes and is cut at ${maxSize}; move detail into resources`,
+    ]);
   }
   return [
     ...faults.map(([key, code, severity, message, target = skill.name]) => {
@@ -37,8 +42,15 @@ function frontmatterFaults({ frontmatter, file, entries }: Skill): Fault[] {
   if (/^skill\.md$/i.test(basename(file)) && basename(file) !== 'SKILL.md') {
     faults.push(['', 'skill-frontmatter', 'warning', 'most clients find the file only as SKILL.md, in those letters']);
   }
-  if (!fields) return [...faults, ['', 'skill-frontmatter', 'error', 'it needs frontmatter with a name and a description']];
-  if (flaw) faults.push(['description', 'skill-frontmatter', 'warning', `a strict client skips this skill (${flaw}); quote the value`]);
+  if (!fields)
+    return [...faults, ['', 'skill-frontmatter', 'error', 'it needs frontmatter with a name and a description']];
+  if (flaw)
+    faults.push([
+      'description',
+      'skill-frontmatter',
+      'warning',
+      `a strict client skips this skill (${flaw}); quote the value`,
+    ]);
 
   const name = scalar(fields.name);
   const folders = entries.map(({ entry }) => basename(entry));
@@ -50,11 +62,22 @@ function frontmatterFaults({ frontmatter, file, entries }: Skill): Fault[] {
 
   const description = scalar(fields.description);
   const length = [...description].length;
-  if (length === 0) faults.push(['description', 'skill-description', 'error', 'the frontmatter has no description as text']);
+  if (length === 0)
+    faults.push(['description', 'skill-description', 'error', 'the frontmatter has no description as text']);
   else if (length > MAX_DESCRIPTION) {
-    faults.push(['description', 'skill-description', 'error', `the description has ${length} characters; the limit is 1024`]);
+    faults.push([
+      'description',
+      'skill-description',
+      'error',
+      `the description has ${length} characters; the limit is 1024`,
+    ]);
   } else if (!SAYS_WHEN.test(description) && isChosenByModel(fields) && /^[\p{ASCII}\p{P}\p{S}]*$/u.test(description)) {
-    faults.push(['description', 'skill-when', 'warning', 'the description does not say when to use the skill; add "Use when …"']);
+    faults.push([
+      'description',
+      'skill-when',
+      'warning',
+      'the description does not say when to use the skill; add "Use when …"',
+    ]);
   }
   return faults;
 }
@@ -91,6 +114,8 @@ function serverFindings(file: string, skill: Skill): Finding[] {
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const line = error.details.place?.line ?? 1;
-    return [{ file, line, column: 1, code: 'skill-mcp', severity: 'warning', target: skill.name, message: error.message }];
+    return [
+      { file, line, column: 1, code: 'skill-mcp', severity: 'warning', target: skill.name, message: error.message },
+    ];
   }
 }

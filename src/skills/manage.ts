@@ -54,9 +54,13 @@ export function removeFromRoot(root: string, config: Config, name: string, optio
 
 function rootFor(root: string, config: Config, { target = 'project', cwd = '.' }: TargetOptions): SkillRoot {
   const folder = resolve(cwd, target);
-  const known = skillRoots(root, config).find((it) => (TARGETS.has(target) ? it.source === TARGETS.get(target) : it.folder === folder));
+  const known = skillRoots(root, config).find((it) =>
+    TARGETS.has(target) ? it.source === TARGETS.get(target) : it.folder === folder,
+  );
   if (!known && !/[\\/]/.test(target) && !existsSync(folder)) {
-    throw new Problem(`unknown target "${target}"`, { next: `Use project, claude, user, or a path such as ./${target}.` });
+    throw new Problem(`unknown target "${target}"`, {
+      next: `Use project, claude, user, or a path such as ./${target}.`,
+    });
   }
   if (known) refuseEscape(root, known);
   return known ?? { source: 'config', folder };
@@ -67,6 +71,9 @@ function refuseEscape(root: string, { folder, source }: SkillRoot): void {
   const path = pathInside(root, folder);
   let existing = folder;
   while (!existsSync(existing)) existing = dirname(existing);
-  if (path === undefined || source === 'user' || source === 'built-in' || realPathInside(root, existing) !== undefined) return;
-  throw new Problem(`${path} leads outside the repository`, { next: 'If you mean that place, give its real path as --target.' });
+  if (path === undefined || source === 'user' || source === 'built-in' || realPathInside(root, existing) !== undefined)
+    return;
+  throw new Problem(`${path} leads outside the repository`, {
+    next: 'If you mean that place, give its real path as --target.',
+  });
 }

@@ -35,6 +35,7 @@ async function check(options: { json?: boolean }): Promise<void> {
   const result = await checkInstructions();
   process.exitCode = result.ok ? EXIT.passed : EXIT.failed;
   if (options.json) return printJson(result);
-  if (inGitHubActions()) for (const finding of result.findings) print(annotation(finding.severity, finding, finding.message));
+  if (inGitHubActions())
+    for (const finding of result.findings) print(annotation(finding.severity, finding, finding.message));
   print(formatFindings(result, colorsFor(process.stdout)));
 }

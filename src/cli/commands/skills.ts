@@ -54,11 +54,13 @@ export function register(program: Command): void {
       const removed = await removeSkill(name, options);
       answer(options, { removed }, `Removed ${removed.map(shown).join(' and ')}.`);
     });
-  command('link', "link the repository's skills into .claude/skills, for Claude Code", '').action(async (options: Options) => {
-    const links = await linkSkills();
-    const lines = links.map(({ link, target }) => inline(`Linked ${link} to ${target}.`));
-    answer(options, { links }, lines.join('\n') || 'There is nothing to link.');
-  });
+  command('link', "link the repository's skills into .claude/skills, for Claude Code", '').action(
+    async (options: Options) => {
+      const links = await linkSkills();
+      const lines = links.map(({ link, target }) => inline(`Linked ${link} to ${target}.`));
+      answer(options, { links }, lines.join('\n') || 'There is nothing to link.');
+    },
+  );
 }
 
 function answer({ json }: Options, document: unknown, text: string): void {

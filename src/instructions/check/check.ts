@@ -9,7 +9,7 @@ import { type Document, type DocumentSource, findingIn } from './document.ts';
 import type { FileIndex } from './files.ts';
 import { askHistory } from './history.ts';
 import { checkAnchor, judgeBrokenLink, linksIn } from './links.ts';
-import { type Located, locateMentions } from './locate.ts';
+import { foreignDocuments, type Located, locateMentions } from './locate.ts';
 import { type Markdown, parseMarkdown } from './markdown.ts';
 import { mentionsIn } from './mentions.ts';
 import { explainMissing } from './moved.ts';
@@ -74,19 +74,31 @@ export async function checkDocuments(
   return { ok, files: [...documents.keys()].sort(), findings: inOrder(findings) };
 }
 
-function checkReferences(repo: Repo, index: FileIndex, documents: readonly Document[], markdownAt: MarkdownAt): Finding[] {
+function checkReferences(
+  repo: Repo,
+  index: FileIndex,
+  documents: readonly Document[],
+  markdownAt: MarkdownAt,
+): Finding[] {
   const located = new Map<Document, Located>(
     documents.map((document) => [document, locateMentions(document, mentionsIn(document.markdown), index)]),
   );
   const links = documents.flatMap(linksIn);
   const lostMentions = [...located.values()].flatMap(({ unresolved }) => unresolved);
   const lostLinks = links.filter(({ path }) => !index.has(path));
-  const ignored = ignoredAmong(repo, [...lostMentions.flatMap((it) => it.candidates), ...lostLinks.map((it) => it.path)]);
+  const ignored = ignoredAmong(repo, [
+    ...lostMentions.flatMap((it) => it.candidates),
+    ...lostLinks.map((it) => it.path),
+  ]);
   const mentions = lostMentions.filter(({ candidates }) => !candidates.some((path) => ignored.has(path)));
   const broken = lostLinks.filter(({ path }) => !ignored.has(path));
 
-  const history = askHistory(repo.root, new Set([...mentions.flatMap((it) => it.candidates), ...broken.map((it) => it.path)]));
-  const foreign = new Set(documents.filter((document) => located.get(document)?.isForeign));
+  const history = askHistory(
+    repo,
+    index,
+    new Set([...mentions.flatMap((it) => it.candidates), ...broken.map((it) => it.path)]),
+  );
+  const foreign = foreignDocuments(located);
   const missing = [
     ...judgeMentions(mentions, history, foreign, index),
     ...broken.flatMap((link) => judgeBrokenLink(link, history.get(link.path), index)),
@@ -94,14 +106,16 @@ function checkReferences(repo: Repo, index: FileIndex, documents: readonly Docum
   return [
     ...explainMissing(missing, index),
     ...links.flatMap((link) => checkAnchor(link, markdownAt)),
-    ...checkScripts(located, index),
+    ...checkScripts(located, foreign, index),
   ];
 }
 
 /** Build output and local files are rightly named, though no checkout has them. Each path is tried as a folder too. */
 function ignoredAmong(repo: Repo, paths: readonly string[]): Set<string> {
-  const asked = [...new Set(paths)].flatMap((path) => [path, `${path}/`]);
-  return new Set([...ignoredPaths(repo, asked)].map((path) => path.replace(/\/$/, '')));
+  const inside = (path: string): string => `${path}/any-file`;
+  const unique = [...new Set(paths)];
+  const ignored = ignoredPaths(repo, [...unique, ...unique.map(inside)]);
+  return new Set(unique.filter((path) => ignored.has(path) || ignored.has(inside(path))));
 }
 
 function withoutIgnoredTargets(repo: Repo, findings: readonly Finding[]): Finding[] {

@@ -32,6 +32,8 @@ export function checkCutOff(index: FileIndex): Finding[] {
     const where = above.length > 0 ? ` when started in ${folder}, where ${above.join(' and ')} come first,` : '';
     const message = `Codex stops reading at ${amount}, so${where} it cuts off the ${bytes.length - room} bytes from this line on`;
     // With no room at all, the fault is in a file above, which has the error.
-    return [{ file, line, column: 1, code: 'truncated', severity: room > 0 ? 'error' : 'warning', target: file, message }];
+    return [
+      { file, line, column: 1, code: 'truncated', severity: room > 0 ? 'error' : 'warning', target: file, message },
+    ];
   });
 }

@@ -1,18 +1,21 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
-import { readDocument } from '../read.ts';
 import { gitInBackground } from '../../system/git.ts';
+import { readDocument } from '../read.ts';
 
 /** The names of a repository's files. Ignored files are left out, so the check gives one answer on every machine. */
 export class FileIndex implements Files {
   readonly root: string;
   readonly files: Map<string, true> = new Map();
+  /** Tracked, and gone from the disk. */
+  readonly deleted: readonly string[];
   readonly #folders = new Set<string>(['.']);
   readonly #byName = new Map<string, string[]>();
 
-  constructor(root: string, files: Iterable<string>) {
+  constructor(root: string, files: Iterable<string>, deleted: readonly string[] = []) {
     this.root = root;
+    this.deleted = deleted;
     for (const file of files) {
       if (this.files.has(file)) continue;
       this.files.set(file, true);
@@ -74,5 +77,6 @@ export async function listFiles(root: string): Promise<FileIndex> {
   return new FileIndex(
     root,
     present.map((path) => (path.endsWith('/') ? path.slice(0, -1) : path)),
+    gone,
   );
 }

@@ -1,5 +1,9 @@
-import { posix } from 'node:path';
 import { gitBytes, tryGit } from '../../system/git.ts';
+import { digest } from '../../system/hash.ts';
+import { buildId } from '../../system/package.ts';
+import type { Repo } from '../../system/repo.ts';
+import { stateFile } from '../../system/state.ts';
+import { foldersDownTo } from '../discovery.ts';
 import type { FileIndex } from './files.ts';
 
 /** A path that HEAD's history once had. */
@@ -13,24 +17,55 @@ export interface Past {
 
 // A partial clone must not go to the network for an answer that is only a hint.
 const env = { GIT_LITERAL_PATHSPECS: '1', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-const PLAIN = ['-c', 'log.showSignature=false', '-c', 'log.follow=false', '-c', 'log.showRoot=true'];
+const PLAIN = ['-c', 'log.showSignature=false', '-c', 'log.follow=false'];
+const DELETIONS = ['-z', '--name-status', '--no-renames', '--diff-filter=D'];
+/** Git tries every filter on every tree entry, so past this many it is quicker to list all deletions. */
+const MAX_FILTERS = 40;
 
-/** One walk through history for all paths, which may be files or folders. */
-export function askHistory(root: string, paths: ReadonlySet<string>): Map<string, Past> {
+/** One walk through history for all paths, which may be files or folders. The answer is kept until HEAD moves. */
+export function askHistory(repo: Repo, index: FileIndex, paths: ReadonlySet<string>): Map<string, Past> {
+  if (paths.size === 0) return new Map();
+  const state = tryGit(repo.root, ['rev-parse', '--is-shallow-repository', 'HEAD']);
+  if (state === undefined) return new Map();
+  const cache = stateFile<{ key: string; pasts: Past[] }>(repo, 'cache/vanished', buildId);
+  const key = digest(state, [...paths]);
+  const cached = cache.read();
+  const pasts = cached?.key === key ? cached.pasts : walk(index, paths);
+  // A shallow clone can be deepened while HEAD stays.
+  if (cached?.key !== key && state.startsWith('false')) cache.tryWrite({ key, pasts });
+
+  const staged = tryGit(repo.root, ['diff-index', '--cached', ...DELETIONS, 'HEAD', '--'], { env }) ?? '';
+  const unstaged = index.deleted.map((path) => ({ commit: '', status: 'D', paths: [path] }));
+  const uncommitted = pastsAmong([...readChanges(staged), ...unstaged], paths);
+  return new Map([...pasts, ...uncommitted].map((past) => [past.path, past]));
+}
+
+function walk(index: FileIndex, paths: ReadonlySet<string>): Past[] {
+  const filters = new Set([...paths].map((path) => filterFor(path, index)));
+  const input = ['HEAD', '--', ...(filters.size > MAX_FILTERS ? [] : filters), ''].join('\n');
+  const args = [...PLAIN, 'log', '--format=%H', ...DELETIONS, '--stdin'];
+  return pastsAmong(readChanges(tryGit(index.root, args, { input, env }) ?? ''), paths);
+}
+
+/** A folder that covers `path` and, with luck, many other paths, without covering much history. */
+function filterFor(path: string, index: FileIndex): string {
+  const toolFolder = /^\.(agents|claude)(?=\/)/.exec(path)?.[0];
+  return toolFolder ?? foldersDownTo(path).find((folder) => folder !== '' && !index.isFolder(folder)) ?? path;
+}
+
+/** `deletions` come newest first. */
+function pastsAmong(deletions: readonly Change[], paths: ReadonlySet<string>): Past[] {
   const found = new Map<string, Past>();
-  if (paths.size === 0) return found;
-  const args = [...PLAIN, 'log', '-z', '--format=%H', '--name-status', '--no-renames', '--diff-filter=AD', '--stdin'];
-  const output = tryGit(root, args, { input: `HEAD\n--\n${[...paths].join('\n')}\n`, env }) ?? '';
-  for (const { commit, status, paths: changed } of readChanges(output)) {
-    const [file = ''] = changed;
-    for (let path = file; path !== '.'; path = posix.dirname(path)) {
+  for (const { commit, paths: deleted } of deletions) {
+    const [file = ''] = deleted;
+    for (let path = file; path !== ''; path = path.slice(0, Math.max(path.lastIndexOf('/'), 0))) {
       if (!paths.has(path)) continue;
       const known = found.get(path);
-      if (!known) found.set(path, { path, removedIn: status === 'D' ? commit : undefined, isRecurring: false });
-      else if (status === 'D' && path === file) known.isRecurring = true;
+      if (!known) found.set(path, { path, removedIn: commit || undefined, isRecurring: false });
+      else if (path === file && commit) known.isRecurring = true;
     }
   }
-  return found;
+  return [...found.values()];
 }
 
 interface Change {
@@ -87,19 +122,22 @@ export function readOldFiles(root: string, names: readonly string[]): Map<string
 export function findRenames(index: FileIndex, pasts: readonly Past[]): Map<string, string> {
   const flags = ['-r', '-z', '-M', '-l300', '--name-status', '--diff-filter=R'];
   const commits = new Set(pasts.map((past) => past.removedIn));
-  const uncommitted = commits.delete(undefined) ? tryGit(index.root, ['diff-index', ...flags, 'HEAD', '--'], { env }) : '';
+  const uncommitted = commits.delete(undefined)
+    ? tryGit(index.root, ['diff-index', ...flags, 'HEAD', '--'], { env })
+    : '';
   const input = `${[...commits].join('\n')}\n`;
   const committed = commits.size > 0 ? tryGit(index.root, ['diff-tree', ...flags, '--stdin'], { input, env }) : '';
   const renames = readChanges(`${uncommitted ?? ''}${committed ?? ''}`);
   const moved = new Map<string, string>();
   for (const { path, removedIn = '' } of pasts) {
-    for (const { commit, paths } of renames) {
-      const [from = '', to = ''] = paths;
+    const own = renames.filter(({ commit, paths }) => commit === removedIn && `${paths[0]}/`.startsWith(`${path}/`));
+    const places = own.map(({ paths: [from = '', to = ''] }) => {
       const rest = from.slice(path.length);
-      if (commit !== removedIn || !`${from}/`.startsWith(`${path}/`) || !to.endsWith(rest)) continue;
-      const place = to.slice(0, to.length - rest.length);
-      if (index.has(place) && !moved.has(path)) moved.set(path, place);
-    }
+      return to.endsWith(rest) ? to.slice(0, to.length - rest.length) : '';
+    });
+    // A folder whose files were scattered has no new place.
+    const [place] = places;
+    if (place && index.has(place) && places.every((other) => other === place)) moved.set(path, place);
   }
   return moved;
 }

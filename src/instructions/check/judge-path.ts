@@ -1,5 +1,5 @@
 import type { Severity } from '../../system/finding.ts';
-import type { Mention } from './mentions.ts';
+import { hasFolder, type Mention } from './mentions.ts';
 import type { Wording } from './wording.ts';
 
 /** What is known about a mention that leads nowhere. */
@@ -9,8 +9,8 @@ export interface PathEvidence {
   isPlaceholder: boolean;
   /** Its document was written for other projects. */
   isForeign: boolean;
-  /** How many existing paths it could mean from another base. */
-  lookalikes: number;
+  /** It could mean an existing path from another base. */
+  hasLookalike: boolean;
   /** Its first folder exists. */
   startsInRepository: boolean;
   /** It exists in another letter case. */
@@ -31,24 +31,25 @@ export function judgePath(evidence: PathEvidence): Severity | undefined {
 }
 
 function judgeVanished(evidence: PathEvidence, past: NonNullable<PathEvidence['past']>): Severity | undefined {
-  const { mention, wording, lookalikes, isForeign, startsInRepository } = evidence;
-  const hasFolder = /[^./]\/./.test(mention.path);
+  const { mention, wording, hasLookalike, isForeign, startsInRepository } = evidence;
   if (past.saidThen !== 'nothing') {
-    if (lookalikes > 1 || (lookalikes === 1 && !hasFolder && mention.form !== 'diagram')) return undefined;
-    const isDoubtful = wording === 'absent' || (wording === 'imagined' && (past.isRecurring || past.saidThen === 'name'));
-    return isDoubtful || (isForeign && !hasFolder && mention.shape !== 'file') ? 'warning' : 'error';
+    const isDoubtful =
+      wording === 'absent' || (wording === 'imagined' && (past.isRecurring || past.saidThen === 'name'));
+    return isDoubtful || (isForeign && !hasFolder(mention)) ? 'warning' : 'error';
   }
-  if (lookalikes > 0 || evidence.isPlaceholder || (isForeign && !startsInRepository)) return undefined;
-  if (mention.shape === 'word' && (!startsInRepository || mention.form === 'prose')) return undefined;
+  if (hasLookalike || evidence.isPlaceholder || (isForeign && !startsInRepository)) return undefined;
+  if (mention.shape === 'word' && !startsInRepository) return undefined;
   if (mention.path.startsWith('/') && mention.shape !== 'file') return undefined;
-  return hasFolder && wording === 'plain' && !past.isRecurring ? 'error' : 'warning';
+  if (!hasFolder(mention)) return wording === 'plain' && !mention.isPrefix ? 'warning' : undefined;
+  return wording === 'plain' && !past.isRecurring ? 'error' : 'warning';
 }
 
 function judgeUnknown(evidence: PathEvidence): Severity | undefined {
-  const { mention, wording, lookalikes, isForeign, startsInRepository } = evidence;
-  if (lookalikes > 0 || evidence.isPlaceholder || wording !== 'plain' || mention.isPrefix) return undefined;
-  if (mention.shape === 'word' || mention.form === 'diagram' || !/[^./]\/./.test(mention.path)) return undefined;
-  if (evidence.differsInCase || (evidence.isSkillResource && mention.shape === 'file')) return 'error';
+  const { mention, wording, hasLookalike, isForeign, startsInRepository } = evidence;
+  if (hasLookalike || evidence.isPlaceholder || wording !== 'plain' || mention.isPrefix) return undefined;
+  if (mention.shape === 'word' || mention.form === 'diagram' || !hasFolder(mention)) return undefined;
+  if (evidence.differsInCase) return 'error';
+  if (evidence.isSkillResource && mention.shape === 'file') return isForeign ? 'warning' : 'error';
   if (mention.form === 'prose' && mention.shape !== 'file') return undefined;
   return startsInRepository && !isForeign && !mention.path.startsWith('/') ? 'warning' : undefined;
 }

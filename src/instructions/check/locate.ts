@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { isSkippedFolder } from '../discovery.ts';
 import { basesOf, type Document, fromBase } from './document.ts';
 import type { FileIndex } from './files.ts';
-import type { Mention } from './mentions.ts';
+import { hasFolder, type Mention } from './mentions.ts';
 
 /** A mention that leads nowhere from any base that its document suggests. */
 export interface Unresolved {
@@ -15,25 +14,43 @@ export interface Unresolved {
 }
 
 const MAX_CONTEXT_BASES = 8;
-const MODULE_EXTENSIONS = ['ts', 'tsx', 'js', 'jsx', 'mjs', 'mts', 'cjs', 'd.ts', 'json', 'py', 'rs', 'go', 'md', 'mdx'];
+const MODULE_EXTENSIONS = [
+  'ts',
+  'tsx',
+  'js',
+  'jsx',
+  'mjs',
+  'mts',
+  'cjs',
+  'd.ts',
+  'json',
+  'py',
+  'rs',
+  'go',
+  'md',
+  'mdx',
+];
 
 export interface Located {
   unresolved: Unresolved[];
   /** The folders that the document has named by a line, in the sections above it. Nearest first. */
   foldersNear(line: number, headings: readonly number[]): string[];
-  /** Few of its paths exist here: it was written for other projects. */
-  isForeign: boolean;
+  /** How many of its unmistakable paths exist in the repository, and how many resemble nothing there. */
+  grounded: number;
+  strange: number;
 }
 
 export function locateMentions(document: Document, mentions: readonly Mention[], index: FileIndex): Located {
   const bases = basesOf(document);
   const named: { folder: string; line: number; section: number }[] = [];
   const foldersNear = (line: number, headings: readonly number[]): string[] => {
-    const near = named.slice(-200).filter((it) => it.line <= line && (it.section === 0 || headings.includes(it.section)));
+    const near = named
+      .slice(-200)
+      .filter((it) => it.line <= line && (it.section === 0 || headings.includes(it.section)));
     return [...new Set(near.map(({ folder }) => folder).reverse())].slice(0, MAX_CONTEXT_BASES);
   };
   const unresolved: Unresolved[] = [];
-  let grounded = 0;
+  let [grounded, strange] = [0, 0];
   for (const mention of mentions) {
     const near = foldersNear(mention.line, mention.headings);
     const spellings = spellingsOf(mention, index, bases);
@@ -46,20 +63,34 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (folder !== '.') named.push({ folder, line: mention.line, section: mention.headings.at(-1) ?? 0 });
       if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
     } else if (own.length > 0 && !mention.path.split('/').some(isOutputFolder)) {
-      // Far from the document, a place counts only if the first folder of the path is really there.
-      const start = (mention.path.replace(/^\.?\//, '').split('/')[0] as string) || '.';
-      const plausible = from(near.filter((base, at) => at === 0 || index.isFolder(posix.join(base, start))));
-      const candidates = [...new Set([...own, ...plausible])].filter((path) => path !== '.');
-      unresolved.push({ document, mention, candidates, lookalikes: lookalikesOf(spellings, own, index) });
+      const lookalikes = lookalikesOf(spellings, own, index);
+      if (isTelling(mention) && lookalikes.length === 0) strange++;
+      if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) continue;
+      // Any other base counts only if the first folder of the path is really there.
+      const start = mention.path.replace(/^\.?\//, '').split('/')[0] as string;
+      const likeliest =
+        mention.shape === 'word' && mention.form !== 'code' ? [] : [bases[0], document.home, '.', near[0]];
+      const plausible = [...bases, ...near].filter(
+        (base) => likeliest.includes(base) || index.isFolder(posix.join(base, start)),
+      );
+      const candidates = [...new Set(from(plausible))].filter((path) => path !== '.');
+      if (candidates.length > 0) unresolved.push({ document, mention, candidates, lookalikes });
     }
   }
-  const strange = unresolved.filter(({ mention, lookalikes }) => isTelling(mention) && lookalikes.length === 0).length;
-  const isSkill = document.kind === 'skill' || document.kind === 'resource';
-  return { unresolved, foldersNear, isForeign: isSkill && strange >= 3 && strange > 2 * grounded };
+  return { unresolved, foldersNear, grounded, strange };
+}
+
+/** The files of skills that were written for other projects, going by how few of their paths exist here. */
+export function foreignDocuments(located: ReadonlyMap<Document, Located>): Set<Document> {
+  const ofSkills = [...located].filter(([{ kind }]) => kind === 'skill' || kind === 'resource');
+  const total = (home: string, key: 'grounded' | 'strange'): number =>
+    ofSkills.reduce((sum, [document, it]) => sum + (document.home === home ? it[key] : 0), 0);
+  const isForeign = ({ home }: Document): boolean => total(home, 'strange') > Math.max(2, 2 * total(home, 'grounded'));
+  return new Set(ofSkills.map(([document]) => document).filter(isForeign));
 }
 
 function isOutputFolder(name: string): boolean {
-  return isSkippedFolder(name) && name !== '.agents' && name !== '.claude' && name !== 'build' && name !== 'vendor';
+  return /^(node_modules|dist|target|coverage|\.git|\.next|\.cache|\.?venv|\.agentguard|_*generated_*)$/.test(name);
 }
 
 function isTelling({ path, shape }: Mention): boolean {

@@ -48,7 +48,8 @@ export function parseMarkdown(text: string): Markdown {
     else if (node.type === 'html') readHtml(node.value, line, markdown, (url, at) => add('link', url, { line: at }));
     else if ('url' in node && !(node.type === 'definition' && node.identifier.startsWith('^'))) add('link', node.url);
     // The text of a link only labels it.
-    if ('children' in node && !node.type.startsWith('link')) for (const child of node.children.toReversed()) stack.push(child);
+    if ('children' in node && !node.type.startsWith('link'))
+      for (const child of node.children.toReversed()) stack.push(child);
   }
   return markdown;
 }
@@ -78,7 +79,11 @@ function readHtml(html: string, line: number, markdown: Markdown, addLink: (url:
   for (const match of html.matchAll(/<!--(.*?)(?:-->|$)|\s(id|name|href|src)=["']([^"']*)["']/gs)) {
     const [whole, comment, attribute, value = ''] = match;
     if (comment !== undefined) {
-      markdown.comments.push({ text: comment.trim(), line: lineAt(match.index), endLine: lineAt(match.index + whole.length) });
+      markdown.comments.push({
+        text: comment.trim(),
+        line: lineAt(match.index),
+        endLine: lineAt(match.index + whole.length),
+      });
     } else if (attribute === 'id' || attribute === 'name') markdown.anchors.add(value.toLowerCase());
     else addLink(value, lineAt(match.index));
   }

@@ -27,11 +27,17 @@ export function isShellBlock(span: Span): boolean {
   return span.kind === 'block' && SHELLS.has(span.language ?? '');
 }
 
+/** A lone name could be anywhere. */
+export function hasFolder({ path }: Pick<Mention, 'path'>): boolean {
+  return /[^./]\/./.test(path);
+}
+
 export function mentionsIn(markdown: Markdown): Mention[] {
   return markdown.spans.flatMap((span) => {
     const at = (form: Mention['form'], text: string, row: number, written = text): Mention[] => {
       const read = readPath(text);
       if (!read || (form !== 'code' && form !== 'diagram' && !read.path.includes('/'))) return [];
+      if (form === 'prose' && read.shape === 'word') return [];
       const line = span.line + row;
       const column = columnOf(markdown, line, form === 'diagram' ? written : read.target, row === 0 ? span.column : 1);
       return [{ ...read, form, line, column, headings: span.headings }];
@@ -39,7 +45,8 @@ export function mentionsIn(markdown: Markdown): Mention[] {
     const inWords = (form: Mention['form']): Mention[] =>
       span.value.split('\n').flatMap((text, row) => wordsOf(text).flatMap((word) => at(form, word, row)));
     if (span.kind === 'text') return inWords('prose');
-    if (span.kind === 'code') return /\s/.test(span.value.trim()) ? inWords('command') : at('code', span.value.trim(), 0);
+    if (span.kind === 'code')
+      return /\s/.test(span.value.trim()) ? inWords('command') : at('code', span.value.trim(), 0);
     if (span.kind !== 'block' || !DRAWINGS.has(span.language ?? '')) return [];
     const entries = readDiagram(span.value);
     if (entries.length > 0) return entries.flatMap(({ path, name, row }) => at('diagram', path, row, name));
@@ -57,7 +64,9 @@ function wordsOf(text: string): string[] {
 
 export function readPath(text: string): Pick<Mention, 'target' | 'path' | 'shape' | 'isPrefix'> | undefined {
   if (text.length > 400) return undefined;
-  const target = text.replace(/(?<=\.\w+)(:\d+([-:,]\d+)*|#[\w-]+|::?[\w:]+(\(\))?)$/, '').replace(/^@(?=[^/].*\.md$)/, '');
+  const target = text
+    .replace(/(?<=\.\w+)(:\d+([-:,]\d+)*|#[\w-]+|::?[\w:]+(\(\))?)$/, '')
+    .replace(/^@(?=[^/].*\.md$)/, '');
   if (/^([@~$%-]|\/\/|\w+:)/.test(target)) return undefined;
   const parts = target.split('/');
   const open = parts.findIndex((part) => !/^[\p{L}\p{N}_.@+[\]()$-]*$/u.test(part) || /\.\.\.$|^\$[A-Z]/.test(part));
@@ -65,6 +74,7 @@ export function readPath(text: string): Pick<Mention, 'target' | 'path' | 'shape
   if (!/[\p{L}\p{N}]/u.test(path)) return undefined;
   const isFile = EXTENSIONS.test(path) && !/^\.\w+$|^\.(d|test|spec)\./.test(posix.basename(path));
   const shape = path.endsWith('/') ? 'folder' : isFile ? 'file' : 'word';
-  if (shape === 'word' && !path.includes('/') && !/^\.\w{3}|file$/.test(path)) return undefined;
+  if (shape === 'word' && !path.includes('/') && !/^\.[\w.-]*(rc|ignore|version)$|^[A-Z][a-z]+file$/.test(path))
+    return undefined;
   return { target: open < 0 ? target : path, path, shape, isPrefix: open >= 0 };
 }

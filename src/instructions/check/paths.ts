@@ -35,7 +35,11 @@ export function judgeMentions(
     const pasts = pastsOf(item).map((past) => ({ ...past, saidThen: saidThen(item, past, oldTexts) }));
     const past = pasts.find((it) => it.saidThen !== 'nothing') ?? pasts[0];
     const depth = mention.path.replace(/^[./]*\/|\/$/g, '').split('/').length;
-    const startOf = (path: string): string => path.split('/').slice(0, 1 - depth || undefined).join('/');
+    const startOf = (path: string): string =>
+      path
+        .split('/')
+        .slice(0, 1 - depth || undefined)
+        .join('/');
     const started = candidates.find((path) => index.isFolder(startOf(path)));
     const isSkillResource = isInSkillFolder(item, index);
     const severity = judgePath({
@@ -43,7 +47,7 @@ export function judgeMentions(
       wording: wordingAt(document.markdown, mention.line, mention.column),
       isPlaceholder: isPlaceholder(mention.path),
       isForeign: foreign.has(document),
-      lookalikes: lookalikes.length,
+      hasLookalike: lookalikes.length > 0,
       startsInRepository: started !== undefined,
       differsInCase: candidates.some((path) => inOtherCase(path, index)),
       isSkillResource,
@@ -53,7 +57,11 @@ export function judgeMentions(
     if (!severity || (mention.form === 'diagram' && isUnderReported(missing, document, path))) continue;
     const code = isSkillResource ? 'missing-resource' : 'missing-path';
     const message = `${mention.target} ${past ? 'no longer exists' : 'does not exist'}`;
-    missing.push({ finding: findingIn(document, mention, { code, severity, target: mention.target, message }), path, past });
+    missing.push({
+      finding: findingIn(document, mention, { code, severity, target: mention.target, message }),
+      path,
+      past,
+    });
   }
   return missing;
 }

@@ -13,7 +13,9 @@ export function checkReviewChecks(documents: readonly Document[]): Finding[] {
   const atRoot = documents.filter(({ kind, home }) => kind === 'instructions' && home === '.');
   const linked = new Set([
     ...atRoot.flatMap(linksIn).map(({ path }) => path),
-    ...atRoot.flatMap(({ markdown }) => markdown.spans.filter(({ kind }) => kind === 'code').map(({ value }) => posix.normalize(value))),
+    ...atRoot.flatMap(({ markdown }) =>
+      markdown.spans.filter(({ kind }) => kind === 'code').map(({ value }) => posix.normalize(value)),
+    ),
   ]);
   return documents
     .filter(({ kind }) => kind === 'check')
@@ -21,9 +23,13 @@ export function checkReviewChecks(documents: readonly Document[]): Finding[] {
       const text = check.markdown.lines.join('\n');
       const withoutFine = text.replace(FINE, '');
       const faults: [Finding['code'], string][] = [];
-      if (!REPORT.test(withoutFine)) faults.push(['incomplete-check', 'it does not say what to report; add a "Report" section']);
+      if (!REPORT.test(withoutFine))
+        faults.push(['incomplete-check', 'it does not say what to report; add a "Report" section']);
       if (withoutFine === text) faults.push(['incomplete-check', 'it does not say what is fine; add a "Fine" section']);
-      if (!linked.has(check.file)) faults.push(['unlinked-check', 'AGENTS.md does not link this review check; add a link']);
-      return faults.map(([code, message]) => findingIn(check, START, { code, severity: 'error', target: check.file, message }));
+      if (!linked.has(check.file))
+        faults.push(['unlinked-check', 'AGENTS.md does not link this review check; add a link']);
+      return faults.map(([code, message]) =>
+        findingIn(check, START, { code, severity: 'error', target: check.file, message }),
+      );
     });
 }

@@ -1,1 +1,3 @@
-export function checkScripts(..._: unknown[]): never[] { return []; }
+export function checkScripts(..._: unknown[]): never[] {
+  return [];
+}

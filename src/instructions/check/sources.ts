@@ -7,7 +7,8 @@ import { expandIncludes, type Omission } from '../includes.ts';
 import type { DocumentSource } from './document.ts';
 import type { FileIndex } from './files.ts';
 
-const SAMPLES = /(^|\/)(_*(test[-_]?)?fixtures?_*|testdata|test[-_]data|__snapshots__|_*templates?_*|third[-_]party)\//i;
+const SAMPLES =
+  /(^|\/)(_*(test[-_]?)?fixtures?_*|testdata|test[-_]data|__snapshots__|_*templates?_*|third[-_]party)\//i;
 
 /** Fixtures and templates describe some other project. */
 export function isSample(path: string): boolean {
@@ -15,7 +16,9 @@ export function isSample(path: string): boolean {
 }
 
 /** Every instruction file that some client loads, and every file that one includes. */
-export async function instructionSources(index: FileIndex): Promise<{ sources: DocumentSource[]; findings: Finding[] }> {
+export async function instructionSources(
+  index: FileIndex,
+): Promise<{ sources: DocumentSource[]; findings: Finding[] }> {
   const nested = [...INSTRUCTION_NAMES, 'GEMINI.md'].flatMap((name) => index.filesNamed(name));
   const atRoot = ['.claude/CLAUDE.md', '.github/copilot-instructions.md'].filter((path) => index.files.has(path));
   const sources: DocumentSource[] = [];

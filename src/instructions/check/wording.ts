@@ -20,7 +20,7 @@ const ABSENT = words(
 );
 const IMAGINED = words(
   [
-    'e\\.g\\.?|i\\.e\\.?|for example|for instance|examples?:|such as|like|say|suppose|hypothetical|bad|wrong',
+    'e\\.g\\.?|i\\.e\\.?|for example|for instance|examples?\\**:|such as|like|say|suppose|hypothetical|bad|wrong',
     'creates?|creating|created|add an?|new|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?',
     'will|would|planned|future|proposed|scaffolds?|your|their|user.s',
   ].join('|'),
@@ -42,11 +42,14 @@ export function wordingAt({ lines }: Markdown, line: number, column: number): Wo
   const sentence = `${before.split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z*`])/).at(-1)}${after.split(/[.!?]\s+(?=[A-Z*`])/)[0]}`;
   const prose = sentence.replace(/`[^`]*`|\S*\/\S*/g, ' ');
   if (ABSENT.test(prose) || /(?<![\w-])(no|not|was|old)\s+[`*]*$/i.test(before)) return 'absent';
+  if (/(--out[\w-]*|\s-o|\s>+|\b(mkdir|touch|tee)\b[^&|;]*|\b(cp|mv) +\S+)[ =]+["']?$/.test(before)) return 'imagined';
   return IMAGINED.test(prose) || IMAGINED.test(introduction(lines, line)) ? 'imagined' : 'plain';
 }
 
 function introduction(lines: readonly string[], line: number): string {
   const above = lines.slice(Math.max(line - 12, 0), line - 1).reverse();
   const lead = above.find((text) => /^#{1,6} |:\**\s*$/.test(text)) ?? '';
-  return /:\**\s*$/.test(lead) || /example/i.test(lead) ? lead.replace(/`[^`]*`/g, ' ').replace(/examples?/i, 'example:') : '';
+  return /:\**\s*$/.test(lead) || /example/i.test(lead)
+    ? lead.replace(/`[^`]*`/g, ' ').replace(/examples?/i, 'example:')
+    : '';
 }
