@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { firstLine, inline } from '../../system/text.ts';
+import { applyReplacements, findBlocks, isMarkdown, lostBlock, unixLines } from './blocks.ts';
+import { generatedReason, matchesAny } from './generated.ts';
+import { pathWithin, peek, realPath } from './location.ts';
+import { buildOutputReason, lockfileReason, type RepoFile, releaseReason } from './owners.ts';
+import { patchedPaths } from './patch.ts';
+import { bypassRefusal, guardProtected } from './protected.ts';
+import { type GuardContext, type GuardRule, isOn, type Refusal, type Replacement, refuse } from './tool-call.ts';
+
+export type FileChange =
+  { kind: 'write'; content?: string } | { kind: 'edit'; replacements: Replacement[] } | { kind: 'delete' | 'patch' };
+
+type Finder = (file: RepoFile, context: GuardContext) => string | undefined | Promise<string | undefined>;
+
+const OWNERS: [GuardRule, Finder][] = [
+  ['lockfiles', lockfileReason],
+  ['releaseFiles', releaseReason],
+  ['buildOutput', buildOutputReason],
+  ['generatedFiles', (file, { config }) => generatedReason(file, config?.generated)],
+];
+
+/** Tests keep lockfiles, changelogs and the like as input, and people write those. */
+const TEST_DATA = /(?:^|\/)(?:_*(?:test-?)?fixtures?_*|test-?data)\//i;
+
+/** `target` is absolute. */
+export async function guardFile(
+  target: string,
+  change: FileChange,
+  context: GuardContext,
+): Promise<Refusal | undefined> {
+  const real = realPath(target);
+  const { repo, config } = context;
+  const path = pathWithin(repo.root, real);
+  const refusal = guardProtected(real, context);
+  if (refusal || path === undefined) return refusal;
+  if (path === '.git/config') return guardGitConfig(peek(real), change, context);
+  if (await matchesAny(path, config?.editable)) return undefined;
+  if (TEST_DATA.test(path) && !(await matchesAny(path, config?.generated))) return undefined;
+  for (const [rule, find] of OWNERS) {
+    const reason = isOn(context, rule) ? await find({ repo, path }, context) : undefined;
+    if (reason) return refuse(rule, reason);
+  }
+  return isOn(context, 'generatedBlocks') && isMarkdown(path) ? guardBlocks(path, peek(real), change) : undefined;
+}
+
+export async function guardPatch(text: string, context: GuardContext): Promise<Refusal | undefined> {
+  for (const path of patchedPaths(text)) {
+    const refusal = await guardFile(resolve(context.cwd, path), { kind: 'patch' }, context);
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
+
+/** `undefined` when the call does not show it. */
+function textAfter(before: string, change: FileChange): string | undefined {
+  if (change.kind === 'edit') return applyReplacements(unixLines(before), change.replacements);
+  return change.kind === 'write' && change.content !== undefined ? unixLines(change.content) : undefined;
+}
+
+function guardGitConfig(before: string, change: FileChange, context: GuardContext): Refusal | undefined {
+  const setting = (text: string): string | undefined => /^[ \t]*hookspath\b.*/im.exec(text)?.[0].trim();
+  const moves = setting(textAfter(before, change) ?? before) !== setting(before);
+  return moves && isOn(context, 'hookBypass')
+    ? bypassRefusal('Changing core.hooksPath', 'Leave it as it is')
+    : undefined;
+}
+
+function guardBlocks(path: string, before: string, change: FileChange): Refusal | undefined {
+  const blocks = findBlocks(unixLines(before));
+  const after = blocks.length > 0 ? textAfter(before, change) : undefined;
+  const block = change.kind === 'patch' ? blocks[0] : after === undefined ? undefined : lostBlock(blocks, after);
+  if (!block) return undefined;
+  const found = `${inline(path)} has a generated block at ${firstLine(block.marker, 120)}`;
+  const instead =
+    change.kind === 'patch'
+      ? 'so it cannot be patched. For text outside the block, use an edit or write tool, or a shell command such as `sed -i`'
+      : 'which this would change. Edit only outside the block';
+  return refuse(
+    'generatedBlocks',
+    `${found}, ${instead}. To change the block, change its source and run the generator.`,
+  );
+}

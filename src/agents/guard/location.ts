@@ -1,0 +1,60 @@
+import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { decodeText } from '../../system/files.ts';
+
+const MAX_BYTES = 8 * 1024 * 1024;
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|\/)/, () => homedir());
+}
+
+/** Where an absolute path really leads. Its end need not exist. */
+export function realPath(path: string): string {
+  const missing: string[] = [];
+  for (let start = path; start !== dirname(start) && missing.length < 256; start = dirname(start)) {
+    try {
+      return join(realpathSync.native(start), ...missing);
+    } catch {
+      missing.unshift(basename(start));
+    }
+  }
+  return path;
+}
+
+/** `path` from `folder`, with `/`; `undefined` when it is outside. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const parts = relative(folder, path).split(sep);
+  return parts[0] === '..' || isAbsolute(parts.join(sep)) ? undefined : parts.join('/') || '.';
+}
+
+/** The start of a file's text. What cannot be read is empty, and the tool will report that itself. */
+export function peek(path: string, most = MAX_BYTES): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return '';
+    const bytes = Buffer.allocUnsafe(Math.min(stats.size, most));
+    const descriptor = openSync(path, 'r');
+    try {
+      return decodeText(bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, 0)));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return '';
+  }
+}
+
+export interface Manifest {
+  packageManager?: unknown;
+  devEngines?: { packageManager?: unknown };
+  scripts?: Record<string, unknown>;
+}
+
+export function readManifest(folder: string): Manifest {
+  try {
+    return JSON.parse(peek(join(folder, 'package.json')) || '{}') ?? {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,26 @@
+import { isAutomaticPrompt } from '../events.ts';
+import { fieldsOf, isText, readList } from './list.ts';
+import { textOf } from './sources/transcript.ts';
+import type { TurnEnd } from './types.ts';
+
+/** What the entries of pi's current branch tell. The branch, unlike the session file, follows forks and rewinds. */
+export function readBranch(branch: readonly unknown[]): TurnEnd {
+  const entries = branch.map(fieldsOf);
+  const messages = entries.filter(({ type }) => type === 'message').map(({ message }) => fieldsOf(message));
+  const lastResult = messages.findLast(
+    ({ role, toolName, details }) => role === 'toolResult' && toolName === 'todo' && readList(details),
+  );
+  const userAt = messages.findLastIndex(({ role, content }) => role === 'user' && !isAutomaticPrompt(textOf(content)));
+  const replies = messages.slice(userAt + 1).filter(({ role }) => role === 'assistant');
+  const last = replies.at(-1);
+  const planMode = entries.findLast(({ customType }) => customType === 'plan-mode');
+  return {
+    list: lastResult?.details ?? [],
+    userMessage: textOf(messages[userAt]?.content),
+    replies: replies.map(({ content }) => textOf(content)).filter(isText),
+    assistantMessage: textOf(last?.content),
+    aborted: last?.stopReason === 'aborted',
+    error: last?.stopReason === 'error' ? String(last.errorMessage ?? 'error') : undefined,
+    planMode: fieldsOf(planMode?.data).enabled === true,
+  };
+}
