@@ -1,0 +1,175 @@
+// Decides, before a program starts, whether all that it reads will be seen or is known in advance.
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, resolve } from 'node:path';
+import { helperReads } from './native-code.ts';
+import { plainCommands } from './plain-script.ts';
+import type { TraceEvent } from './trace.ts';
+
+export interface Launch {
+  /** What starting it reads, and `opaque` where that cannot be told. */
+  events: TraceEvent[];
+  /** It starts Node, so the preload must report from it. */
+  startsNode: boolean;
+  /** The preload would change what it does. */
+  refusesPreload: boolean;
+}
+
+export interface LaunchPlace {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const SHELLS = /^(ba|da)?sh$/;
+const SHELL_FLAG = /^(-[eux]*o?|pipefail|--noprofile|--norc)$/;
+const SILENT_BUILTINS = new Set([':', 'true', 'false', 'echo', 'printf', 'exit']);
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+const STEERING_VARIABLE = /^(PATH|NODE_OPTIONS|BASH_ENV|CDPATH|LD_\w+|DYLD_\w+)=/;
+const SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)(.*)/;
+/** The launcher that pnpm writes into `node_modules/.bin` for a Node program. */
+const NODE_SHIM = /^#!\/bin\/sh\nbasedir=\$\(dirname [\s\S]*\n\s*exec node /;
+const PERMISSION_FLAG = /(^|\s)--(experimental-)?(permission|policy)\b/;
+const ENV_FILE_FLAG = /^--env-file(?:-if-exists)?(?:=(.*))?$/;
+const NATIVE_READ_FLAG = /^--(run|watch|snapshot-blob|build-s|localstorage-file|experimental-(sea|(default-)?config))/;
+const HEAD_BYTES = 16_384;
+const MAX_DEPTH = 8;
+
+export function judgeProgram(argv: readonly string[], place: LaunchPlace): Launch {
+  const judge = new LaunchJudge();
+  judge.program(argv, place);
+  return judge;
+}
+
+/** `shell` is the shell's argv, with `{0}` for the file that holds `script`. */
+export function judgeShellScript(shell: readonly string[], script: string, place: LaunchPlace): Launch {
+  const judge = new LaunchJudge();
+  const [name = '', ...flags] = shell;
+  if (SHELLS.test(basename(name)) && flags.every((flag) => flag === '{0}' || SHELL_FLAG.test(flag))) {
+    judge.script(script, place);
+  } else judge.opaque(name);
+  if (PERMISSION_FLAG.test(`${script} ${place.env.NODE_OPTIONS}`)) judge.refusesPreload = true;
+  return judge;
+}
+
+class LaunchJudge implements Launch {
+  events: TraceEvent[] = [];
+  startsNode = false;
+  refusesPreload = false;
+  private depth = 0;
+
+  opaque(reason: string): void {
+    this.events.push(['opaque', reason]);
+  }
+
+  program([name = '', ...args]: readonly string[], place: LaunchPlace): void {
+    const file = this.find(name, place);
+    if (file === undefined) return;
+    if (/^node(js)?$/.test(basename(file)) || file === process.execPath) {
+      this.node(args, place);
+    } else if (SHELLS.test(basename(file))) {
+      this.shell(args, place);
+    } else {
+      const known = helperReads(file, args, place.cwd);
+      if (known) this.events.push(['stat', file], ...known);
+      else this.executable(file, place);
+    }
+  }
+
+  script(text: string, start: LaunchPlace): void {
+    const commands = start.env.BASH_ENV || this.depth >= MAX_DEPTH ? undefined : plainCommands(text);
+    if (!commands) {
+      this.opaque('a shell script');
+      return;
+    }
+    this.depth++;
+    for (const words of commands) {
+      const first = words.findIndex((word) => !ASSIGNMENT.test(word));
+      const argv = first < 0 ? [] : words.slice(first);
+      if (words.some((word) => STEERING_VARIABLE.test(word))) this.opaque('a shell script');
+      else this.command(argv[0] === 'exec' ? argv.slice(1) : argv, start);
+    }
+    this.depth--;
+  }
+
+  private command(argv: string[], place: LaunchPlace): void {
+    const [name, ...args] = argv;
+    if (name === undefined || SILENT_BUILTINS.has(name)) return;
+    if (name === 'set' && args.every((flag) => SHELL_FLAG.test(flag))) return;
+    // Keywords and the other builtins (`if`, `cd`, `source`) are found nowhere on PATH.
+    if (this.find(name, place) === undefined) this.opaque(name);
+    else this.program(argv, place);
+  }
+
+  private shell(args: readonly string[], place: LaunchPlace): void {
+    const [first, second] = args.filter((arg) => !SHELL_FLAG.test(arg));
+    if (first === '-c' && second !== undefined) this.script(second, place);
+    else if (first === undefined || first.startsWith('-')) this.opaque('a shell script');
+    else this.scriptFile(resolve(place.cwd, first), place);
+  }
+
+  private scriptFile(file: string, place: LaunchPlace): void {
+    const text = readHead(file);
+    this.events.push(['read', file]);
+    if (text === '' || text.length === HEAD_BYTES) this.opaque(basename(file));
+    else this.script(text, place);
+  }
+
+  private executable(file: string, place: LaunchPlace): void {
+    const head = readHead(file);
+    const [, interpreter = '', flags = ''] = SHEBANG.exec(head) ?? [];
+    this.events.push([interpreter ? 'read' : 'stat', file]);
+    if (basename(interpreter) === 'node') this.node(flags.trim().split(/\s+/), place);
+    else if (NODE_SHIM.test(head) && file.includes('/node_modules/.bin/')) this.node([], place);
+    else if (SHELLS.test(basename(interpreter))) this.scriptFile(file, place);
+    else this.opaque(basename(file));
+  }
+
+  private node(args: readonly string[], { cwd, env }: LaunchPlace): void {
+    if (args.length === 1 && /^(-v|--version)$/.test(args[0] ?? '')) return;
+    this.startsNode = true;
+    if (PERMISSION_FLAG.test(`${args.join(' ')} ${env.NODE_OPTIONS}`)) this.refusesPreload = true;
+    args.forEach((arg, index) => {
+      if (NATIVE_READ_FLAG.test(arg)) this.opaque(`node ${arg}`);
+      // The runner may look for test files before any preload is loaded.
+      if (arg === '--test') this.events.push(['bound', 'code-names']);
+      const envFile = ENV_FILE_FLAG.exec(arg);
+      if (!envFile) return;
+      const file = resolve(cwd, envFile[1] ?? args[index + 1] ?? '');
+      this.events.push(['read', file]);
+      // A variable that is already set wins over the file's.
+      if (readHead(file).includes('NODE_OPTIONS')) this.refusesPreload = true;
+    });
+    if (this.refusesPreload) this.opaque('Node with flags that rule out a preload');
+  }
+
+  private find(name: string, { cwd, env }: LaunchPlace): string | undefined {
+    const folders = name.includes('/') || isAbsolute(name) ? [''] : (env.PATH ?? '/usr/bin:/bin').split(delimiter);
+    for (const folder of folders) {
+      const file = resolve(cwd, folder, name);
+      this.events.push(['stat', file]);
+      if (isExecutable(file)) return file;
+    }
+    return undefined;
+  }
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
+  } catch {
+    return false;
+  }
+}
+
+function readHead(file: string): string {
+  try {
+    if (!statSync(file).isFile()) return '';
+    const [descriptor, buffer] = [openSync(file, 'r'), Buffer.alloc(HEAD_BYTES)];
+    const length = readSync(descriptor, buffer);
+    closeSync(descriptor);
+    const text = buffer.toString('utf8', 0, length);
+    return length === HEAD_BYTES ? text.padEnd(HEAD_BYTES) : text;
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,75 @@
+// What the preload and the runner agree on. Both bundle this file, so it stays free of imports.
+
+/** Sets of files that stand in for what native code may have read. */
+export type Bound = 'names' | 'code-names' | 'json' | 'code';
+
+/** What happened to an absolute path. */
+export type PathEvent =
+  | 'read'
+  /** Only whether it exists, and as what. */
+  | 'stat'
+  | 'list'
+  /** A file, or a folder with all that it holds. */
+  | 'copy'
+  /** Node's loader looked for a module there. */
+  | 'resolve'
+  /** Read by a formatter to be checked, or by a test runner to be handed to a test. */
+  | 'subject'
+  /** Listed by a formatter that looks for files to check. */
+  | 'scan'
+  /** Run as a transformed module. */
+  | 'evaluate'
+  | 'write'
+  | 'mkdir'
+  /** Removed, or made anew, with all that it holds. */
+  | 'replace'
+  /** The actor runs this test file. */
+  | 'test';
+
+export type TraceEvent =
+  | [type: PathEvent, path: string]
+  | [type: 'symlink', path: string, target: string]
+  | [type: 'bound', bound: Bound]
+  /** Something may have read files unseen. */
+  | [type: 'opaque', reason: string]
+  /** A process or thread was started, and a `began` with this ticket must follow. */
+  | [type: 'expect', ticket: string, name: string]
+  | [type: 'began', ticket: string, parent: string]
+  /** This Node does not show the files that `import()` fails to find. */
+  | [type: 'blind-imports']
+  | [type: 'listen' | 'connect', address: string];
+
+/** One line of a trace. An actor is one thread of one process. */
+export type TraceLine = [actor: string, ...TraceEvent];
+
+/** What an observed process hands to the processes and threads that it starts. */
+export interface Handover {
+  preload: string;
+  trace: string;
+  ticket: string;
+  parent: string;
+}
+
+export const HANDOVER_VARIABLE = 'AGENTGUARD_TRACE';
+
+function requireFlag(preload: string): string {
+  return `--require "${preload.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** The preload comes first, so that it sees other preloads too. */
+export function withPreload(env: NodeJS.ProcessEnv, handover: Handover): NodeJS.ProcessEnv {
+  const others = env.NODE_OPTIONS === undefined ? '' : ` ${env.NODE_OPTIONS}`;
+  return {
+    ...env,
+    NODE_OPTIONS: requireFlag(handover.preload) + others,
+    [HANDOVER_VARIABLE]: JSON.stringify(handover),
+  };
+}
+
+/** Undoes `withPreload` in place, so that the program sees the environment that it was meant to get. */
+export function removePreload(env: NodeJS.ProcessEnv, preload: string): void {
+  const flag = requireFlag(preload);
+  if (env.NODE_OPTIONS === flag) delete env.NODE_OPTIONS;
+  else if (env.NODE_OPTIONS?.includes(`${flag} `)) env.NODE_OPTIONS = env.NODE_OPTIONS.replace(`${flag} `, '');
+  delete env[HANDOVER_VARIABLE];
+}
