@@ -77,6 +77,10 @@ export interface Step {
   assertsCleanTree: boolean;
   /** Config's `inputs`: globs of the only files that it reads. */
   inputs?: string[];
+  /** It is skipped only because no changed file passes its workflow's `paths` filter. */
+  filtered?: boolean;
+  /** It does not run, and `run: true` in the config would make it. */
+  approvable?: boolean;
 }
 
 export interface Registry {

@@ -42,7 +42,7 @@ class LazyDictionary extends data.Dictionary {
 
   override get(wanted: string): Data {
     const key = Object.keys(this.mapping).find((name) => name.toLowerCase() === wanted.toLowerCase());
-    return toData(this.mapping[key ?? OTHER_KEYS] ?? null);
+    return toData(this.mapping[key ?? OTHER_KEYS] ?? null, wanted);
   }
 
   override pairs(): { key: string; value: Data }[] {
@@ -54,10 +54,10 @@ class LazyDictionary extends data.Dictionary {
   }
 }
 
-function toData(value: Value): Data {
-  if (typeof value === 'function') return toData(value());
+function toData(value: Value, key = ''): Data {
+  if (typeof value === 'function') return toData(value(key));
   if (value instanceof Unknown) return new UnknownData(value);
-  if (Array.isArray(value)) return new data.Array(...value.map(toData));
+  if (Array.isArray(value)) return new data.Array(...value.map((item) => toData(item)));
   if (isMapping(value)) return new LazyDictionary(value);
   if (typeof value === 'string') return new data.StringData(value);
   if (typeof value === 'number') return new data.NumberData(value);

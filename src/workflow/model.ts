@@ -2,6 +2,7 @@ import type { Place } from '../system/problem.ts';
 import type { PullRequest } from './event.ts';
 import type { Filter } from './filter.ts';
 import type { Machine, System } from './platform.ts';
+import type { Value } from './value.ts';
 
 /** One cell of one job. In its texts, a `${{ }}` that is left is a value that only CI has. */
 export interface CiJob {
@@ -56,6 +57,10 @@ export interface RunStep extends StepBase {
   path: string[];
   /** It is handed a commit of the pull request. */
   usesCommits: boolean;
+  /** A secret is pasted into its script. */
+  usesSecret: boolean;
+  /** Where a line of the script stands, when the YAML keeps its lines apart. */
+  placeOfLine?: (offset: number) => Required<Place>;
 }
 
 /** An action whose steps cannot be read. */
@@ -81,8 +86,8 @@ export interface Effects {
   env?: Record<string, string>;
   path?: string[];
   outputs?: Record<string, string>;
-  /** It may set outputs other than `outputs`. */
-  moreOutputs?: boolean;
+  /** What stands for any other output. Without it, those are empty. */
+  otherOutputs?: Value;
 }
 
 export interface JobVisitor {

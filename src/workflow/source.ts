@@ -5,10 +5,10 @@ import { isMapping, type Mapping, type Value } from './value.ts';
 /** A value in a YAML file, which knows where it stands. */
 export class Source {
   readonly value: Value | undefined;
-  private readonly yaml: YamlFile;
+  private readonly yaml: YamlFile & { text: string };
   private readonly path: KeyPath;
 
-  private constructor(yaml: YamlFile, path: KeyPath, value: Value | undefined) {
+  private constructor(yaml: YamlFile & { text: string }, path: KeyPath, value: Value | undefined) {
     this.yaml = yaml;
     this.path = path;
     this.value = value;
@@ -16,11 +16,19 @@ export class Source {
 
   static parse(file: string, text: string): Source {
     const yaml = parseYamlFile(file, text);
-    return new Source(yaml, [], yaml.data as Value);
+    return new Source({ ...yaml, text }, [], yaml.data as Value);
   }
 
   get place(): Required<Place> {
     return this.yaml.locate(this.path);
+  }
+
+  /** The place of a line of a `|` block, or else of the value's key. */
+  placeOfLine(offset: number): Required<Place> {
+    const { place } = this;
+    const lines = this.yaml.text.split('\n', place.line + offset + 1);
+    const line = /:\s+(&\S+\s+)?\|/.test(lines[place.line - 1] ?? '') ? lines[place.line + offset] : undefined;
+    return line === undefined ? place : { ...place, line: lines.length, column: Math.max(line.search(/\S/), 0) + 1 };
   }
 
   get isAbsent(): boolean {

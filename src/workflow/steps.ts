@@ -6,7 +6,7 @@ import type { Reader } from './reader.ts';
 import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
 import { shellArgv } from './shells.ts';
 import type { Source } from './source.ts';
-import { asMapping, asText, type Mapping, mapValues, partly, textValue } from './value.ts';
+import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, textValue } from './value.ts';
 
 /** What all steps of one job share. Steps add to `env` and `path`. */
 export interface JobState {
@@ -50,7 +50,7 @@ function walkStep(source: Source, job: JobState, outer: StepScope): void {
   const outputs = scope.notRun ? {} : mapValues(effects.outputs ?? {}, textValue);
   const outcome = scope.notRun ? 'skipped' : 'success';
   outer.results[asText(written.id)] = {
-    outputs: effects.moreOutputs && !scope.notRun ? partly(outputs) : outputs,
+    outputs: effects.otherOutputs && !scope.notRun ? { ...outputs, [OTHER_KEYS]: effects.otherOutputs } : outputs,
     outcome,
     conclusion: outcome,
   };
@@ -102,6 +102,8 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
     script: fill(written.run, scope.contexts),
     shell: shellArgv(fill(written.shell, scope.contexts) || scope.defaults.shell),
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
+    placeOfLine: (offset) => source.at('run').placeOfLine(offset),
+    usesSecret: /\$\{\{\s*secrets\./.test(asText(written.run)),
     usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),
   };
 }

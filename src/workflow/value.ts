@@ -9,8 +9,8 @@ export class Unknown {
 
 export const UNKNOWN: Unknown = new Unknown();
 
-/** A function is a value that is costly to find, or that the result should depend on only when it is read. */
-export type Value = null | boolean | number | string | Unknown | Value[] | Mapping | (() => Value);
+/** A function is called, with the key that was asked for, only when the value is read. */
+export type Value = null | boolean | number | string | Unknown | Value[] | Mapping | ((key: string) => Value);
 
 export interface Mapping {
   [key: string]: Value;

@@ -1,0 +1,78 @@
+import { availableParallelism } from 'node:os';
+import { parseYamlFile } from '../../config/yaml-file.ts';
+import type { Kind } from '../../tools/kind.ts';
+import type { ActionStep } from '../../workflow/model.ts';
+import { asMapping } from '../../workflow/value.ts';
+
+/** What is known of an action that has no local command. None of these ever runs here. */
+export interface ActionClass {
+  kind: Kind;
+  reason: string;
+  /** It can fail a pull request over its content. */
+  isCheck?: boolean;
+}
+
+/** The first match counts. */
+const CLASSES: [RegExp, ActionClass][] = [
+  [
+    /codeql-action\/(init|autobuild)|problem-matcher|harden-runner|set-shas|cpu-cores|free-?disk|app-token|import-gpg|ssh-agent/,
+    { kind: 'setup', reason: 'it prepares the runner' },
+  ],
+  [
+    /setup|install|toolchain|cache|download|bootstrap|checkout|login|credentials|msvc-dev-cmd|get-cmake|emsdk|[/-]auth$/,
+    { kind: 'setup', reason: 'it prepares the runner' },
+  ],
+  [
+    /paths?-filter|changed-?files|change[sd]-|skip-duplicate|alls-green|cancel|wait|metadata|matrix|github-script|request-action/,
+    { kind: 'ci-only', reason: 'it steers the CI run' },
+  ],
+  [
+    /upload|codecov|coveralls|codacy|coverage|report|summary|comment|label|assign|review(s|er)|notif|slack|discord|annotat|stale|junit|test-results|attest/,
+    { kind: 'ci-only', reason: 'it reports to a service' },
+  ],
+  [
+    /semantic-p|pr-title|title-check|conventional|[/-](cla|dco)\b|milestone|first-interaction|dependabot|claude|codex/,
+    { kind: 'ci-only', reason: 'it acts on the pull request itself' },
+  ],
+  [
+    /publish|release|deploy|pages|preview|vercel|netlify|wrangler|push|auto-?commit|add-and-commit|autofix|create-pull|merge|changesets\/action|chromaui/,
+    { kind: 'unsafe', reason: 'it publishes or changes a repository' },
+  ],
+  [
+    /codeql|dependency-review|scorecard|semgrep|snyk|sonar|trivy|gitleaks|trufflehog|osv-|fossa|audit|scan|size|codspeed|bench|fuzz|lighthouse|lychee|link|cypress|lint|valid|check|test|commit(ted|lint)|spell|format|-vm$|cibuildwheel|maturin|build|docker/,
+    { kind: 'ci-only', reason: 'its check has no local command', isCheck: true },
+  ],
+];
+
+/** `owner/name/folder` in lower case, without the version. */
+export function actionName(uses: string): string {
+  return uses.toLowerCase().replace(/@.*|(?<=^docker:\/\/.*):.*/, '');
+}
+
+export function classifyAction(name: string): ActionClass | undefined {
+  // A local action is the repository's own program: its folder's name proves nothing.
+  if (/^[.$]/.test(name)) return undefined;
+  return CLASSES.find(([pattern]) => pattern.test(name.replace(/^[^/]*/, '')))?.[1] ?? byOwner(name);
+}
+
+function byOwner(name: string): ActionClass | undefined {
+  return CLASSES.find(([pattern]) => pattern.test(`/${name.split('/')[0]}`))?.[1];
+}
+
+/**
+ * The outputs that are known without running an action. Whether a path filter matches is left unknown on purpose:
+ * then the steps on both sides of it run.
+ */
+export function knownOutputs({ uses, inputs }: ActionStep, read: (path: string) => string | undefined): Record<string, string> {
+  const name = actionName(uses);
+  if (name.endsWith('cpu-cores')) return { count: String(availableParallelism()) };
+  if (name.endsWith('/setup-python')) return { 'cache-hit': '', 'python-path': 'python3' };
+  if (!name.endsWith('/paths-filter')) return { 'cache-hit': '' };
+  const { filters = '' } = inputs;
+  try {
+    const names = Object.keys(asMapping(parseYamlFile(name, filters.includes(':') ? filters : (read(filters) ?? '')).data));
+    return names.length > 0 ? { changes: JSON.stringify(names) } : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,101 @@
+import type { Repo } from '../../system/repo.ts';
+import { modeOf, type Tree } from '../../tree/tree.ts';
+import type { PullRequest } from '../../workflow/event.ts';
+import type { RepositoryView } from '../judge/types.ts';
+import { gitignoresAbove, ignoreFiles, joinWatches, refFiles, type Watch, watch } from './git-files.ts';
+import { type Answer, type Answers, QUESTIONS } from './questions.ts';
+
+/** The only way from a registry to the world. It notes each answer, and the cache holds while they all do. */
+export class Facts implements RepositoryView {
+  readonly root: string;
+  readonly tree: RepositoryView['tree'];
+  private readonly repo: Repo;
+  private readonly content: Tree;
+  private readonly noted = { tree: new Map(), git: new Map(), machine: new Map() };
+  private readonly texts = new Map<string, string | undefined>();
+  private readonly watches = new Map<string, Watch>();
+
+  constructor(repo: Repo, content: Tree) {
+    this.repo = repo;
+    this.root = repo.root;
+    this.content = content;
+    const files = new Proxy(content.files, {
+      get: (target, property) => {
+        if (property === 'has') return (path: string) => this.askTree('has', path) !== '';
+        if (property === 'get') return (path: string) => this.askTree('entry', path) || undefined;
+        this.askTree('names');
+        const member = Reflect.get(target, property);
+        return typeof member === 'function' ? member.bind(target) : member;
+      },
+    });
+    this.tree = { files, read: (path) => this.read(path) };
+  }
+
+  readonly pullRequest: PullRequest = {
+    repository: () => this.askRefs('repository') || undefined,
+    headBranch: () => this.askRefs('branch') || undefined,
+    base: () => {
+      const [name, ref] = this.askRefs('base').split(' ');
+      return name && ref ? { name, ref } : undefined;
+    },
+  };
+
+  readonly isIgnored = (path: string): boolean => {
+    this.watchOnce('ignore rules', () => ignoreFiles(this.repo));
+    for (const file of gitignoresAbove(this.repo, path)) this.watchOnce(file, () => [file]);
+    return this.note('git', 'ignored', path, () => QUESTIONS.git.ignored(this.repo, path)) !== '';
+  };
+
+  workflowFiles(): string[] {
+    return this.askTree('workflows').split('\0').filter(Boolean);
+  }
+
+  hasFolder(path: string): boolean {
+    return path === '.' || this.askTree('folder', path) !== '';
+  }
+
+  /** The program's file, if it is installed. */
+  findProgram(program: string): string | undefined {
+    return this.note('machine', 'installed', program, () => QUESTIONS.machine.installed(this.repo, program)) || undefined;
+  }
+
+  get answers(): Answers {
+    const { tree, git, machine } = this.noted;
+    return { tree: [...tree.values()], git: [...git.values()], machine: [...machine.values()] };
+  }
+
+  get gitFiles(): Watch {
+    return joinWatches([...this.watches.values()]);
+  }
+
+  private read(path: string): string | undefined {
+    if (this.texts.has(path)) return this.texts.get(path);
+    this.askTree('entry', path);
+    const entry = this.content.files.get(path);
+    // The text behind a link changes with a file that `Tree.read` does not name.
+    if (entry && modeOf(entry) === '120000') this.askTree('whole');
+    this.texts.set(path, this.content.read(path));
+    return this.texts.get(path);
+  }
+
+  private askTree(name: keyof typeof QUESTIONS.tree, subject = ''): string {
+    return this.note('tree', name, subject, () => QUESTIONS.tree[name](this.content, subject));
+  }
+
+  private askRefs(name: 'base' | 'branch' | 'repository'): string {
+    this.watchOnce('refs', () => refFiles(this.repo));
+    return this.note('git', name, '', () => QUESTIONS.git[name](this.repo));
+  }
+
+  private watchOnce(key: string, paths: () => string[]): void {
+    if (!this.watches.has(key)) this.watches.set(key, watch(paths()));
+  }
+
+  private note(asked: keyof Answers, name: string, subject: string, ask: () => string): string {
+    const noted: Map<string, Answer<string>> = this.noted[asked];
+    const key = `${name} ${subject}`;
+    const known = noted.get(key) ?? [name, subject, ask()];
+    noted.set(key, known);
+    return known[2];
+  }
+}

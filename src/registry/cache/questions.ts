@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { defaultBranch } from '../../system/branches.ts';
+import { tryGit } from '../../system/git.ts';
+import { digestBytes } from '../../system/hash.ts';
+import type { Repo } from '../../system/repo.ts';
+import { findProgram } from '../../system/which.ts';
+import { ignoredPaths } from '../../tree/ignored.ts';
+import type { Tree } from '../../tree/tree.ts';
+
+const WORKFLOW_FILE = /^\.github\/workflows\/[^/]+\.ya?ml$/;
+
+/** Everything that a registry can depend on, by what answers it. An answer is text, and empty for "no" or "none". */
+export const QUESTIONS = {
+  tree: {
+    entry: (tree: Tree, path: string) => tree.files.get(path) ?? '',
+    has: (tree: Tree, path: string) => (tree.files.has(path) ? 'yes' : ''),
+    folder: (tree: Tree, path: string) => {
+      for (const file of tree.files.keys()) if (file.startsWith(`${path}/`)) return 'yes';
+      return tree.files.has(path) ? 'yes' : '';
+    },
+    whole: (tree: Tree) => tree.id,
+    names: (tree: Tree) => digestBytes([...tree.files.keys()].sort().join('\0')),
+    workflows: (tree: Tree) =>
+      [...tree.files.keys()]
+        .filter((path) => WORKFLOW_FILE.test(path))
+        .sort()
+        .join('\0'),
+  },
+  git: {
+    ignored: (repo: Repo, path: string) => (ignoredPaths(repo, [path]).size > 0 ? 'yes' : ''),
+    base: (repo: Repo) => {
+      const branch = defaultBranch(repo);
+      return branch ? `${branch.name} ${branch.ref.replace(/^refs\/(heads|remotes)\//, '')}` : '';
+    },
+    branch: (repo: Repo) => tryGit(repo.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']) ?? '',
+    repository: (repo: Repo) => {
+      // In a fork's clone, pull requests go to `upstream`.
+      const urlOf = (remote: string): string | undefined => tryGit(repo.root, ['config', `remote.${remote}.url`]);
+      const url = urlOf('upstream') ?? urlOf('origin') ?? '';
+      return /github[^/:]*(?::\d+)?[/:]([^/]+\/[^/]+?)(\.git)?\/?$/.exec(url)?.[1] ?? '';
+    },
+  },
+  machine: {
+    installed: (repo: Repo, program: string) => {
+      const local = ['node_modules/.bin', '.venv/bin'].map((folder) => join(repo.root, folder));
+      return findProgram(program, local) ?? '';
+    },
+  },
+} as const;
+
+/** The question's name, what it is about, and the answer. */
+export type Answer<Name extends string> = [name: Name, subject: string, answer: string];
+
+export type Answers = { [Asked in keyof typeof QUESTIONS]: Answer<keyof (typeof QUESTIONS)[Asked] & string>[] };

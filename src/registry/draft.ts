@@ -1,0 +1,66 @@
+import type { Config } from '../config/load.ts';
+import type { Kind } from '../tools/kind.ts';
+import type { CiJob, CiStep } from '../workflow/model.ts';
+import type { Piece, ScriptInput } from './judge/types.ts';
+import type { Decision, Task } from './step.ts';
+
+export type StepConfig = NonNullable<Config['steps']>[string];
+
+/** Why something does not run here although the judge would let it. */
+export interface Obstacle {
+  decision: Exclude<Decision, 'run'>;
+  reason: string;
+  /** CI does not run it on a pull request's content either, so nothing goes unchecked. */
+  notOnCi?: boolean;
+  /** `run: true` overrides it. */
+  approvable?: boolean;
+}
+
+/** One step of one job, as the walk met it. */
+export interface Visit {
+  /** Counts through the whole walk. */
+  number: number;
+  job: CiJob;
+  ci: CiStep;
+  /** Absent for an action that has no local command. */
+  input?: ScriptInput;
+  pieces: Piece[];
+  obstacle?: Obstacle;
+}
+
+export interface Verdict {
+  decision: Decision;
+  kind: Kind;
+  reason: string;
+  unchecked: boolean;
+  approvable?: boolean;
+  /** It is not run on CI or is for another platform, so the same command elsewhere makes it not worth listing. */
+  redundant?: boolean;
+}
+
+/** One piece of a visit, on its way to become a Step. */
+export interface Draft {
+  visit: Visit;
+  piece: Piece;
+  config?: StepConfig;
+  verdict: Verdict;
+  /** What it would run. Glue has tasks too, and runs once a check needs it. */
+  tasks: Task[];
+  after: Draft[];
+  imports: Draft[];
+  assertsCleanTree: boolean;
+}
+
+export function runs(draft: Draft): boolean {
+  return draft.verdict.decision === 'run';
+}
+
+export function isCheckKind(kind: Kind): boolean {
+  return !['setup', 'unsafe', 'ci-only', 'unknown'].includes(kind);
+}
+
+/** A piece for what is no script. */
+export function inertPiece(fields: Pick<Piece, 'command' | 'label' | 'kind' | 'decision' | 'reason'> & Partial<Piece>): Piece {
+  const exports = { env: {}, outputs: {}, path: [], late: false };
+  return { lineOffset: 0, unchecked: false, glue: false, assertsCleanTree: false, exports, tasks: [], ...fields };
+}

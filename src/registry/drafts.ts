@@ -1,0 +1,99 @@
+import type { CiJob } from '../workflow/model.ts';
+import type { Machine } from '../workflow/platform.ts';
+import type { Facts } from './cache/facts.ts';
+import { type Draft, runs, type Visit } from './draft.ts';
+import type { Piece } from './judge/types.ts';
+import { type Surroundings, settleJob } from './settle.ts';
+import type { Judge } from './visit-job.ts';
+
+/** The pieces of all visited steps, and the decisions about them. */
+export class Drafts implements Surroundings {
+  readonly all: Draft[] = [];
+  readonly root: string;
+  readonly read: (path: string) => string | undefined;
+  readonly passed: readonly string[];
+  private readonly judge: Judge;
+  private readonly machine: Machine;
+  private readonly byJob = new Map<CiJob, Draft[]>();
+  private readonly byScript = new Map<number, Draft[]>();
+
+  constructor(visits: readonly Visit[], facts: Facts, judge: Judge, machine: Machine, passed: readonly string[]) {
+    this.root = facts.root;
+    this.read = facts.tree.read;
+    this.passed = passed;
+    this.judge = judge;
+    this.machine = machine;
+    for (const visit of withAssertionsKnown(visits, judge)) {
+      const drafts = visit.pieces.map((piece) => draftOf(visit, piece));
+      this.byScript.set(visit.number, drafts);
+      if (!this.byJob.get(visit.job)?.push(...drafts)) this.byJob.set(visit.job, [...drafts]);
+    }
+    for (const [job, drafts] of this.byJob) this.byJob.set(job, drafts.filter((draft) => !isAlternative(draft, drafts)));
+    this.all.push(...[...this.byJob.values()].flat());
+  }
+
+  /** Decides every draft by its `config`. It can be called again when that changes. */
+  settle(): void {
+    for (const drafts of this.byJob.values()) settleJob(drafts, this);
+  }
+
+  approved({ visit, piece }: Draft): Piece {
+    if (!visit.input) return piece;
+    const pieces = this.judge({ ...visit.input, approved: true });
+    const same = pieces.find(({ command }) => command === piece.command);
+    const alone = same ? [same] : this.judge({ ...visit.input, script: piece.command, approved: true });
+    const [only] = alone;
+    if (only?.decision !== 'run' || alone.length > 1) return piece;
+    return { ...only, reason: 'the config says to run it' };
+  }
+
+  draftsOfJob(job: CiJob): readonly Draft[] {
+    return this.byJob.get(job) ?? [];
+  }
+
+  draftsOfScript(number: number): readonly Draft[] {
+    return this.byScript.get(number) ?? [];
+  }
+
+  foreign(job: CiJob): string | undefined {
+    if (job.foreign) return `it is for ${job.foreign}`;
+    return this.fits(job) || (job.system === 'macOS' && this.standsIn(job)) ? undefined : `it is for ${job.system}`;
+  }
+
+  /** CI's Linux jobs are what a developer runs on any system. */
+  private fits(job: CiJob): boolean {
+    return job.system === 'Linux' || job.system === this.machine.system;
+  }
+
+  /** Some projects check only on macOS, and nothing in their checks depends on it. */
+  private standsIn(job: CiJob): boolean {
+    const checks = this.all.filter(({ piece, visit }) => piece.decision === 'run' && !visit.obstacle);
+    const native = checks.filter(({ visit }) => this.fits(visit.job)).map(({ piece }) => piece.kind);
+    const hasTests = checks.some(({ visit, piece }) => visit.job === job && piece.kind === 'test');
+    return hasTests && !native.includes('test');
+  }
+}
+
+function draftOf(visit: Visit, piece: Piece): Draft {
+  const { decision, kind, reason, unchecked } = piece;
+  const verdict = { decision, kind, reason, unchecked };
+  return { visit, piece, verdict, tasks: [], after: [], imports: [], assertsCleanTree: false };
+}
+
+/** Judges again the scripts that a clean-tree assertion follows, as a formatter or a generator is then a check. */
+function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
+  const asserted = new Set<CiJob>();
+  const again = visits.toReversed().map((visit) => {
+    const input = visit.input && asserted.has(visit.job) ? { ...visit.input, cleanTreeAssertedLater: true } : undefined;
+    if (!visit.ci.notRun && visit.pieces.some((piece) => piece.assertsCleanTree)) asserted.add(visit.job);
+    return input ? { ...visit, input, pieces: judge(input) } : visit;
+  });
+  return again.reverse();
+}
+
+/** What only another version's cell does is kept if it is a check, unless the chosen cell has its own form of it. */
+function isAlternative({ visit, piece }: Draft, job: readonly Draft[]): boolean {
+  if (visit.ci.cell !== 'sibling') return false;
+  if (piece.decision === 'skip') return !piece.unchecked;
+  return piece.kind === 'test' && job.some((other) => other.visit.ci.cell === 'chosen' && runs(other) && other.piece.kind === 'test');
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import { digest } from '../system/hash.ts';
+import type { Draft } from './draft.ts';
+import { type Group, tellingEnv } from './repeats.ts';
+
+const MAX_LENGTH = 40;
+
+export function slug(text: string): string {
+  const words = text.normalize('NFKD').toLowerCase().replace(/\$\{\{.*?\}\}|\p{M}/gu, '').match(/[a-z0-9_]+/g) ?? [];
+  return words.join('-').slice(0, MAX_LENGTH).replace(/-$/, '');
+}
+
+/** `base`, and those words of `addition` that it lacks. */
+function extend(base: string, addition: string, mostWords = 3): string {
+  const has = new Set(base.split('-'));
+  const words = slug(addition).split('-').filter((word) => word && !has.has(word));
+  return [base, ...words.slice(0, mostWords)].join('-');
+}
+
+/** Made of the step alone, so that adding another step seldom changes it. */
+function stemOf({ piece, visit }: Draft): string {
+  const cwd = visit.input?.cwd ?? '.';
+  const used = [piece.command, cwd, ...Object.values(visit.input?.env ?? {})].join('\n');
+  const cell = piece.decision === 'skip' ? [] : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
+  const stem = extend(slug(piece.label) || 'step', posix.basename(cwd));
+  const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
+  return extend(stem, shard.join(' '), 4);
+}
+
+/** Of steps with one stem, the plainest keeps it, wherever it stands. */
+function plainness(draft: Draft): number[] {
+  const { piece, verdict } = draft;
+  return [Number(verdict.decision === 'skip'), Number(piece.decision === 'skip'), piece.command.length, tellingEnv(draft).length];
+}
+
+function plainerFirst([a]: Group, [b]: Group): number {
+  const [left, right] = [plainness(a), plainness(b)];
+  return left.map((value, index) => value - (right[index] ?? 0)).find(Boolean) ?? 0;
+}
+
+function* candidates(stem: string, draft: Draft, owner: Draft): Generator<string> {
+  const { piece, visit } = draft;
+  const shared = new Set(owner.piece.command.split(/\s+/));
+  const own = piece.command.split(/\s+/).filter((word) => !shared.has(word) && word !== 'run').join(' ');
+  const sharedEnv = new Set(tellingEnv(owner).map(String));
+  const ownEnv = tellingEnv(draft).filter((pair) => !sharedEnv.has(String(pair)));
+  if (!piece.command.includes('\n') && !piece.command.startsWith('uses:')) {
+    yield extend(stem, own, 2);
+    yield extend(stem, own, 4);
+  }
+  const inJob = extend(stem, visit.job.id.split('/').at(-1) ?? '');
+  yield inJob;
+  yield extend(stem, ownEnv.flat().join(' '));
+  yield extend(stem, posix.parse(visit.job.workflow).name);
+  yield extend(stem, visit.ci.name ?? '');
+  const hash = digest(piece.command.replace(/late-\d+/g, ''), visit.input?.cwd, visit.job.id).slice(0, 4);
+  yield `${stem}-${hash}`;
+  for (let number = 2; ; number++) yield `${stem}-${hash}-${number}`;
+}
+
+/** A short id for each group, which is safe as a file name. None is one of `reserved`. */
+export function assignIds(groups: readonly Group[], reserved: readonly string[]): Map<Group, string> {
+  const ids = new Map<Group, string>();
+  const owners = new Map<string, Draft>();
+  const taken = new Set(reserved);
+  const ranked = groups.toSorted(plainerFirst).map((group) => ({ group, stem: stemOf(group[0]) }));
+  for (const { group, stem } of ranked) {
+    if (taken.has(stem)) continue;
+    taken.add(stem);
+    owners.set(stem, group[0]);
+    ids.set(group, stem);
+  }
+  for (const { group, stem } of ranked.filter((entry) => !ids.has(entry.group))) {
+    for (const id of candidates(stem, group[0], owners.get(stem) ?? group[0])) {
+      if (taken.has(id)) continue;
+      taken.add(id);
+      ids.set(group, id);
+      break;
+    }
+  }
+  return ids;
+}

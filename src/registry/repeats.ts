@@ -1,0 +1,45 @@
+import { type Draft, runs } from './draft.ts';
+import { withoutLateOutputs } from './placeholders.ts';
+
+/** Drafts that are one step. The first that runs, or else the first, speaks for them. */
+export type Group = [Draft, ...Draft[]];
+
+/** These change how a tool prints, caches or reports, and not what it finds. */
+const INCIDENTAL =
+  /^(CI|TERM|(FORCE|NO|PY|CLI|CARGO_TERM)_?COLORS?(_FORCE)?|HUSKY|RUST_BACKTRACE|CARGO_INCREMENTAL|GITHUB_ACTION_PATH|DO_NOT_TRACK)$|TELEMETRY|_TOKEN$|^TURBO_|^NX_CLOUD|SKIP_.*DOWNLOAD|^PIP_|^(PRIMARY_|DEFAULT_)?(NODE|PYTHON|GO|PNPM)_VERSION$/i;
+
+export function tellingEnv({ visit }: Draft): [string, string][] {
+  return Object.entries(visit.input?.env ?? {})
+    .map(([name, value]): [string, string] => [name, value.replace(/--max[-_]old[-_]space[-_]size=\d+/, '').trim()])
+    .filter(([name, value]) => value !== '' && !INCIDENTAL.test(name) && !withoutLateOutputs(value).includes('${{'))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+function commandKey({ piece, visit }: Draft): string {
+  return JSON.stringify([piece.command.trim().replace(/[ \t]+$/gm, ''), visit.input?.cwd]);
+}
+
+/** A flag such as `pipefail` can change the verdict only of a script with several commands. */
+function shellKey({ piece, visit }: Draft): string[] | undefined {
+  return /[|;\n]/.test(piece.command.trim()) ? visit.input?.shell : undefined;
+}
+
+/** Gathers the drafts that would do the same thing, in CI's order. */
+export function groupRepeats(drafts: readonly Draft[]): Group[] {
+  const listedAnyway = new Set(drafts.filter(({ verdict }) => !verdict.redundant).map(commandKey));
+  const groups = new Map<string, Group>();
+  for (const draft of drafts) {
+    const { decision, redundant, unchecked } = draft.verdict;
+    if (redundant && listedAnyway.has(commandKey(draft))) continue;
+    const path = draft.visit.ci.type === 'run' ? draft.visit.ci.path : [];
+    const imports = draft.imports.map(commandKey);
+    const setting = draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
+    const key = JSON.stringify([commandKey(draft), decision, unchecked, setting]);
+    if (!groups.get(key)?.push(draft)) groups.set(key, [draft]);
+  }
+  return [...groups.values()];
+}
+
+export function speakerOf(group: Group): Draft {
+  return group.find(runs) ?? group[0];
+}

@@ -1,0 +1,136 @@
+import { posix } from 'node:path';
+import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
+import { shellArgv } from '../workflow/shells.ts';
+import { mapValues, UNKNOWN, Unknown, unfilled } from '../workflow/value.ts';
+import { actionName, classifyAction, knownOutputs } from './actions/classify.ts';
+import { ACTION_COMMANDS } from './actions/commands.ts';
+import type { Facts } from './cache/facts.ts';
+import { inertPiece, type Obstacle, type Visit } from './draft.ts';
+import type { Piece, ScriptInput } from './judge/types.ts';
+import { lateOutput, lateVariable, localScript, localValue } from './placeholders.ts';
+import { Workspace } from './workspace.ts';
+
+export type Judge = (input: ScriptInput) => Piece[];
+
+/** Judges the steps of one job as the walk meets them, and adds them to `visits`. */
+export class JobReader implements JobVisitor {
+  private readonly job: CiJob;
+  private readonly facts: Facts;
+  private readonly judge: Judge;
+  private readonly visits: Visit[];
+  private readonly workspace = new Workspace();
+
+  constructor(job: CiJob, facts: Facts, judge: Judge, visits: Visit[]) {
+    this.job = job;
+    this.facts = facts;
+    this.judge = judge;
+    this.visits = visits;
+  }
+
+  toRepository(path: string): string | undefined {
+    return this.workspace.toRepository(path);
+  }
+
+  step(step: CiStep): Effects {
+    if (step.type === 'run') return this.script(step);
+    if (step.type === 'action') return this.action(step);
+    const label = actionLabel(step.uses);
+    const piece = inertPiece({ command: `uses: ${step.uses}`, label, kind: 'unknown', decision: 'undecided', reason: step.why });
+    this.add({ ci: step, pieces: [piece] });
+    return { otherOutputs: UNKNOWN };
+  }
+
+  private add(visit: Omit<Visit, 'number' | 'job'>): number {
+    const number = this.visits.length;
+    const onBase = this.job.onBaseBranch && !this.workspace.hasHead;
+    const reason = visit.ci.notRun ?? (onBase ? 'pull_request_target runs it on the base branch' : undefined);
+    const obstacle: Obstacle | undefined = reason ? { decision: 'skip', reason, notOnCi: true, approvable: true } : visit.obstacle;
+    this.visits.push({ ...visit, number, job: this.job, obstacle });
+    return number;
+  }
+
+  private script(step: RunStep, obstacle?: Obstacle): Effects {
+    const local = (text: string): string => localValue(this.workspace.rebase(text), this.facts.root);
+    const cwd = this.workspace.toRepository(step.cwd);
+    const input: ScriptInput = {
+      script: localScript(this.workspace.rebase(step.script.replaceAll('\r\n', '\n')), step.env),
+      shell: step.shell,
+      cwd: cwd === undefined || unfilled(cwd) ? '.' : cwd,
+      env: mapValues(step.env, local),
+      names: [step.name ?? '', this.job.id],
+    };
+    const pieces = this.judge(input);
+    const ci = { ...step, path: step.path.map(local) };
+    const number = this.add({ ci, input, pieces, obstacle: this.misplaced(step, cwd) ?? obstacle });
+    return effectsOf(pieces, number);
+  }
+
+  private misplaced(step: RunStep, cwd: string | undefined): Obstacle | undefined {
+    const unknown = unfilled(step.cwd);
+    if (unknown) return { decision: 'undecided', reason: `its folder is ${unknown}, which only CI knows` };
+    const mentioned = (folder: string): boolean => step.script.split(/[\s"'=/]+/).includes(posix.basename(folder));
+    const other = this.workspace.otherAt(step.cwd) ?? this.workspace.others.find(({ folder }) => folder !== '.' && mentioned(folder));
+    if (other) return { decision: 'skip', reason: `it works on a checkout of ${other.what}, not on this tree` };
+    if (cwd === undefined) return { decision: 'skip', reason: 'it runs outside the repository' };
+    if (step.usesSecret) return { decision: 'skip', reason: 'it needs a secret' };
+    if (this.facts.hasFolder(cwd) || this.facts.isIgnored(`${cwd}/`)) return undefined;
+    return { decision: 'undecided', reason: `its folder ${cwd} is not in the repository`, approvable: true };
+  }
+
+  private action(step: ActionStep): Effects {
+    const name = actionName(step.uses);
+    const command = Object.hasOwn(ACTION_COMMANDS, name) ? ACTION_COMMANDS[name]?.(step.inputs) : undefined;
+    if (command) {
+      const { script, cwd, shell = '', program } = command;
+      const found = program && this.facts.findProgram(program);
+      const path = found && found.startsWith(`${this.facts.root}/`) ? [posix.dirname(found), ...step.path] : step.path;
+      const run = { script, cwd: cwd || '.', shell: shellArgv(shell), path, usesCommits: false, usesSecret: false };
+      const missing: Obstacle = { decision: 'skip', reason: `${program} is not installed here` };
+      return this.script({ ...step, ...run, type: 'run' }, program && !found ? missing : undefined);
+    }
+    const known = classifyAction(name);
+    const piece = inertPiece({
+      command: `uses: ${step.uses}`,
+      label: actionLabel(step.uses),
+      kind: known?.kind ?? 'unknown',
+      decision: known ? 'skip' : 'undecided',
+      reason: known?.reason ?? 'it is an action that has no known local command',
+      unchecked: known?.isCheck ?? false,
+      taint: name.endsWith('/checkout') && !step.notRun ? this.checkOut(step) : undefined,
+    });
+    this.add({ ci: step, pieces: [piece] });
+    return { outputs: knownOutputs(step, this.facts.tree.read), otherOutputs: UNKNOWN };
+  }
+
+  /** Says what it does when it brings in another repository. */
+  private checkOut({ inputs }: ActionStep): string | undefined {
+    const { repository, headBranch, base } = this.facts.pullRequest;
+    const before = this.workspace.others.length;
+    this.workspace.checkOut(inputs, {
+      isOwn: (name) => /^contributor\/fork$|\$\{\{.*(repository|full_name)/.test(name) || name.toLowerCase() === repository()?.toLowerCase(),
+      isHead: (ref) => ref === headBranch() && (ref !== base()?.name || inputs.path === undefined),
+    });
+    const other = this.workspace.others[before];
+    return other && inputs.repository === other.what ? `checks out ${other.what}` : undefined;
+  }
+}
+
+/** `golangci/golangci-lint-action@v6` → `golangci-lint` */
+function actionLabel(uses: string): string {
+  const [owner = '', ...rest] = actionName(uses).replace('docker://', '').split('/');
+  const words = rest.filter((part) => !/^(\.github|actions|workflows)$/.test(part));
+  const shown = words.slice(rest.includes('.github') ? -1 : 0).join('-');
+  return shown.replace(/\.ya?ml$|\b(github-|gh-?)?actions?\b/g, '').replace(/^-+|-+$/g, '') || owner;
+}
+
+function effectsOf(pieces: readonly Piece[], number: number): Effects {
+  const merged = (key: 'env' | 'outputs'): Record<string, string | undefined> =>
+    Object.assign({}, ...pieces.map(({ exports }) => exports[key]));
+  return {
+    env: mapValues(merged('env'), (value, name) => value ?? lateVariable(name)),
+    outputs: mapValues(merged('outputs'), (value, name) => value ?? lateOutput(number, name)),
+    path: pieces.flatMap(({ exports }) => exports.path),
+    // A program can write outputs that its script does not show.
+    otherOutputs: (name) => new Unknown(lateOutput(number, name)),
+  };
+}
