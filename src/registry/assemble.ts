@@ -33,22 +33,34 @@ export function assembleSteps(drafts: Drafts, ids: ReadonlyMap<Group, string>, g
   const link = (step: Step, needed: readonly (string | undefined)[]): string[] =>
     [...new Set(needed)].filter((id): id is string => id !== step.id && steps.get(id ?? '')?.decision === 'run');
 
-  const running = groups.filter((group) => group.some(runs)).map((group) => ({ group, step: steps.get(ids.get(group) ?? '') as Step }));
+  const running = groups
+    .filter((group) => group.some(runs))
+    .map((group) => ({ group, step: steps.get(ids.get(group) ?? '') as Step }));
   for (const { group, step } of running) {
     const speaker = speakerOf(group);
-    step.imports = link(step, speaker.imports.map((draft) => idOfDraft.get(draft)));
+    step.imports = link(
+      step,
+      speaker.imports.map((draft) => idOfDraft.get(draft)),
+    );
     step.after = link(step, [...speaker.after.map((draft) => idOfDraft.get(draft)), ...(speaker.config?.after ?? [])]);
   }
   const order = (): Step[] =>
     dependenciesFirst(
       [...steps.values()],
       (step) => step.after.map((id) => steps.get(id) as Step),
-      (cycle) => cycleProblem(cycle.map(({ id }) => id), drafts.read),
+      (cycle) =>
+        cycleProblem(
+          cycle.map(({ id }) => id),
+          drafts.read,
+        ),
     );
   order();
   // A repeat in another job may follow more steps. Two jobs can disagree on an order, and then the first one wins.
   for (const { group, step } of running) {
-    const more = link(step, group.filter(runs).flatMap(({ after }) => after.map((draft) => idOfDraft.get(draft))));
+    const more = link(
+      step,
+      group.filter(runs).flatMap(({ after }) => after.map((draft) => idOfDraft.get(draft))),
+    );
     step.after.push(...more.filter((id) => !step.after.includes(id) && !reaches(id, step.id, steps)));
   }
   return order();
@@ -65,7 +77,8 @@ function stepOf(group: Group, id: string, named: (text: string) => string): Step
   const running = group.filter(runs);
   const limits = group.map((draft) => draft.visit.ci.timeoutMinutes ?? Number.POSITIVE_INFINITY);
   const timeoutMinutes = Math.max(...limits);
-  const { file, line, column } = (piece.lineOffset > 0 && visit.ci.type === 'run' && visit.ci.placeOfLine?.(piece.lineOffset)) || visit.ci.place;
+  const { file, line, column } =
+    (piece.lineOffset > 0 && visit.ci.type === 'run' && visit.ci.placeOfLine?.(piece.lineOffset)) || visit.ci.place;
   return {
     id,
     name: visit.ci.name && named(visit.ci.name),
@@ -83,7 +96,10 @@ function stepOf(group: Group, id: string, named: (text: string) => string): Step
     approvable: verdict.approvable || undefined,
     after: [],
     imports: [],
-    tasks: running.length > 0 ? tasks.map((task) => ({ ...task, script: named(task.script), env: mapValues(task.env, named) })) : [],
+    tasks:
+      running.length > 0
+        ? tasks.map((task) => ({ ...task, script: named(task.script), env: mapValues(task.env, named) }))
+        : [],
     timeoutMinutes: Number.isFinite(timeoutMinutes) ? timeoutMinutes : undefined,
     continueOnError: (running.length > 0 ? running : group).every((draft) => draft.visit.ci.continueOnError),
     assertsCleanTree: running.some((draft) => draft.assertsCleanTree),

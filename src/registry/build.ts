@@ -36,7 +36,9 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   if (settings.size > 0) drafts.settle();
 
   const steps = assembleSteps(drafts, ids, groups);
-  const added = builtIn.filter(({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)));
+  const added = builtIn.filter(
+    ({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)),
+  );
   return { steps: [...steps, ...added], workflows, ...gatesOf(ids) };
 }
 

@@ -60,7 +60,9 @@ export function isCheckKind(kind: Kind): boolean {
 }
 
 /** A piece for what is no script. */
-export function inertPiece(fields: Pick<Piece, 'command' | 'label' | 'kind' | 'decision' | 'reason'> & Partial<Piece>): Piece {
+export function inertPiece(
+  fields: Pick<Piece, 'command' | 'label' | 'kind' | 'decision' | 'reason'> & Partial<Piece>,
+): Piece {
   const exports = { env: {}, outputs: {}, path: [], late: false };
   return { lineOffset: 0, unchecked: false, glue: false, assertsCleanTree: false, exports, tasks: [], ...fields };
 }

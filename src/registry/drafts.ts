@@ -28,7 +28,11 @@ export class Drafts implements Surroundings {
       this.byScript.set(visit.number, drafts);
       if (!this.byJob.get(visit.job)?.push(...drafts)) this.byJob.set(visit.job, [...drafts]);
     }
-    for (const [job, drafts] of this.byJob) this.byJob.set(job, drafts.filter((draft) => !isAlternative(draft, drafts)));
+    for (const [job, drafts] of this.byJob)
+      this.byJob.set(
+        job,
+        drafts.filter((draft) => !isAlternative(draft, drafts)),
+      );
     this.all.push(...[...this.byJob.values()].flat());
   }
 
@@ -95,5 +99,8 @@ function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
 function isAlternative({ visit, piece }: Draft, job: readonly Draft[]): boolean {
   if (visit.ci.cell !== 'sibling') return false;
   if (piece.decision === 'skip') return !piece.unchecked;
-  return piece.kind === 'test' && job.some((other) => other.visit.ci.cell === 'chosen' && runs(other) && other.piece.kind === 'test');
+  return (
+    piece.kind === 'test' &&
+    job.some((other) => other.visit.ci.cell === 'chosen' && runs(other) && other.piece.kind === 'test')
+  );
 }

@@ -6,14 +6,21 @@ import { type Group, tellingEnv } from './repeats.ts';
 const MAX_LENGTH = 40;
 
 export function slug(text: string): string {
-  const words = text.normalize('NFKD').toLowerCase().replace(/\$\{\{.*?\}\}|\p{M}/gu, '').match(/[a-z0-9_]+/g) ?? [];
+  const words =
+    text
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/\$\{\{.*?\}\}|\p{M}/gu, '')
+      .match(/[a-z0-9_]+/g) ?? [];
   return words.join('-').slice(0, MAX_LENGTH).replace(/-$/, '');
 }
 
 /** `base`, and those words of `addition` that it lacks. */
 function extend(base: string, addition: string, mostWords = 3): string {
   const has = new Set(base.split('-'));
-  const words = slug(addition).split('-').filter((word) => word && !has.has(word));
+  const words = slug(addition)
+    .split('-')
+    .filter((word) => word && !has.has(word));
   return [base, ...words.slice(0, mostWords)].join('-');
 }
 
@@ -21,7 +28,10 @@ function extend(base: string, addition: string, mostWords = 3): string {
 function stemOf({ piece, visit }: Draft): string {
   const cwd = visit.input?.cwd ?? '.';
   const used = [piece.command, cwd, ...Object.values(visit.input?.env ?? {})].join('\n');
-  const cell = piece.decision === 'skip' ? [] : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
+  const cell =
+    piece.decision === 'skip'
+      ? []
+      : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
   const stem = extend(slug(piece.label) || 'step', posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);
@@ -30,7 +40,12 @@ function stemOf({ piece, visit }: Draft): string {
 /** Of steps with one stem, the plainest keeps it, wherever it stands. */
 function plainness(draft: Draft): number[] {
   const { piece, verdict } = draft;
-  return [Number(verdict.decision === 'skip'), Number(piece.decision === 'skip'), piece.command.length, tellingEnv(draft).length];
+  return [
+    Number(verdict.decision === 'skip'),
+    Number(piece.decision === 'skip'),
+    piece.command.length,
+    tellingEnv(draft).length,
+  ];
 }
 
 function plainerFirst([a]: Group, [b]: Group): number {
@@ -41,7 +56,10 @@ function plainerFirst([a]: Group, [b]: Group): number {
 function* candidates(stem: string, draft: Draft, owner: Draft): Generator<string> {
   const { piece, visit } = draft;
   const shared = new Set(owner.piece.command.split(/\s+/));
-  const own = piece.command.split(/\s+/).filter((word) => !shared.has(word) && word !== 'run').join(' ');
+  const own = piece.command
+    .split(/\s+/)
+    .filter((word) => !shared.has(word) && word !== 'run')
+    .join(' ');
   const sharedEnv = new Set(tellingEnv(owner).map(String));
   const ownEnv = tellingEnv(draft).filter((pair) => !sharedEnv.has(String(pair)));
   if (!piece.command.includes('\n') && !piece.command.startsWith('uses:')) {

@@ -41,7 +41,8 @@ export function localScript(script: string, env: Record<string, string>): string
   const marks = new RegExp(`${WORKSPACE}|${RUNNER_TEMP}|${LATE_VARIABLE.source}|\\\\.|['"]|(?<!\\S)#.*`, 'g');
   let quote = '';
   const replaceMarks = (mark: string, late: string | undefined): string => {
-    const name = { [WORKSPACE]: 'GITHUB_WORKSPACE', [RUNNER_TEMP]: 'RUNNER_TEMP' }[mark] ?? (late && late in env && late);
+    const name =
+      { [WORKSPACE]: 'GITHUB_WORKSPACE', [RUNNER_TEMP]: 'RUNNER_TEMP' }[mark] ?? (late && late in env && late);
     if (name) return { '': `"$${name}"`, '"': `\${${name}}` }[quote] ?? `'"$${name}"'`;
     // Inside quotes, `#` starts no comment.
     if (mark[0] === '#' && quote) return `#${mark.slice(1).replace(marks, replaceMarks)}`;

@@ -33,7 +33,8 @@ export function groupRepeats(drafts: readonly Draft[]): Group[] {
     if (redundant && listedAnyway.has(commandKey(draft))) continue;
     const path = draft.visit.ci.type === 'run' ? draft.visit.ci.path : [];
     const imports = draft.imports.map(commandKey);
-    const setting = draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
+    const setting =
+      draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
     const key = JSON.stringify([commandKey(draft), decision, unchecked, setting]);
     if (!groups.get(key)?.push(draft)) groups.set(key, [draft]);
   }

@@ -4,19 +4,34 @@ import type { Draft } from './draft.ts';
 
 /** For each family of images: words that betray its use in a command or in `env`, and its client libraries. */
 const FAMILIES: [image: RegExp, mention: RegExp, client: RegExp][] = [
-  [/postg|timescale|cockroach/, /postgres|\bpsql|\bpg[a-z]*[_=]|database_url/, /["'](pg|postgres)["']|psycopg|asyncpg|pgx|lib\/pq/],
+  [
+    /postg|timescale|cockroach/,
+    /postgres|\bpsql|\bpg[a-z]*[_=]|database_url/,
+    /["'](pg|postgres)["']|psycopg|asyncpg|pgx|lib\/pq/,
+  ],
   [/mysql|mariadb/, /mysql|mariadb|database_url/, /mysql|mariadb/],
   [/redis|valkey/, /redis|valkey/, /redis|valkey/],
   [/mongo/, /mongo/, /mongo/],
 ];
 
-const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'go.mod', 'Cargo.toml', 'Gemfile', 'composer.json'];
+const MANIFESTS = [
+  'package.json',
+  'pyproject.toml',
+  'requirements.txt',
+  'go.mod',
+  'Cargo.toml',
+  'Gemfile',
+  'composer.json',
+];
 
 /**
  * The service of its job that a check would talk to. Here that address may be the developer's own database. Many jobs
  * declare a service that most of their checks never touch, so it takes some sign of use.
  */
-export function serviceUsedBy({ visit, piece }: Draft, read: (path: string) => string | undefined): Service | undefined {
+export function serviceUsedBy(
+  { visit, piece }: Draft,
+  read: (path: string) => string | undefined,
+): Service | undefined {
   const exercisesCode = piece.kind === 'test' || piece.kind === 'check' || piece.kind === 'unknown';
   const scripts = [piece.command, ...piece.tasks.map((task) => task.script)];
   const env = exercisesCode ? Object.entries(visit.ci.env).map((pair) => pair.join('=')) : [];

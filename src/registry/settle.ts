@@ -24,7 +24,8 @@ export interface Surroundings {
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 /** Reads what an earlier test run measured. */
-const COVERAGE_REPORT = /\b(coverage|nyc|c8|llvm-cov)\s+(report|xml|html|json|lcov|combine)|check-coverage|tool cover\b|(^|\/)coverage$/;
+const COVERAGE_REPORT =
+  /\b(coverage|nyc|c8|llvm-cov)\s+(report|xml|html|json|lcov|combine)|check-coverage|tool cover\b|(^|\/)coverage$/;
 /** Computed for a cache key or a log, so not worth running a step for unless a script names it. */
 const INCIDENTAL_VARIABLE = /cache|store|hash|key|date|week|time|sha$|version/i;
 
@@ -33,10 +34,16 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
   let taint: Draft | undefined;
   for (const [index, draft] of drafts.entries()) {
     const piece = draft.config?.run && draft.piece.decision === 'undecided' ? around.approved(draft) : draft.piece;
-    const earlier = drafts.slice(0, index).filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
+    const earlier = drafts
+      .slice(0, index)
+      .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
     const late = lateSources(draft, piece, earlier, around);
     const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, taint, around), late.obstacle];
-    draft.verdict = verdictOf(draft, piece, obstacles.filter((obstacle) => obstacle !== undefined));
+    draft.verdict = verdictOf(
+      draft,
+      piece,
+      obstacles.filter((obstacle) => obstacle !== undefined),
+    );
     const isUsable = runs(draft) || (piece.glue && !obstacles.some(Boolean) && !draft.config?.skip);
     draft.tasks = isUsable ? piece.tasks.map((task) => finishTask(task, draft, around)) : [];
     draft.imports = late.imports;
@@ -45,7 +52,8 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
 
     const happensOnCi = !draft.visit.ci.notRun && draft.visit.ci.cell !== 'sibling';
     if (happensOnCi && piece.taint && !runs(draft)) taint = draft.visit.input ? draft : (taint ?? draft);
-    if (happensOnCi && piece.assertsCleanTree) for (const writer of earlier.filter(writes)) writer.assertsCleanTree = true;
+    if (happensOnCi && piece.assertsCleanTree)
+      for (const writer of earlier.filter(writes)) writer.assertsCleanTree = true;
   }
 }
 
@@ -76,20 +84,39 @@ function verdictOf({ config, visit }: Draft, piece: Piece, obstacles: readonly O
   if (config?.skip) return { decision: 'skip', kind, reason: config.skip, unchecked: mayCheck };
   const notOnCi = obstacles.some((obstacle) => obstacle.notOnCi);
   const standing = obstacles.filter((obstacle) => !(config?.run && obstacle.approvable));
-  const approvable = visit.input !== undefined && decision !== 'skip' && obstacles.every((obstacle) => obstacle.approvable);
+  const approvable =
+    visit.input !== undefined && decision !== 'skip' && obstacles.every((obstacle) => obstacle.approvable);
   const [obstacle] = standing;
   if (decision === 'skip' || !obstacle) {
     const isApproved = config?.run && decision === 'run' && (obstacles.length > 0 || !isCheckKind(kind));
     const unchecked = decision === 'undecided' || (piece.unchecked && !notOnCi);
-    return { decision, kind, reason: isApproved ? 'the config says to run it' : reason, unchecked, approvable: approvable && decision !== 'run' };
+    return {
+      decision,
+      kind,
+      reason: isApproved ? 'the config says to run it' : reason,
+      unchecked,
+      approvable: approvable && decision !== 'run',
+    };
   }
   const shownKind = obstacle.notOnCi ? 'ci-only' : kind;
   const redundant = obstacle.notOnCi || obstacle.reason.startsWith('it is for ');
-  return { decision: obstacle.decision, kind: shownKind, reason: obstacle.reason, unchecked: !notOnCi, approvable, redundant };
+  return {
+    decision: obstacle.decision,
+    kind: shownKind,
+    reason: obstacle.reason,
+    unchecked: !notOnCi,
+    approvable,
+    redundant,
+  };
 }
 
 /** The drafts that compute values which this one uses, or why a value cannot be had. */
-function lateSources(draft: Draft, piece: Piece, earlier: readonly Draft[], around: Surroundings): { imports: Draft[]; obstacle?: Obstacle } {
+function lateSources(
+  draft: Draft,
+  piece: Piece,
+  earlier: readonly Draft[],
+  around: Surroundings,
+): { imports: Draft[]; obstacle?: Obstacle } {
   const { env = {} } = draft.visit.input ?? {};
   const script = [piece.command, ...piece.tasks.map((task) => task.script)].join('\n');
   const exporters = earlier.filter(({ piece: { exports }, tasks }) => exports.late && tasks.length > 0);
@@ -99,9 +126,15 @@ function lateSources(draft: Draft, piece: Piece, earlier: readonly Draft[], arou
     return names.some((name) => mentionsVariable(script, name) || !INCIDENTAL_VARIABLE.test(name));
   });
   const imported = new Set(imports.flatMap(({ piece: { exports } }) => Object.keys(exports.env)));
-  const sourcesOf = (text: string): (Draft | undefined)[] => lateOutputsIn(text).map((number) => outputSource(around.draftsOfScript(number)));
+  const sourcesOf = (text: string): (Draft | undefined)[] =>
+    lateOutputsIn(text).map((number) => outputSource(around.draftsOfScript(number)));
 
-  const used = [script, ...Object.keys(env).filter((name) => mentionsVariable(script, name) && !imported.has(name)).map((name) => env[name] ?? '')];
+  const used = [
+    script,
+    ...Object.keys(env)
+      .filter((name) => mentionsVariable(script, name) && !imported.has(name))
+      .map((name) => env[name] ?? ''),
+  ];
   for (const text of used) {
     const missing = sourcesOf(text).every(Boolean) ? unfilled(withoutLateOutputs(text)) : unfilled(text);
     if (missing) return { imports: [], obstacle: unknownValue(missing) };
@@ -123,18 +156,27 @@ function unknownValue(expression: string): Obstacle {
 
 /** The earlier drafts whose files it may read: those of its job, and of the jobs that its job needs. */
 function producersFor(draft: Draft, earlier: readonly Draft[], around: Surroundings): Draft[] {
-  const measured = [draft.piece.command, ...draft.tasks.map((task) => task.script)].some((script) => COVERAGE_REPORT.test(script));
+  const measured = [draft.piece.command, ...draft.tasks.map((task) => task.script)].some((script) =>
+    COVERAGE_REPORT.test(script),
+  );
   const needed = draft.visit.job.needs.flatMap((job) => around.draftsOfJob(job)).filter(runs);
-  return [...needed, ...earlier].filter((other) => writes(other) || (measured && runs(other) && other.piece.kind === 'test'));
+  return [...needed, ...earlier].filter(
+    (other) => writes(other) || (measured && runs(other) && other.piece.kind === 'test'),
+  );
 }
 
 function finishTask(task: Task, { visit: { ci } }: Draft, around: Surroundings): Task {
   const isKnown = (value: string): boolean =>
-    !unfilled(withoutLateOutputs(value)) && lateOutputsIn(value).every((number) => outputSource(around.draftsOfScript(number)));
+    !unfilled(withoutLateOutputs(value)) &&
+    lateOutputsIn(value).every((number) => outputSource(around.draftsOfScript(number)));
   // A secret is empty here, and must not hide the value that the developer passes on.
-  const env = Object.entries(task.env).filter(([name, value]) => isKnown(value) && (value !== '' || !around.passed.includes(name)));
+  const env = Object.entries(task.env).filter(
+    ([name, value]) => isKnown(value) && (value !== '' || !around.passed.includes(name)),
+  );
   const added = ci.type === 'missing' ? [] : ci.path.filter((folder) => !unfilled(folder));
-  const path = added.map((folder) => (folder.startsWith(`${around.root}/`) ? posix.relative(around.root, folder) : folder));
+  const path = added.map((folder) =>
+    folder.startsWith(`${around.root}/`) ? posix.relative(around.root, folder) : folder,
+  );
   return {
     ...task,
     env: Object.fromEntries(env),

@@ -35,7 +35,13 @@ export class JobReader implements JobVisitor {
     if (step.type === 'run') return this.script(step);
     if (step.type === 'action') return this.action(step);
     const label = actionLabel(step.uses);
-    const piece = inertPiece({ command: `uses: ${step.uses}`, label, kind: 'unknown', decision: 'undecided', reason: step.why });
+    const piece = inertPiece({
+      command: `uses: ${step.uses}`,
+      label,
+      kind: 'unknown',
+      decision: 'undecided',
+      reason: step.why,
+    });
     this.add({ ci: step, pieces: [piece] });
     return { otherOutputs: UNKNOWN };
   }
@@ -44,7 +50,9 @@ export class JobReader implements JobVisitor {
     const number = this.visits.length;
     const onBase = this.job.onBaseBranch && !this.workspace.hasHead;
     const reason = visit.ci.notRun ?? (onBase ? 'pull_request_target runs it on the base branch' : undefined);
-    const obstacle: Obstacle | undefined = reason ? { decision: 'skip', reason, notOnCi: true, approvable: true } : visit.obstacle;
+    const obstacle: Obstacle | undefined = reason
+      ? { decision: 'skip', reason, notOnCi: true, approvable: true }
+      : visit.obstacle;
     this.visits.push({ ...visit, number, job: this.job, obstacle });
     return number;
   }
@@ -69,7 +77,9 @@ export class JobReader implements JobVisitor {
     const unknown = unfilled(step.cwd);
     if (unknown) return { decision: 'undecided', reason: `its folder is ${unknown}, which only CI knows` };
     const mentioned = (folder: string): boolean => step.script.split(/[\s"'=/]+/).includes(posix.basename(folder));
-    const other = this.workspace.otherAt(step.cwd) ?? this.workspace.others.find(({ folder }) => folder !== '.' && mentioned(folder));
+    const other =
+      this.workspace.otherAt(step.cwd) ??
+      this.workspace.others.find(({ folder }) => folder !== '.' && mentioned(folder));
     if (other) return { decision: 'skip', reason: `it works on a checkout of ${other.what}, not on this tree` };
     if (cwd === undefined) return { decision: 'skip', reason: 'it runs outside the repository' };
     if (step.usesSecret) return { decision: 'skip', reason: 'it needs a secret' };
@@ -107,7 +117,9 @@ export class JobReader implements JobVisitor {
     const { repository, headBranch, base } = this.facts.pullRequest;
     const before = this.workspace.others.length;
     this.workspace.checkOut(inputs, {
-      isOwn: (name) => /^contributor\/fork$|\$\{\{.*(repository|full_name)/.test(name) || name.toLowerCase() === repository()?.toLowerCase(),
+      isOwn: (name) =>
+        /^contributor\/fork$|\$\{\{.*(repository|full_name)/.test(name) ||
+        name.toLowerCase() === repository()?.toLowerCase(),
       isHead: (ref) => ref === headBranch() && (ref !== base()?.name || inputs.path === undefined),
     });
     const other = this.workspace.others[before];

@@ -17,7 +17,10 @@ export class Workspace {
   hasHead = false;
   private own: string | undefined;
 
-  checkOut(inputs: Record<string, string>, names: { isOwn(repository: string): boolean; isHead(ref: string): boolean }): void {
+  checkOut(
+    inputs: Record<string, string>,
+    names: { isOwn(repository: string): boolean; isHead(ref: string): boolean },
+  ): void {
     const { repository = '', ref = '', path = '' } = inputs;
     const folder = fromWorkspace(path) ?? path;
     if (repository && !names.isOwn(repository)) this.others.push({ folder, what: repository });

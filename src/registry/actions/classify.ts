@@ -63,14 +63,19 @@ function byOwner(name: string): ActionClass | undefined {
  * The outputs that are known without running an action. Whether a path filter matches is left unknown on purpose:
  * then the steps on both sides of it run.
  */
-export function knownOutputs({ uses, inputs }: ActionStep, read: (path: string) => string | undefined): Record<string, string> {
+export function knownOutputs(
+  { uses, inputs }: ActionStep,
+  read: (path: string) => string | undefined,
+): Record<string, string> {
   const name = actionName(uses);
   if (name.endsWith('cpu-cores')) return { count: String(availableParallelism()) };
   if (name.endsWith('/setup-python')) return { 'cache-hit': '', 'python-path': 'python3' };
   if (!name.endsWith('/paths-filter')) return { 'cache-hit': '' };
   const { filters = '' } = inputs;
   try {
-    const names = Object.keys(asMapping(parseYamlFile(name, filters.includes(':') ? filters : (read(filters) ?? '')).data));
+    const names = Object.keys(
+      asMapping(parseYamlFile(name, filters.includes(':') ? filters : (read(filters) ?? '')).data),
+    );
     return names.length > 0 ? { changes: JSON.stringify(names) } : {};
   } catch {
     return {};

@@ -37,7 +37,8 @@ const ruff = (i: Inputs): LocalCommand | undefined =>
   /--version/.test(i.args ?? '') ? undefined : tool(['ruff', words(i.args ?? 'check'), words(i.src)]);
 const retry = (i: Inputs): LocalCommand | undefined => script(i.command, undefined, i.shell);
 const xvfb = (i: Inputs): LocalCommand | undefined => script(i.run, i['working-directory']);
-const clippy = (i: Inputs): LocalCommand => tool(['cargo clippy', words(i.args)], i['working-directory'], 'cargo-clippy');
+const clippy = (i: Inputs): LocalCommand =>
+  tool(['cargo clippy', words(i.args)], i['working-directory'], 'cargo-clippy');
 
 /** By lower-case name. An entry gives nothing when its inputs make the action mere set-up. */
 export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | undefined> = {
@@ -48,7 +49,8 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
   'coactions/setup-xvfb': xvfb,
   'gabrielbb/xvfb-action': xvfb,
   'borales/actions-yarn': (i) => script(`yarn ${i.cmd ?? 'install'}`, i.dir),
-  'actions-rs/cargo': (i) => script(`${i['use-cross'] === 'true' ? 'cross' : 'cargo'} ${words(`${i.command} ${i.args ?? ''}`)}`),
+  'actions-rs/cargo': (i) =>
+    script(`${i['use-cross'] === 'true' ? 'cross' : 'cargo'} ${words(`${i.command} ${i.args ?? ''}`)}`),
   'clechasseur/rs-cargo': (i) => script(`cargo ${words(`${i.command} ${i.args ?? ''}`)}`, i['working-directory']),
 
   'actions-rs/clippy-check': clippy,
@@ -81,7 +83,8 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
   'astral-sh/ruff-action': ruff,
   'chartboost/ruff-action': ruff,
   'psf/black': (i) => tool(['black', words(i.options ?? '--check --diff'), words(i.src ?? '.')]),
-  'isort/isort-action': (i) => tool(['isort', words(i.configuration ?? '--check-only --diff'), words(i['sort-paths'] ?? '.')]),
+  'isort/isort-action': (i) =>
+    tool(['isort', words(i.configuration ?? '--check-only --diff'), words(i['sort-paths'] ?? '.')]),
   'py-actions/flake8': (i) =>
     tool([
       'flake8',
@@ -93,9 +96,17 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
     tool(['pyright', flag('--project', i.project), words(i['extra-args'])], i['working-directory']),
   'pre-commit/action': (i) => tool(['pre-commit run', words(i.extra_args ?? '--all-files')]),
   'j178/prek-action': (i) =>
-    i['install-only'] === 'true' ? undefined : tool(['prek run', words(i['extra-args'] ?? i.extra_args ?? '--all-files')]),
+    i['install-only'] === 'true'
+      ? undefined
+      : tool(['prek run', words(i['extra-args'] ?? i.extra_args ?? '--all-files')]),
   'crate-ci/typos': (i) =>
-    tool(['typos', words(i.files), flag('--config', i.config), when(i.isolated, '--isolated'), when(i.write_changes, '-w')]),
+    tool([
+      'typos',
+      words(i.files),
+      flag('--config', i.config),
+      when(i.isolated, '--isolated'),
+      when(i.write_changes, '-w'),
+    ]),
   'codespell-project/actions-codespell': (i) =>
     tool([
       'codespell',
@@ -109,7 +120,8 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
       flag('--ignore-words-list', i.ignore_words_list),
       words(i.path),
     ]),
-  'streetsidesoftware/cspell-action': (i) => tool(['cspell', flag('--config', i.config), words(i.files || '.')], i.root),
+  'streetsidesoftware/cspell-action': (i) =>
+    tool(['cspell', flag('--config', i.config), words(i.files || '.')], i.root),
   'zizmorcore/zizmor-action': (i) =>
     tool([
       'zizmor --offline',
@@ -131,13 +143,21 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
         ]),
   'ludeeus/action-shellcheck': (i) => {
     const left = `${i.ignore_paths ?? ''} ${i.ignore_names ?? ''}`.split(/\s+/).filter(Boolean);
-    const paths = ['*.sh', '*.bash', ...left.map((path) => `:!*${path.replace(/^\.\//, '')}*`)].map(shellQuote).join(' ');
+    const paths = ['*.sh', '*.bash', ...left.map((path) => `:!*${path.replace(/^\.\//, '')}*`)]
+      .map(shellQuote)
+      .join(' ');
     return tool([`git ls-files -z -- ${paths} | xargs -0 shellcheck`, flag('-S', i.severity)], i.scandir, 'shellcheck');
   },
   'davidanson/markdownlint-cli2-action': (i) =>
     tool(['markdownlint-cli2', flag('--config', i.config), when(i.fix, '--fix'), words(i.globs ?? '*.{md,markdown}')]),
   'ibiqlik/action-yamllint': (i) =>
-    tool(['yamllint', flag('-c', i.config_file), flag('-d', i.config_data), when(i.strict, '-s'), words(i.file_or_dir ?? '.')]),
+    tool([
+      'yamllint',
+      flag('-c', i.config_file),
+      flag('-d', i.config_data),
+      when(i.strict, '-s'),
+      words(i.file_or_dir ?? '.'),
+    ]),
   'johnnymorganz/stylua-action': (i) => (i.args === 'false' ? undefined : tool(['stylua', words(i.args)])),
   'dprint/check': (i) => tool(['dprint check', flag('--config', i['config-path']), words(i.args)]),
   'bufbuild/buf-lint-action': (i) => tool(['buf lint', words(i.input)]),

@@ -56,7 +56,9 @@ export class Facts implements RepositoryView {
 
   /** The program's file, if it is installed. */
   findProgram(program: string): string | undefined {
-    return this.note('machine', 'installed', program, () => QUESTIONS.machine.installed(this.repo, program)) || undefined;
+    return (
+      this.note('machine', 'installed', program, () => QUESTIONS.machine.installed(this.repo, program)) || undefined
+    );
   }
 
   get answers(): Answers {

@@ -59,7 +59,8 @@ function tryConfirm(cached: Cached, repo: Repo, tree: Tree): Cached | undefined 
 function confirm(cached: Cached, repo: Repo, tree: Tree): Cached | undefined {
   const { answers } = cached;
   const sameTree = cached.treeId === tree.id;
-  if (!answers.machine.every(([name, about, answer]) => QUESTIONS.machine[name](repo, about) === answer)) return undefined;
+  if (!answers.machine.every(([name, about, answer]) => QUESTIONS.machine[name](repo, about) === answer))
+    return undefined;
   if (!sameTree && !answers.tree.every(([name, about, answer]) => QUESTIONS.tree[name](tree, about) === answer)) {
     return undefined;
   }
