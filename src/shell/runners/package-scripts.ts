@@ -1,0 +1,196 @@
+import { posix } from 'node:path';
+import { shellJoin } from '../../system/quote.ts';
+import { isKnown, programOf, type SimpleCommand } from '../command.ts';
+import { asStrings, type Files, foldersUpFrom, pathInRepository } from '../files.ts';
+import { entryOf, hasOption, list, parseArguments } from '../options.ts';
+import { type Manager, type ManagerCall, managerCall } from '../package-managers.ts';
+import { nearestPackage, type Package, readPackage, workspacePackages, workspaceRoot } from '../workspaces.ts';
+import { type Opened, type Runner, type Script, type Site, unreadable } from './runner.ts';
+import { selectPackages } from './select-packages.ts';
+
+const LOCKFILES: [string, Manager][] = [
+  ['pnpm-lock.yaml', 'pnpm'],
+  ['yarn.lock', 'yarn'],
+  ['bun.lock', 'bun'],
+  ['bun.lockb', 'bun'],
+];
+
+/** The package manager that the project at `folder` uses, with its version where `packageManager` pins one. */
+export function managerAt(files: Files, folder: string): { manager: string; version?: string } {
+  for (const dir of foldersUpFrom(folder)) {
+    const [manager, version] = asStrings(readPackage(files, dir)?.manifest.packageManager)[0]?.split(/[@+]/) ?? [];
+    if (manager) return { manager, version };
+    const locked = LOCKFILES.find(([name]) => files.files.has(posix.join(dir, name)));
+    if (locked) return { manager: locked[1] };
+  }
+  return { manager: 'npm' };
+}
+
+/** A script between its pre and post hooks. The hooks are left out only where the manager is sure to skip them. */
+export function scriptWithHooks(
+  site: Site,
+  one: Package,
+  name: string,
+  args: readonly string[] = [],
+  hooks = true,
+): Script[] {
+  if (entryOf(one.scripts, name) === undefined) return [];
+  const { manager, version = '' } = managerAt(site.tree, one.dir);
+  const isModernYarn = manager === 'yarn' && /^([2-9]|\d\d)/.test(version);
+  return (hooks && !isModernYarn ? [`pre${name}`, name, `post${name}`] : [name]).flatMap((event) => {
+    const text = entryOf(one.scripts, event);
+    if (text === undefined) return [];
+    const env = { npm_lifecycle_event: event, npm_package_name: one.name ?? '', npm_execpath: manager };
+    const full = event === name && args.length > 0 ? `${text} ${shellJoin(args)}` : text;
+    return [{ name: event, text: full, cwd: posix.join(site.root, one.dir), env }];
+  });
+}
+
+/** The scripts that a name picks: itself, or for pnpm those that match `/pattern/`. */
+export function scriptNames(one: Package, name: string, manager: string): string[] {
+  const pattern = manager === 'pnpm' ? /^\/(.{1,200})\/$/.exec(name)?.[1] : undefined;
+  if (pattern === undefined) return entryOf(one.scripts, name) === undefined ? [] : [name];
+  // A repeated group can take exponential time to match.
+  if (/\)[*+{]/.test(pattern)) return Object.keys(one.scripts);
+  try {
+    const expression = new RegExp(pattern);
+    return Object.keys(one.scripts).filter((script) => expression.test(script));
+  } catch {
+    return [];
+  }
+}
+
+/** The packages that a call acts on. */
+export function targetPackages(call: ManagerCall, site: Site): Package[] {
+  const folder = pathInRepository(site.root, call.cwd, '.');
+  if (folder === undefined) return [];
+  const own = nearestPackage(site.tree, folder);
+  const top = workspaceRoot(site.tree, folder) ?? own?.dir ?? '.';
+  const root = readPackage(site.tree, top);
+  const atRoot =
+    hasOption(call, '--workspace-root', '--top-level', '-T') || (call.manager === 'pnpm' && hasOption(call, '-w'));
+  if (!call.filters) return [atRoot ? root : own].filter((one) => one !== undefined);
+  const members = workspacePackages(site.tree, top);
+  const isEverywhere = call.filters.every((filter) => filter.startsWith('!'));
+  const withRoot =
+    !isEverywhere || atRoot || members.length === 0 || hasOption(call, '--include-workspace-root', '-A', '--all');
+  const all = call.manager === 'pnpm' && members.length === 0 ? everyPackage(site.tree, top) : members;
+  return selectPackages([...(root && withRoot ? [root] : []), ...all], call.filters, folder);
+}
+
+/** Outside a workspace, `pnpm -r` visits every package below it. */
+function everyPackage(files: Files, top: string): Package[] {
+  return [...files.files.keys()]
+    .filter((path) => path.endsWith('/package.json') && (top === '.' || path.startsWith(`${top}/`)))
+    .flatMap((path) => (posix.dirname(path) === top ? [] : (readPackage(files, posix.dirname(path)) ?? [])));
+}
+
+/** Yarn 2 and later find a script with a colon in its name in whichever workspace has it. */
+function sharedScript(call: ManagerCall, site: Site, name: string): Script[] {
+  if (call.manager !== 'yarn' || !name.includes(':')) return [];
+  const everywhere = targetPackages({ ...call, filters: ['*'] }, site);
+  return everywhere.flatMap((one) => scriptWithHooks(site, one, name, call.operands.slice(1)));
+}
+
+export const openPackageScript: Runner = (command, site) => {
+  const call = managerCall(command);
+  const [name, ...args] = call?.operands ?? [];
+  if (call?.manager === 'yarn' && call.verb === 'node') {
+    return { scripts: [{ name: '', text: shellJoin(['node', ...call.operands]), cwd: call.cwd }] };
+  }
+  if (!call || name === undefined || (call.verb !== 'run' && call.verb !== 'exec')) return undefined;
+  if (!isKnown(name)) return unreadable('the name of the script is known only when CI runs');
+  const packages = targetPackages(call, site);
+  if (packages.length === 0) return unreadable(`${call.manager} finds no package here to run ${name} in`);
+  const program = (cwd: string): Script => {
+    const argv = call.manager === 'bun' && /\.[cm]?[jt]sx?$/.test(name) ? ['node', ...call.operands] : call.operands;
+    return { name: '', text: hasOption(call, '-c', '--shell-mode') ? argv.join(' ') : shellJoin(argv), cwd };
+  };
+  const programs = packages.map(({ dir }) =>
+    program(call.filters || call.manager === 'yarn' ? posix.join(site.root, dir) : call.cwd),
+  );
+  if (call.verb === 'exec') return { scripts: programs };
+  const hooks = !(call.manager === 'npm' && hasOption(call, '--ignore-scripts'));
+  const scripts = packages.flatMap((one) =>
+    scriptNames(one, name, call.manager).flatMap((script) => scriptWithHooks(site, one, script, args, hooks)),
+  );
+  if (scripts.length === 0) scripts.push(...sharedScript(call, site, name));
+  if (scripts.length > 0 || hasOption(call, '--if-present')) return { scripts };
+  return call.manager === 'npm' || name.includes(':')
+    ? unreadable(`package.json has no script ${name}`)
+    : { scripts: programs };
+};
+
+export function packageOf(command: SimpleCommand, site: Site): Package | undefined {
+  const folder = pathInRepository(site.root, command.cwd, '.');
+  return folder === undefined ? undefined : nearestPackage(site.tree, folder);
+}
+
+/** In npm-run-all's patterns, `*` stops at a colon and `**` does not. */
+function scriptsLike(one: Package, pattern: string, star: string): string[] {
+  const source = pattern
+    .replace(/[.+?^$()|[\]\\]/g, '\\$&')
+    .replace(/\{([^{}]*)\}/g, (_, choices: string) => `(?:${choices.replaceAll(',', '|')})`)
+    .replace(/\*+/g, (stars) => (stars.length > 1 ? '.*' : star));
+  if (pattern.split('*').length > 6) return Object.keys(one.scripts);
+  return Object.keys(one.scripts).filter((name) => new RegExp(`^${source.replace(/[{}]/g, '\\$&')}$`).test(name));
+}
+
+/** The scripts that `npm-run-all`, `run-s` or `run-p` picks, each with its own arguments as shell text. */
+export function runAllTargets(command: SimpleCommand, one: Package): { name: string; args: string }[] | undefined {
+  const dashes = command.argv.indexOf('--');
+  const passed = dashes < 0 ? [] : command.argv.slice(dashes + 1);
+  const { operands } = parseArguments(command.argv.slice(1, dashes < 0 ? undefined : dashes), [
+    '--max-parallel',
+    '--npm-path',
+  ]);
+  const groups = operands.map((operand) => {
+    const [pattern = '', ...words] = operand.trim().split(/\s+/);
+    const args = words.filter((word, index) => index > 0 || word !== '--').join(' ');
+    const filled = args.replace(/\{([@*]|\d+)\}/g, (_, which: string) =>
+      shellJoin(/\d/.test(which) ? passed.slice(Number(which) - 1, Number(which)) : passed),
+    );
+    return scriptsLike(one, pattern, '[^:]*').map((name) => ({ name, args: filled }));
+  });
+  return groups.some(({ length }) => length === 0) ? undefined : groups.flat();
+}
+
+export const openRunAll: Runner = (command, site) => {
+  const one = packageOf(command, site);
+  const targets = one && runAllTargets(command, one);
+  if (!one || !targets) return unreadable(`${programOf(command)} names a script that package.json does not have`);
+  const scripts = targets.flatMap(({ name, args }) =>
+    scriptWithHooks(site, one, name).map((script) =>
+      script.name === name ? { ...script, text: `${script.text} ${args}` } : script,
+    ),
+  );
+  return { scripts };
+};
+
+const CONCURRENTLY_VALUED =
+  list(`-n --names -c --prefix-colors -p --prefix -m --max-processes -s --success --name-separator
+  -l --prefix-length -t --timestamp-format --restart-tries --restart-after --hide --default-input-target --kill-signal`);
+
+export const openConcurrently: Runner = (command, site) => {
+  const one = packageOf(command, site);
+  const parsed = parseArguments(command.argv.slice(1), CONCURRENTLY_VALUED);
+  const teardown = parsed.options.flatMap(({ name, value }) => (name === '--teardown' && value ? [value] : []));
+  const texts = [...parsed.operands, ...teardown].flatMap((operand) => {
+    const text = operand.replace(/^(npm|pnpm|yarn|bun):/, '$1 run ');
+    const [, manager, pattern = '', omitted, rest] =
+      /^(npm|pnpm|yarn|bun) run (\S*?\*[^\s(]*)(?:\(!([^)]*)\))?(.*)$/.exec(text) ?? [];
+    if (!manager || !one) return [text];
+    return scriptsLike(one, pattern, '.*')
+      .filter((name) => !omitted?.split('|').some((part) => name.includes(part)))
+      .map((name) => `${manager} run ${shellJoin([name])}${rest}`);
+  });
+  return { scripts: texts.map((text) => ({ name: '', text, cwd: command.cwd })) };
+};
+
+/** `node --run test`, and `nr test` from the ni package. */
+export function openScriptByName(command: SimpleCommand, site: Site, [name = '', ...args]: string[]): Opened {
+  const one = packageOf(command, site);
+  const hooks = programOf(command) !== 'node';
+  const scripts = one ? scriptWithHooks(site, one, name, args[0] === '--' ? args.slice(1) : args, hooks) : [];
+  return scripts.length > 0 ? { scripts } : unreadable(`package.json has no script ${name}`);
+}
