@@ -22,6 +22,7 @@ const command = new Command('npm run bench --')
   .option('--checkout <path...>', 'installed checkouts of real repositories', [])
   .option('--peers-folder <path>', 'a folder where turbo, wireit and vite-plus are installed')
   .option('--peers <names>', 'the peers to compare with', 'turbo,wireit,vite-task')
+  .option('--verbose', 'print each replayed commit', false)
   .parse();
 const flags = command.opts();
 const bench = new Bench({
@@ -31,6 +32,7 @@ const bench = new Bench({
   checkouts: flags.checkout.map((path: string) => resolve(path)),
   peersFolder: flags.peersFolder && resolve(flags.peersFolder),
   peers: flags.peers.split(','),
+  verbose: flags.verbose,
 });
 
 console.log(

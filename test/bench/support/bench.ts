@@ -16,6 +16,7 @@ export interface BenchOptions {
   /** A folder whose node_modules holds the peers. */
   peersFolder?: string;
   peers: string[];
+  verbose: boolean;
 }
 
 export interface Figure {

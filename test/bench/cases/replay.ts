@@ -1,0 +1,90 @@
+// Edit, verify, commit and push, for each of a repository's last commits, with each tool in the Git hooks.
+import { chmodSync } from 'node:fs';
+import { basename } from 'node:path';
+import { shellJoin } from '../../../src/system/quote.ts';
+import { type Bench, time } from '../support/bench.ts';
+import { copyCheckout } from '../support/checkout.ts';
+import { reportLead, setUpTools, type Tool } from '../support/peers.ts';
+import type { Workspace } from '../support/workspace.ts';
+
+const PINNED_FILES = /(^|\/)(pnpm-lock\.yaml|pnpm-workspace\.yaml|package-lock\.json|yarn\.lock)$/;
+const PINNED_FIELDS = ['dependencies', 'devDependencies', 'peerDependencies', 'packageManager', 'pnpm'];
+
+/**
+ * Puts a commit's files in the working tree. Only the newest commit's packages are installed, so its lockfile and
+ * ranges stay; a field in package.json changes whenever the lockfile did, which makes every tool start over.
+ */
+function applyCommit(workspace: Workspace, commit: string, newest: string) {
+  const kept = workspace.git('diff', '--name-only', '--diff-filter=A', 'origin/main', 'HEAD').split('\n');
+  workspace.git('read-tree', '--reset', '-u', commit);
+  const pinned = workspace
+    .git('ls-tree', '--name-only', newest)
+    .split('\n')
+    .filter((path) => PINNED_FILES.test(path));
+  workspace.git('checkout', newest, '--', ...pinned);
+  const wiring = kept.filter((path) => /^(\.agents\/|lefthook\.yml$)/.test(path));
+  if (wiring.length > 0) workspace.git('checkout', 'HEAD', '--', ...wiring);
+  const manifest = JSON.parse(workspace.read('package.json'));
+  const installed = JSON.parse(workspace.git('show', `${newest}:package.json`));
+  for (const field of PINNED_FIELDS) manifest[field] = installed[field];
+  manifest.lockfileWas = workspace.git('log', '-1', '--format=%h', commit, '--', ...pinned);
+  workspace.write({ 'package.json': manifest });
+  workspace.git('reset', '-q');
+}
+
+function installHooks({ name, workspace, argv }: Tool) {
+  if (name === 'agentguard') {
+    workspace.cli(['init', '--agents', 'none']);
+    return;
+  }
+  for (const hook of ['.git/hooks/pre-commit', '.git/hooks/pre-push']) {
+    workspace.write({ [hook]: `#!/bin/sh\nunset GIT_INDEX_FILE\nexec ${shellJoin(argv())} </dev/null\n` });
+    chmodSync(workspace.path(hook), 0o755);
+  }
+}
+
+/** A commit whose checks fail with today's packages ends at `verify`, as it would for a person. */
+function verifyCommitPush(tool: Tool) {
+  if (tool.verify({ expect: 'any' }).status !== 0) return false;
+  tool.workspace.git('add', '-A');
+  tool.workspace.git('commit', '-q', '--allow-empty', '-m', 'chore: replay');
+  tool.workspace.git('push', '-q', 'origin', 'work');
+  return true;
+}
+
+export default async function (bench: Bench) {
+  if (bench.options.checkouts.length === 0) bench.skip('replay', 'needs --checkout');
+  for (const checkout of bench.options.checkouts) {
+    const tools = setUpTools(bench, () => copyCheckout(bench, checkout));
+    const history = tools[0].workspace.git(
+      'rev-list',
+      '--first-parent',
+      `-${bench.options.commits + 1}`,
+      'origin/main',
+    );
+    const [start, ...commits] = history.split('\n').reverse();
+    const newest = commits.at(-1) as string;
+    const times = Object.fromEntries(tools.map(({ name }) => [name, 0]));
+    const failures = Object.fromEntries(tools.map(({ name }) => [name, 0]));
+
+    for (const tool of tools) {
+      applyCommit(tool.workspace, start, newest);
+      tool.configure();
+      installHooks(tool);
+      tool.workspace.commit('start');
+      if (!verifyCommitPush(tool)) tool.workspace.git('push', '-q', '--no-verify', 'origin', 'work');
+    }
+    for (const commit of commits) {
+      for (const tool of tools) {
+        applyCommit(tool.workspace, commit, newest);
+        tool.configure();
+        const elapsed = await time(() => verifyCommitPush(tool) || failures[tool.name]++);
+        times[tool.name] += elapsed;
+        if (bench.options.verbose) console.log(`       ${commit.slice(0, 7)} ${tool.name} ${elapsed.toFixed(0)} ms`);
+      }
+    }
+    reportLead(bench, `${basename(checkout)}: verify, commit, push over ${commits.length} commits`, times, 1.5);
+    if (Object.values(failures).some(Boolean)) console.log(`       commits that failed: ${JSON.stringify(failures)}`);
+    bench.cleanUp();
+  }
+}
