@@ -1,1 +1,7 @@
-export {};
+export type { Config } from '../config/load.ts';
+export type { Decision, Step, Task } from '../registry/step.ts';
+export type { Kind } from '../tools/kind.ts';
+export type { Modification, NotChecked, RunEvent, Status, StepResult } from '../verify/events.ts';
+export type { StepStanding } from '../verify/standing.ts';
+export { type VerifyOptions, type VerifyResult, verify } from '../verify/verify.ts';
+export { type RecordOptions, type RecordResult, record } from './record.ts';

@@ -35,6 +35,17 @@ export const OTHER_REPOSITORY: NodeJS.ProcessEnv = Object.fromEntries(
 // A file-system monitor is a program that the repository's config names, and its answers can be stale.
 const SETTINGS = ['-c', 'core.fsmonitor=false'];
 
+let timeout: number | undefined;
+
+/** Ends any Git process that takes longer, for hooks that must answer even on a hung disk. */
+export function limitGit(ms: number | undefined): void {
+  timeout = ms;
+}
+
+function tookTooLong(): Problem {
+  return new Problem(`Git took longer than ${(timeout ?? 0) / 1000} s`);
+}
+
 function environment(options: GitOptions): NodeJS.ProcessEnv {
   return { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...options.env };
 }
@@ -45,7 +56,10 @@ function run(cwd: string, args: readonly string[], options: GitOptions): SpawnSy
     input: options.input,
     env: environment(options),
     maxBuffer: Number.POSITIVE_INFINITY,
+    timeout,
+    killSignal: 'SIGKILL',
   });
+  if (errorCode(result.error) === 'ETIMEDOUT') throw tookTooLong();
   if (result.error && errorCode(result.error) !== 'EPIPE') throw notStarted(result.error);
   return result;
 }
@@ -83,7 +97,10 @@ export function gitInBackground(cwd: string, args: readonly string[], env?: Node
       cwd,
       env: environment({ env }),
       stdio: ['ignore', 'pipe', 'pipe'],
+      timeout,
+      killSignal: 'SIGKILL',
     });
+    child.on('exit', () => child.killed && reject(tookTooLong()));
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));

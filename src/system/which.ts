@@ -1,10 +1,13 @@
 import { statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 
-/** The file that a shell would run for `program`, looking in `first` and then along PATH. */
-export function findProgram(program: string, first: readonly string[] = []): string | undefined {
-  const folders = [...first, ...(process.env.PATH ?? '').split(delimiter).filter(isAbsolute)];
-  return folders.map((folder) => join(folder, program)).find(isExecutable);
+export function pathFolders(value: string | undefined = process.env.PATH): string[] {
+  return (value ?? '').split(delimiter).filter((folder) => folder !== '');
+}
+
+/** The first executable file of that name in `folders`. */
+export function findProgram(name: string, folders: readonly string[] = pathFolders()): string | undefined {
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
 }
 
 function isExecutable(path: string): boolean {

@@ -162,3 +162,18 @@ function summarize(
   const id = treeId(files);
   return { version: FORMAT_VERSION, id, ...scan, links: links.sort(), packageFolders: [...packageFolders].sort() };
 }
+
+/** Also for a path inside a nested repository. */
+export function entryAt(tree: WorkingTree, path: string): Entry | undefined {
+  const [folder, inner] = [...tree.nested].find(([nested]) => path.startsWith(`${nested}/`)) ?? [];
+  return folder && inner ? entryAt(inner, path.slice(folder.length + 1)) : tree.files.get(path);
+}
+
+/** Every file's path, those inside nested repositories too. */
+export function pathsOnDisk(tree: WorkingTree): string[] {
+  return [...tree.files].flatMap(([path, entry]) => {
+    const inner = tree.nested.get(path);
+    if (inner) return pathsOnDisk(inner).map((file) => `${path}/${file}`);
+    return modeOf(entry) === '160000' ? [] : path;
+  });
+}

@@ -59,7 +59,11 @@ export interface RunResult {
 }
 
 export type RunEvent =
-  { type: 'waiting' } | { type: 'step-started'; step: Step } | { type: 'step-ended'; step: Step; result: StepResult };
+  | { type: 'waiting' }
+  /** An earlier run was killed, and these copies hold uncommitted content that has changed since. */
+  | { type: 'rescued'; copies: string[] }
+  | { type: 'step-started'; step: Step }
+  | { type: 'step-ended'; step: Step; result: StepResult };
 
 export interface RunOptions {
   /** Ignore the record. */

@@ -1,3 +1,39 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { record } from '../../library/record.ts';
+import { clearRecord } from '../../record/store.ts';
+import { recordMarkdown, recordText } from '../../report/record.ts';
+import { colorsFor } from '../../report/text.ts';
+import { openRepo } from '../../system/repo.ts';
+import { EXIT, examples, print, printJson } from '../output.ts';
 
-export function register(_program: Command): void {}
+interface Flags {
+  rev?: string;
+  json?: boolean;
+  markdown?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('record')
+    .summary('Say whether this content is verified, and what it owes')
+    .description('Say whether the working tree or a commit is verified, and what it owes. Exits 0 only when verified.')
+    .option('--rev <commit>', 'ask about a commit instead of the working tree')
+    .option('--json', 'print one JSON document')
+    .addOption(new Option('--markdown', 'print an evidence report for a pull request').conflicts('json'))
+    .addHelpText('after', examples('agentguard record --rev HEAD', 'agentguard record --markdown'))
+    .action(async ({ rev, json, markdown }: Flags) => {
+      const result = await record({ rev });
+      if (json) printJson(result);
+      else print(markdown ? recordMarkdown(result) : recordText(result, colorsFor(process.stdout)));
+      process.exitCode = result.verified ? EXIT.passed : EXIT.failed;
+    });
+  command
+    .command('clear')
+    .description('Forget every pass in this worktree')
+    .addHelpText('after', examples('agentguard record clear'))
+    .action(() => {
+      clearRecord(openRepo());
+      if (command.opts<Flags>().json) printJson({ ok: true });
+      else print('The record is cleared.');
+    });
+}

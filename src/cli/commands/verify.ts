@@ -1,3 +1,44 @@
 import type { Command } from 'commander';
+import { createRunReporter } from '../../report/run.ts';
+import { scopeHeading } from '../../report/scope.ts';
+import { untilInterrupted } from '../../system/interrupt.ts';
+import { exitCodeOf } from '../../verify/exit-code.ts';
+import { verify } from '../../verify/verify.ts';
+import { examples, print, printJson } from '../output.ts';
 
-export function register(_program: Command): void {}
+interface Flags {
+  changed?: boolean;
+  force?: boolean;
+  failFast?: boolean;
+  json?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('verify')
+    .summary('Run what CI would run, and record the pass')
+    .description('Run the checks of a pull request’s CI that this content has not passed yet, and record what passes.')
+    .argument('[paths...]', 'check only these files or folders')
+    .option('--changed', 'check only what changed since the base or the last pass')
+    .option('--force', 'ignore the record')
+    .option('--fail-fast', 'stop at the first failure')
+    .option('--json', 'print one JSON document')
+    .addHelpText('after', examples('agentguard verify', 'agentguard verify --changed', 'agentguard verify src/a.ts'))
+    .action(run);
+}
+
+async function run(paths: string[], { json, ...flags }: Flags): Promise<void> {
+  const reporter = json ? undefined : createRunReporter(process.stdout);
+  const result = await untilInterrupted((signal) =>
+    verify({
+      ...flags,
+      paths,
+      signal,
+      onEvent: reporter?.onEvent,
+      onScope: (scope) => reporter && print(scopeHeading(scope)),
+    }),
+  ).finally(() => reporter?.stop());
+  if (reporter) reporter.finish(result, { scoped: result.files !== undefined });
+  else printJson(result);
+  process.exitCode = exitCodeOf(result);
+}

@@ -3,7 +3,7 @@ import { defaultBranch } from '../../system/branches.ts';
 import { tryGit } from '../../system/git.ts';
 import { digestBytes } from '../../system/hash.ts';
 import type { Repo } from '../../system/repo.ts';
-import { findProgram } from '../../system/which.ts';
+import { findProgram, pathFolders } from '../../system/which.ts';
 import { ignoredPaths } from '../../tree/ignored.ts';
 import type { Tree } from '../../tree/tree.ts';
 
@@ -43,7 +43,7 @@ export const QUESTIONS = {
   machine: {
     installed: (repo: Repo, program: string) => {
       const local = ['node_modules/.bin', '.venv/bin'].map((folder) => join(repo.root, folder));
-      return findProgram(program, local) ?? '';
+      return findProgram(program, [...local, ...pathFolders()]) ?? '';
     },
   },
 } as const;

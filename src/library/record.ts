@@ -1,0 +1,45 @@
+import type { Weakening } from '../agents/weakening/weakening.ts';
+import { resolveCommit } from '../system/branches.ts';
+import { Problem } from '../system/problem.ts';
+import { openRepo } from '../system/repo.ts';
+import { workingTree } from '../tree/working.ts';
+import type { NotChecked } from '../verify/events.ts';
+import { openProject, type Project, projectAt } from '../verify/project.ts';
+import { notCheckedIn } from '../verify/run-steps.ts';
+import { type Standing, standing } from '../verify/standing.ts';
+
+export interface RecordOptions {
+  /** Any folder in the repository. The current one by default. */
+  cwd?: string;
+  /** Ask about this commit instead of the working tree. */
+  rev?: string;
+}
+
+export interface RecordResult extends Standing {
+  /** The commit that `rev` named. */
+  commit?: string;
+  notChecked: NotChecked[];
+  blindSpots: string[];
+  /** Ways in which agents' turns weakened the checks. */
+  weakened: Weakening[];
+}
+
+/** Whether the working tree, or a commit, is verified, and what it still owes. Runs nothing. */
+export async function record({ cwd, rev }: RecordOptions = {}): Promise<RecordResult> {
+  const project = rev === undefined ? await openProject(cwd) : await openCommit(cwd, rev);
+  return {
+    ...(await standing(project)),
+    commit: project.rev,
+    notChecked: notCheckedIn(project),
+    blindSpots: project.config.blindSpots ?? [],
+    weakened: [],
+  };
+}
+
+async function openCommit(cwd: string | undefined, rev: string): Promise<Project> {
+  const repo = openRepo(cwd);
+  const commit = resolveCommit(repo, rev);
+  if (!commit) throw new Problem(`"${rev}" names no commit`, { next: 'Give a branch, a tag or a commit id.' });
+  const [working, { commitTree }] = await Promise.all([workingTree(repo), import('../tree/stored.ts')]);
+  return projectAt(repo, commitTree(repo, commit, working), { working, rev: commit });
+}

@@ -1,0 +1,31 @@
+import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { attempt } from '../system/attempt.ts';
+
+/** Stands for a file that is too large or too many to hash. No ctime: pnpm's hard links change it from elsewhere. */
+export function stampOf(path: string): string {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  if (!stats) return '';
+  return stats.isDirectory() ? 'folder' : `${stats.size} ${stats.mtimeMs} ${stats.ino} ${stats.mode}`;
+}
+
+export function entriesOf(folder: string): Dirent[] {
+  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export function namesIn(folder: string): string[] {
+  return attempt(() => readdirSync(folder)) ?? [];
+}
+
+/** `path` itself when it is no folder; else the files under it, nearest first. Links inside are not followed. */
+export function filesUnder(path: string, skip: readonly string[] = [], most = Number.POSITIVE_INFINITY): string[] {
+  if (stampOf(path) !== 'folder') return [path];
+  const files: string[] = [];
+  const folders = [path];
+  for (const folder of folders) {
+    if (files.length + folders.length > most) break;
+    for (const entry of entriesOf(folder)) {
+      if (!skip.includes(entry.name)) (entry.isDirectory() ? folders : files).push(`${folder}/${entry.name}`);
+    }
+  }
+  return files;
+}

@@ -1,0 +1,41 @@
+import type { Repo } from '../system/repo.ts';
+import { type StateFile, stateFile } from '../system/state.ts';
+
+export interface Pass {
+  /** When it passed, in ms since 1970. */
+  at: number;
+  /** How long it took. */
+  ms: number;
+}
+
+/** What has passed in this worktree. */
+export interface PassRecord {
+  /** By task key. */
+  passes: Record<string, Pass>;
+  /** By step id: the tree on which it last passed whole, and whether it ran on that tree. */
+  steps: Record<string, { tree: string; status: 'passed' | 'reused' }>;
+}
+
+const FORMAT_VERSION = 1;
+const MAX_PASSES = 2000;
+
+const recordFile = (repo: Repo): StateFile<PassRecord> => stateFile(repo, 'record', FORMAT_VERSION);
+
+export function readRecord(repo: Repo): PassRecord {
+  const stored = recordFile(repo).read();
+  const table = <Value>(value: Record<string, Value> | undefined): Record<string, Value> =>
+    Object.assign(Object.create(null), typeof value === 'object' ? value : undefined);
+  return { passes: table(stored?.passes), steps: table(stored?.steps) };
+}
+
+/** Call with the run lock held. Keeps the newest passes. */
+export function updateRecord(repo: Repo, change: (record: PassRecord) => void): void {
+  const record = readRecord(repo);
+  change(record);
+  const newest = Object.entries(record.passes).sort(([, a], [, b]) => b?.at - a?.at);
+  recordFile(repo).write({ ...record, passes: Object.fromEntries(newest.slice(0, MAX_PASSES)) });
+}
+
+export function clearRecord(repo: Repo): void {
+  recordFile(repo).remove();
+}

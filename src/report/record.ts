@@ -1,0 +1,80 @@
+import type { Weakening } from '../agents/weakening/weakening.ts';
+import { formatPlace } from '../system/problem.ts';
+import { count, firstLine, inline, shortList } from '../system/text.ts';
+import type { NotChecked } from '../verify/events.ts';
+import type { Standing, StepStanding } from '../verify/standing.ts';
+import { markdownCode, markdownText } from './markdown.ts';
+import { type Colors, duration } from './text.ts';
+
+interface Evidence extends Standing {
+  commit?: string;
+  notChecked: NotChecked[];
+  blindSpots: string[];
+  weakened: Weakening[];
+}
+
+function subjectOf({ commit }: Evidence): string {
+  return commit ? `commit ${commit.slice(0, 10)}` : 'the working tree';
+}
+
+export function recordText(evidence: Evidence, colors: Colors): string {
+  const { verified, owed, changed, steps, notChecked } = evidence;
+  const subject = subjectOf(evidence);
+  if (steps.length === 0 && !verified)
+    return `${colors.yellow('Not verified:')} ${subject} has no check that runs here. See \`agentguard plan\`.`;
+  const width = Math.max(...steps.map(({ id }) => id.length));
+  const lines = steps.map(({ id, state, reason }) => {
+    const mark = state === 'passed' ? colors.green('✓') : colors.yellow('○');
+    return `${mark} ${inline(id).padEnd(width)}  ${state}${colors.dim(`: ${inline(reason)}`)}`;
+  });
+  lines.push('');
+  if (changed.length > 0) lines.push(`Changed: ${shortList(changed)}`);
+  if (notChecked.length > 0) lines.push(`Not checked here: ${shortList(notChecked.map(({ id }) => id))}`);
+  lines.push(
+    verified
+      ? `${colors.green('Verified:')} ${subject} owes nothing.`
+      : `${colors.yellow('Not verified:')} ${subject} owes ${count(owed.length, 'step')}. Run \`agentguard verify\`.`,
+  );
+  return lines.join('\n');
+}
+
+/** An evidence report for a pull request. */
+export function recordMarkdown(evidence: Evidence): string {
+  const { verified, steps, changed, notChecked, blindSpots, weakened } = evidence;
+  const passed = steps.filter(({ state }) => state === 'passed');
+  const section = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`### ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
+  const named = ({ id, command }: { id: string; command: string }): string =>
+    `${markdownCode(id)} (${markdownCode(firstLine(command, 100))})`;
+  const timed = (step: StepStanding): string => `${named(step)}: passed${step.ms ? ` in ${duration(step.ms)}` : ''}`;
+  return [
+    '## Local checks',
+    verified
+      ? `**Verified:** ${subjectOf(evidence)} passed ${count(passed.length, 'step')} from the CI workflows.`
+      : `**Not verified:** ${subjectOf(evidence)} has not passed every check that can run locally.`,
+    ...section('Ran', passed.filter((step) => step.ran).map(timed)),
+    ...section(
+      'Reused',
+      passed.filter((step) => !step.ran).map((step) => `${named(step)}: ${markdownText(step.reason)}`),
+    ),
+    ...section('Not verified', [
+      ...steps
+        .filter(({ state }) => state !== 'passed')
+        .map((step) => `${named(step)}: ${step.state}, as ${markdownText(step.reason)}`),
+      ...notChecked.map(
+        (step) => `${named(step)}: ${step.decision === 'skip' ? 'skipped' : 'undecided'}; ${markdownText(step.reason)}`,
+      ),
+      ...blindSpots.map((spot) => `Blind spot: ${markdownText(spot)}`),
+    ]),
+    ...section('Changed since the last pass', [
+      ...changed.slice(0, MOST_FILES).map(markdownCode),
+      ...(changed.length > MOST_FILES ? [`and ${changed.length - MOST_FILES} more`] : []),
+    ]),
+    ...section(
+      'Checks that were weakened',
+      weakened.map((found) => `${markdownCode(formatPlace(found))}: ${markdownText(found.message)}`),
+    ),
+  ].join('\n\n');
+}
+
+const MOST_FILES = 30;

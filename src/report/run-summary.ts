@@ -1,0 +1,130 @@
+import { CONFIG_FILE } from '../config/load.ts';
+import { count, firstLine, inline, quotedLines, shortList } from '../system/text.ts';
+import type { Modification, NotChecked, RunResult, StepResult } from '../verify/events.ts';
+import { type Colors, duration } from './text.ts';
+
+const MOST_LISTED = 10;
+const MAX_RERUN_CHARACTERS = 600;
+
+const isFault = ({ status }: StepResult): boolean => status === 'failed' || status === 'error';
+
+/** Everything after the step lines. A failure's details come last, so that the last screen explains it. */
+export function runSummary(result: RunResult, colors: Colors, isScoped = false): string {
+  const undecided = result.notChecked.filter(({ decision }) => decision === 'undecided');
+  const faults = result.interrupted ? [] : result.steps.filter((step) => isFault(step) && !step.allowedToFail);
+  const sections = result.ok
+    ? [
+        [passLine(result, colors, isScoped)],
+        skippedLines(result.notChecked),
+        undecidedLines(undecided),
+        blindSpotLines(result),
+      ]
+    : [
+        undecidedLines(undecided),
+        ...faults.map((step) => faultLines(step, colors)),
+        modifiedLines(result.modified, colors),
+        failLines(result, faults, colors),
+      ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function passLine({ steps, notRecorded, recorded, ms }: RunResult, colors: Colors, isScoped: boolean): string {
+  if (steps.length === 0) return `${colors.green('Nothing to check:')} no step is affected.`;
+  const amount = (status: string): number => steps.filter((step) => step.status === status).length;
+  const tolerated = steps.filter(isFault).map(({ id }) => id);
+  const tally = [`${amount('passed')} ran`, amount('reused') > 0 && `${amount('reused')} reused`].filter(Boolean);
+  const lines = [
+    amount('reused') === steps.length
+      ? `${colors.green('Nothing to check:')} this content has passed ${count(steps.length, 'step')}.`
+      : `${colors.green('Passed')} in ${duration(ms)}: ${tally.join(', ')}.`,
+  ];
+  if (tolerated.length > 0) lines.push(`Did not pass, which CI allows: ${shortList(tolerated)}.`);
+  if (notRecorded) lines.push(`${colors.yellow('Not recorded:')} ${inline(notRecorded)}. Run it again.`);
+  else if (isScoped && !recorded) lines.push('This was a scoped run, not a full pass: `agentguard verify` gives that.');
+  return lines.join('\n');
+}
+
+function listed<Item>(items: readonly Item[], line: (item: Item) => string, where = ''): string[] {
+  const more = items.length - MOST_LISTED;
+  return [
+    ...items.slice(0, MOST_LISTED).map((item) => `  ${line(item)}`),
+    ...(more > 0 ? [`  and ${more} more${where}`] : []),
+  ];
+}
+
+const IN_PLAN = ': see `agentguard plan`';
+
+function skippedLines(notChecked: readonly NotChecked[]): string[] {
+  const skipped = notChecked.filter(({ decision }) => decision === 'skip');
+  if (skipped.length === 0) return [];
+  return ['Not checked here:', ...listed(skipped, ({ id, reason }) => inline(`${id}: ${reason}`), IN_PLAN)];
+}
+
+function undecidedLines(undecided: readonly NotChecked[]): string[] {
+  if (!undecided[0]) return [];
+  const { id } = undecided[0];
+  return [
+    'Undecided, so not checked:',
+    ...listed(
+      undecided,
+      (step) => `${inline(step.id)}: ${firstLine(step.command, Math.max(76 - step.id.length, 20))}`,
+      IN_PLAN,
+    ),
+    `Decide each under \`steps:\` in ${CONFIG_FILE}, with one of:`,
+    `  ${inline(id)}: { run: true }`,
+    `  ${inline(id)}: { skip: <reason> }`,
+  ];
+}
+
+function blindSpotLines({ blindSpots }: RunResult): string[] {
+  return blindSpots.length > 0 ? ['Blind spots:', ...blindSpots.map((spot) => `  ${inline(spot)}`)] : [];
+}
+
+function faultLines({ id, status, reason, tail, log, rerun }: StepResult, colors: Colors): string[] {
+  const heading =
+    status === 'failed' ? colors.red(`✗ ${inline(id)} failed`) : colors.yellow(`! ${inline(id)} could not check`);
+  const lines = [`${heading}: ${inline(reason ?? '')}`];
+  if (tail) lines.push(quotedLines(tail), `  Log:   ${inline(log ?? '')}`);
+  if (rerun && rerun.length > MAX_RERUN_CHARACTERS) lines.push(`  Rerun: ${firstLine(rerun, 100)}`);
+  else if (rerun?.includes('\n')) lines.push('  Rerun:', quotedLines(rerun, '    $ '));
+  else if (rerun) lines.push(`  Rerun: ${inline(rerun)}`);
+  return lines;
+}
+
+function modifiedLines(modified: readonly Modification[], colors: Colors): string[] {
+  if (modified.length === 0) return [];
+  const suspects = [...new Set(modified.flatMap(({ steps }) => steps))];
+  // Those with rescued content first, so that the cut never hides a copy's place.
+  const ordered = [...modified].sort((a, b) => Number(Boolean(b.rescued)) - Number(Boolean(a.rescued)));
+  return [
+    colors.red(
+      `Files that Git does not ignore changed${suspects.length > 0 ? ` while ${shortList(suspects)} ran` : ''}:`,
+    ),
+    ...listed(
+      ordered,
+      ({ path, rescued }) => `${inline(path)}${rescued ? `\n    its uncommitted content: ${inline(rescued)}` : ''}`,
+    ),
+    'Keep the change and run again, or add a step’s output to .gitignore.',
+  ];
+}
+
+function failLines(result: RunResult, faults: readonly StepResult[], colors: Colors): string[] {
+  if (result.interrupted) return [`${colors.yellow('Interrupted.')} Nothing was recorded.`];
+  const failed = faults.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  const unchecked = faults.filter(({ status }) => status === 'error').map(({ id }) => id);
+  const lines: string[] = [];
+  if (failed.length > 0 && result.withheld > 0) {
+    lines.push(
+      colors.dim(
+        `${count(result.withheld, 'environment variable')} withheld, as on CI; config's env.pass lets one through.`,
+      ),
+    );
+  }
+  if (unchecked.length > 0) lines.push(`${colors.yellow('Could not check:')} ${shortList(unchecked)}`);
+  if (failed.length > 0) lines.push(`${colors.red('Failed:')} ${shortList(failed)}`);
+  else if (result.modified.length > 0) lines.push(`${colors.red('Failed:')} files changed during the run`);
+  return lines;
+}

@@ -1,0 +1,70 @@
+import type { Config } from '../config/load.ts';
+import { GIT_LOCAL_VARIABLES } from '../system/git.ts';
+
+/** Where the user and their toolchains live, and how to reach the network. None holds flags for a check. */
+const NEEDED = [
+  'HOME USER LOGNAME SHELL TMPDIR TEMP TMP LANG LANGUAGE LC_* LOCALE_ARCHIVE XDG_CACHE_HOME XDG_CONFIG_HOME',
+  'XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM',
+  'HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy',
+  'SSL_CERT_FILE SSL_CERT_DIR NIX_SSL_CERT_FILE NODE_EXTRA_CA_CERTS CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO',
+  'NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT NODENV_VERSION COREPACK_HOME PNPM_HOME BUN_INSTALL DENO_DIR',
+  'PLAYWRIGHT_BROWSERS_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR MISE_CONFIG_DIR',
+  'VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION UV_CACHE_DIR UV_PYTHON_INSTALL_DIR UV_PROJECT_ENVIRONMENT',
+  'CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN GOROOT GOPATH GOBIN GOCACHE GOMODCACHE GOPROXY GOPRIVATE',
+  'GEM_HOME GEM_PATH BUNDLE_PATH RBENV_ROOT RBENV_VERSION COMPOSER_HOME JAVA_HOME ANDROID_HOME DOTNET_ROOT',
+  'CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH SDKROOT DEVELOPER_DIR NIX_CC NIX_CFLAGS_COMPILE NIX_LDFLAGS',
+].flatMap((line) => line.split(' '));
+
+/** These choose a toolchain without changing which file PATH finds, so a pass is keyed on them. */
+const SELECTORS = ['NODENV_VERSION', 'PYENV_VERSION', 'RBENV_VERSION', 'RUSTUP_TOOLCHAIN'];
+
+/** A check must not install anything on its way. pnpm would even empty `node_modules` under `CI=true`. */
+export const NO_INSTALLS: Readonly<Record<string, string>> = {
+  npm_config_yes: 'false',
+  npm_config_update_notifier: 'false',
+  pnpm_config_verify_deps_before_run: 'false',
+  COREPACK_ENABLE_NETWORK: '0',
+  COREPACK_ENABLE_AUTO_PIN: '0',
+  UV_NO_SYNC: '1',
+  UV_PYTHON_DOWNLOADS: 'never',
+  RUSTUP_AUTO_INSTALL: '0',
+  GOTOOLCHAIN: 'local',
+};
+
+const AS_ON_CI: Readonly<Record<string, string>> = {
+  CI: 'true',
+  RUNNER_OS: { darwin: 'macOS', win32: 'Windows' }[process.platform as string] ?? 'Linux',
+  RUNNER_ARCH: process.arch.toUpperCase(),
+  // Bytecode would land beside the source, where not every repository ignores it.
+  PYTHONDONTWRITEBYTECODE: '1',
+};
+
+/** What every step gets from the caller's environment. */
+export interface Inherited {
+  /** Under the workflow's `env`. */
+  base: Record<string, string>;
+  /** Config's `env.pass`, over the workflow's `env`. */
+  passed: Record<string, string>;
+  /** The values that can change a verdict. */
+  keyed: Record<string, string>;
+  /** How many variables are left out. */
+  withheld: number;
+}
+
+export function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv = process.env): Inherited {
+  const variables = Object.entries(caller)
+    .filter((pair): pair is [string, string] => pair[1] !== undefined)
+    .filter(([name]) => name !== 'PATH' && !GIT_LOCAL_VARIABLES.includes(name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  const named = (patterns: readonly string[]): Record<string, string> => {
+    const exact = new Set(patterns);
+    const prefixes = patterns.filter((pattern) => pattern.endsWith('*')).map((pattern) => pattern.slice(0, -1));
+    return Object.fromEntries(
+      variables.filter(([name]) => exact.has(name) || prefixes.some((p) => name.startsWith(p))),
+    );
+  };
+  const base = { ...named(NEEDED), ...AS_ON_CI };
+  const passed = named(config.env?.pass ?? []);
+  const withheld = variables.filter(([name]) => !(name in base) && !(name in passed)).length;
+  return { base, passed, keyed: { ...named(SELECTORS), ...passed }, withheld };
+}

@@ -1,0 +1,28 @@
+import { posix } from 'node:path';
+import { foldersUpFrom } from '../../shell/files.ts';
+import type { Tree } from '../../tree/tree.ts';
+import { checkLockfile, lockfileIn } from './lockfile.ts';
+import { checkNodeVersion } from './node-version.ts';
+
+export interface Install {
+  /** Where the packages are installed. */
+  root: string;
+  tree: Tree;
+  /** Where JavaScript steps run, from the root. */
+  folders: readonly string[];
+  path: readonly string[];
+}
+
+export function checkInstall({ root, tree, folders, path }: Install): void {
+  const manifests = new Set<string>();
+  const installRoots = new Set<string>();
+  for (const folder of folders) {
+    const above = foldersUpFrom(folder);
+    const nearest = above.find((candidate) => tree.files.has(posix.join(candidate, 'package.json')));
+    const installRoot = above.find((candidate) => lockfileIn(root, tree, candidate));
+    for (const owner of [nearest, installRoot]) if (owner) manifests.add(posix.join(owner, 'package.json'));
+    if (installRoot) installRoots.add(installRoot);
+  }
+  for (const manifest of manifests) checkNodeVersion(root, tree, manifest, path);
+  for (const folder of installRoots) checkLockfile(root, tree, folder);
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { foldersUpFrom, readJson } from '../../shell/files.ts';
+import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
+import { attempt } from '../../system/attempt.ts';
+import { readTextFile } from '../../system/files.ts';
+import { describeError, Problem } from '../../system/problem.ts';
+import { shellQuote } from '../../system/quote.ts';
+import type { Tree } from '../../tree/tree.ts';
+import type { Locked, LockfileContent } from './locked.ts';
+import * as readers from './read-lockfiles.ts';
+
+interface Lockfile {
+  file: string;
+  manager: string;
+  /** The command that installs what is locked. */
+  install: string;
+  /** Left by this manager's install. */
+  trace?: string;
+  read: readers.LockfileReader;
+}
+
+const PNPM_TRACE = 'node_modules/.pnpm/lock.yaml';
+const NPM = {
+  manager: 'npm',
+  install: 'npm ci',
+  trace: 'node_modules/.package-lock.json',
+  read: readers.readNpmLockfile,
+};
+const LOCKFILES: readonly Lockfile[] = [
+  {
+    file: 'pnpm-lock.yaml',
+    manager: 'pnpm',
+    install: 'pnpm install',
+    trace: PNPM_TRACE,
+    read: readers.readPnpmLockfile,
+  },
+  { file: 'yarn.lock', manager: 'yarn', install: 'yarn install', read: readers.readYarnLockfile },
+  { file: 'bun.lock', manager: 'bun', install: 'bun install', read: readers.readBunLockfile },
+  { file: 'bun.lockb', manager: 'bun', install: 'bun install', read: readers.readBinaryLockfile },
+  { file: 'npm-shrinkwrap.json', ...NPM },
+  { file: 'package-lock.json', ...NPM },
+];
+
+/** Of several, the one that `packageManager` names, or whose manager did the install. */
+export function lockfileIn(root: string, tree: Tree, folder: string): Lockfile | undefined {
+  const present = LOCKFILES.filter(({ file }) => tree.files.has(posix.join(folder, file)));
+  const named = String(readJson(tree, posix.join(folder, 'package.json'))?.packageManager);
+  return (
+    present.find(({ manager }) => named.startsWith(`${manager}@`)) ??
+    present.find(({ trace }) => trace && existsSync(join(root, folder, trace))) ??
+    present[0]
+  );
+}
+
+export function checkLockfile(root: string, tree: Tree, folder: string): void {
+  const lockfile = lockfileIn(root, tree, folder);
+  if (!lockfile) return;
+  const file = posix.join(folder, lockfile.file);
+  const text = tree.read(file) ?? '';
+  const problem = (message: string, command: string): Problem =>
+    new Problem(message, {
+      place: { file },
+      next: `Run \`${folder === '.' ? '' : `cd ${shellQuote(folder)} && `}${command}\`.`,
+    });
+  const update = `${lockfile.manager} install`;
+
+  const members = [readPackage(tree, folder) ?? [], workspacePackages(tree, folder)]
+    .flat()
+    .map((member) => ({ ...member, dir: posix.relative(folder, member.dir) || '.' }));
+  let content: LockfileContent;
+  try {
+    content = lockfile.read(text, members);
+  } catch (error) {
+    throw problem(`the lockfile cannot be read (${describeError(error).split('\n')[0]})`, update);
+  }
+  if (content.unlocked) throw problem(`package.json asks for ${content.unlocked}, which the lockfile lacks`, update);
+  const installed = join(root, folder);
+  const mismatch =
+    firstMismatch(installed, content.packages) ?? (lockfile.manager === 'pnpm' ? leftOver(installed, text) : undefined);
+  if (mismatch) throw problem(`the installed packages do not match the lockfile: ${mismatch}`, lockfile.install);
+}
+
+function firstMismatch(folder: string, packages: readonly Locked[]): string | undefined {
+  const plugAndPlay = readTextFile(join(folder, '.pnp.cjs')) ?? readTextFile(join(folder, '.pnp.js'));
+  for (const locked of packages) {
+    const { name, versions, optional } = locked;
+    if (plugAndPlay !== undefined) {
+      const isMapped = (version: string): boolean => plugAndPlay.includes(`${name.replace('/', '-')}-npm-${version}-`);
+      const isKnown = plugAndPlay.includes(`${name.replace('/', '-')}-npm-`)
+        ? versions.some(isMapped)
+        : plugAndPlay.includes(`"${name}"`);
+      if (!optional && versions.length > 0 && !isKnown) return `${name} ${versions[0]} is not installed`;
+      continue;
+    }
+    const version = installedVersion(folder, locked);
+    if (version === undefined && !optional) return `${name} is not installed`;
+    if (version && versions.length > 0 && !versions.includes(version))
+      return `${name} is ${version}, not ${versions[0]}`;
+  }
+  return undefined;
+}
+
+/** Empty when it is there without a version. An optional package counts only in its own place. */
+function installedVersion(folder: string, { name, from, optional }: Locked): string | undefined {
+  const path = (optional ? [from] : foldersUpFrom(from))
+    .map((parent) => join(folder, parent, 'node_modules', name))
+    .find((candidate) => existsSync(candidate));
+  if (!path) return undefined;
+  const version = attempt(() => JSON.parse(readTextFile(join(path, 'package.json')) ?? '').version);
+  return typeof version === 'string' ? version.replace(/^[v=]/, '') : '';
+}
+
+/** pnpm keeps a copy of the lockfile that it installed, which also shows indirect packages that have moved on. */
+function leftOver(folder: string, lockfile: string): string | undefined {
+  const wanted = new Set(readers.pnpmPackageKeys(lockfile));
+  const stale = readers.pnpmPackageKeys(readTextFile(join(folder, PNPM_TRACE)) ?? '').find((key) => !wanted.has(key));
+  return stale && `${stale} is installed and no longer locked`;
+}

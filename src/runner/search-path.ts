@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Task } from '../registry/step.ts';
+import { pathFolders } from '../system/which.ts';
+
+/** Folders that npx, a package manager's `run` or Git put on PATH for their own children. */
+const ADDED_BY_LAUNCHERS = /\/(?:node-gyp-bin|git-core|_npx\/.*|yarn--[\d.-]+|xfs-[\da-f]+|bun-node-[\da-f]+)\/?$/;
+
+/** The user's PATH without what the way of starting agentguard added, so that every way finds the same tools. */
+export function userPath(root: string, caller: NodeJS.ProcessEnv = process.env): string[] {
+  const isPackageBin = (folder: string): boolean => {
+    const owner = dirname(dirname(folder));
+    const related = `${root}/`.startsWith(owner === '/' ? '/' : `${owner}/`) || owner.startsWith(`${root}/`);
+    return folder.endsWith('/node_modules/.bin') && related;
+  };
+  const folders = pathFolders(caller.PATH).filter(
+    (folder) => isAbsolute(folder) && !isPackageBin(folder) && !ADDED_BY_LAUNCHERS.test(folder),
+  );
+  // CI installs into the Python that it then runs. Here that is the project's environment, activated or not.
+  const environment = ['.venv', 'venv']
+    .map((name) => join(root, name))
+    .find((dir) => existsSync(join(dir, 'pyvenv.cfg')));
+  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...folders])];
+}
+
+/** Where a task's programs are looked for. The project's own tools stand in, last, for those that CI installs globally. */
+export function taskPath(task: Task, folder: string, user: readonly string[]): string[] {
+  return [...task.path.map((entry) => resolve(folder, entry)), ...user, join(folder, 'node_modules/.bin')];
+}

@@ -1,0 +1,107 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, delimiter, join, resolve } from 'node:path';
+import type { Task } from '../registry/step.ts';
+import { packageRoot } from '../system/package.ts';
+import { Problem } from '../system/problem.ts';
+import { shellJoin } from '../system/quote.ts';
+import { findProgram } from '../system/which.ts';
+import { type Inherited, NO_INSTALLS } from './environment.ts';
+import { createExportFiles, type Exports, fillInScript, fillInValue, readExports } from './exports.ts';
+import { type Ending, runInGroup } from './process-group.ts';
+import { taskPath } from './search-path.ts';
+
+export const DEFAULT_TIMEOUT_MINUTES = 30;
+
+/** What the tasks of one run share. */
+export interface Workplace {
+  /** The absolute folder that stands for the repository's root: the working tree or a scratch checkout. */
+  folder: string;
+  /** The working tree, whose path a task may hold where the workflow says `github.workspace`. */
+  root: string;
+  inherited: Inherited;
+  userPath: readonly string[];
+  /** Made by `createTemporaryFolder`. */
+  temporary: string;
+}
+
+export interface TaskOptions {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** What earlier steps exported, by their ids, in CI's order. */
+  imported?: ReadonlyMap<string, Exports>;
+  onOutput(chunk: Buffer): void;
+}
+
+export interface TaskOutcome {
+  ending: Ending;
+  exports: Exports;
+}
+
+/** Outside the repository, with `$RUNNER_TEMP` and a launcher by which steps reach this very install. */
+export function createTemporaryFolder(): { path: string; remove(): void } {
+  const path = mkdtempSync(join(tmpdir(), 'agentguard-run-'));
+  for (const name of ['bin', 'temp']) mkdirSync(join(path, name));
+  const launcher = `#!/bin/sh\nexec ${shellJoin([process.execPath, join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
+  writeFileSync(join(path, 'bin/agentguard'), launcher, { mode: 0o755 });
+  return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 2 }) };
+}
+
+/** Runs one task to its end. Throws a Problem when it cannot start, such as for a missing tool. */
+export async function startTask(planned: Task, workplace: Workplace, options: TaskOptions): Promise<TaskOutcome> {
+  const task = movedTo(planned, workplace);
+  const imported = options.imported ?? new Map<string, Exports>();
+  const cwd = resolve(workplace.folder, task.cwd);
+  if (!existsSync(cwd)) throw new Problem(`its folder ${task.cwd} does not exist`);
+  const path = [
+    ...[...imported.values()].reverse().flatMap((exports) => exports.path),
+    join(workplace.temporary, 'bin'),
+    ...taskPath(task, workplace.folder, workplace.userPath),
+  ];
+  const missing = [...task.shell.slice(0, 1), ...task.requires].find(
+    (program) => !program.includes('/') && !findProgram(program, path),
+  );
+  if (missing) throw new Problem(`${missing} is not installed`, { next: 'Install it, or put it on PATH.' });
+
+  const own = mkdtempSync(join(workplace.temporary, 'task-'));
+  const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
+  writeFileSync(scriptFile, fillInScript(task.script, imported));
+  const env = {
+    ...variablesFor(task, workplace, imported),
+    ...createExportFiles(own),
+    PATH: path.join(delimiter),
+    PWD: cwd,
+  };
+  const argv = task.shell.map((word) => word.replaceAll('{0}', () => scriptFile));
+  const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MINUTES * 60_000;
+  const ending = await runInGroup(argv, { cwd, env, timeoutMs, signal: options.signal, onOutput: options.onOutput });
+  return { ending, exports: readExports(own) };
+}
+
+function movedTo(task: Task, { root, folder }: Workplace): Task {
+  if (root === folder) return task;
+  const move = (text: string): string =>
+    text.split(root).reduce((moved, rest) => `${moved}${/^[\w.-]/.test(rest) ? root : folder}${rest}`);
+  const env = Object.fromEntries(Object.entries(task.env).map(([name, value]) => [name, move(value)]));
+  return { ...task, script: move(task.script), path: task.path.map(move), env };
+}
+
+const SCRIPT_EXTENSIONS: Record<string, string> = { pwsh: '.ps1', powershell: '.ps1' };
+
+function variablesFor(
+  task: Task,
+  workplace: Workplace,
+  imported: ReadonlyMap<string, Exports>,
+): Record<string, string> {
+  const fromWorkflow = Object.entries(task.env).map(([name, value]) => [name, fillInValue(value, imported)]);
+  return {
+    ...workplace.inherited.base,
+    ...Object.fromEntries([...imported.values()].flatMap((exports) => Object.entries(exports.env))),
+    ...Object.fromEntries(fromWorkflow),
+    ...NO_INSTALLS,
+    ...workplace.inherited.passed,
+    GITHUB_WORKSPACE: workplace.folder,
+    RUNNER_TEMP: join(workplace.temporary, 'temp'),
+    AGENTGUARD_WORKSPACE: workplace.folder,
+  };
+}

@@ -1,0 +1,64 @@
+import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
+import { type Repo, STATE_FOLDER } from '../system/repo.ts';
+import { withStatePath } from '../system/state.ts';
+
+const HEAD_BYTES = 32 << 20;
+const TAIL_BYTES = 1 << 20;
+const TAIL_LINES = 30;
+const TAIL_LINE_CHARACTERS = 500;
+
+/** A step's output on disk. Of endless output it keeps the start and the end, in bounded memory. */
+export class TaskLog {
+  /** From the root. */
+  readonly path: string;
+  readonly #file: number;
+  readonly #recent: Buffer[] = [];
+  #recentBytes = 0;
+  #totalBytes = 0;
+
+  constructor(repo: Repo, stepId: string) {
+    const name = `logs/${stepId}.log`;
+    this.path = `${STATE_FOLDER}/${name}`;
+    this.#file = withStatePath(repo, name, (path) => {
+      rmSync(path, { force: true, recursive: true });
+      return openSync(path, 'wx', 0o600);
+    });
+  }
+
+  write(chunk: Buffer): void {
+    if (this.#totalBytes < HEAD_BYTES) this.#toDisk(chunk.subarray(0, HEAD_BYTES - this.#totalBytes));
+    this.#totalBytes += chunk.length;
+    this.#recent.push(chunk);
+    this.#recentBytes += chunk.length;
+    while (this.#recentBytes - (this.#recent[0]?.length ?? 0) > TAIL_BYTES) {
+      this.#recentBytes -= this.#recent.shift()?.length ?? 0;
+    }
+  }
+
+  /** The last 30 lines. */
+  tail(): string {
+    return Buffer.concat(this.#recent)
+      .toString()
+      .trimEnd()
+      .split('\n')
+      .slice(-TAIL_LINES)
+      .map((line) => (line.length > TAIL_LINE_CHARACTERS ? `${line.slice(0, TAIL_LINE_CHARACTERS)}…` : line))
+      .join('\n');
+  }
+
+  close(): void {
+    const unwritten = this.#totalBytes - HEAD_BYTES;
+    if (unwritten > this.#recentBytes)
+      this.#toDisk(Buffer.from(`\n[${unwritten - this.#recentBytes} bytes left out]\n`));
+    if (unwritten > 0) this.#toDisk(Buffer.concat(this.#recent).subarray(-unwritten));
+    closeSync(this.#file);
+  }
+
+  #toDisk(bytes: Buffer): void {
+    try {
+      writeSync(this.#file, bytes);
+    } catch {
+      // A full disk costs the log, not the verdict: the tail is still in memory.
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { availableParallelism } from 'node:os';
+import { rescueOverwritten } from '../runner/rescue.ts';
+import { runJobs } from '../runner/schedule.ts';
+import { createTemporaryFolder } from '../runner/start-task.ts';
+import { takeLock } from '../system/lock.ts';
+import { Problem } from '../system/problem.ts';
+import { shortList } from '../system/text.ts';
+import { changedPaths } from '../tree/tree.ts';
+import { type WorkingTree, workingTree } from '../tree/working.ts';
+import type { PlannedStep, RunOptions } from './events.ts';
+import { planJobs } from './jobs.ts';
+import { Ledger } from './ledger.ts';
+import { Progress } from './progress.ts';
+import { type Project, TreeChanged } from './project.ts';
+import { recordRun } from './record-run.ts';
+import type { Run } from './run-step.ts';
+import type { Outcome } from './run-steps.ts';
+import { TreeGuard } from './tree-guard.ts';
+
+/** The part of `runSteps` that a run with nothing owed never loads. */
+export async function execute(project: Project, steps: readonly PlannedStep[], options: RunOptions): Promise<Outcome> {
+  const { repo } = project;
+  const folder = options.checkout ?? repo.root;
+  if (process.env.AGENTGUARD_WORKSPACE === repo.root) {
+    throw new Problem('a step calls `agentguard verify`, which would run that step again', {
+      next: 'Excuse the step in the config with `skip`.',
+    });
+  }
+  const release = await takeLock(repo, 'lock', {
+    signal: options.signal,
+    onWait: () => options.onEvent?.({ type: 'waiting' }),
+  }).catch((error) => (options.signal?.aborted ? undefined : Promise.reject(error)));
+  if (!release) return { steps: [], modified: [], interrupted: true };
+  try {
+    const working = await workingTree(repo);
+    const rescued = rescueOverwritten(repo, working);
+    if (rescued.size > 0) options.onEvent?.({ type: 'rescued', copies: [...rescued.values()] });
+    // The run that held the lock may have passed these very steps.
+    const ledger = await Ledger.open({ ...project, working });
+    const onDisk = options.checkout ? await workingTree(repo, folder) : working;
+    return await runInFolder(ledger, onDisk, steps, options);
+  } finally {
+    release();
+  }
+}
+
+async function runInFolder(
+  ledger: Ledger,
+  onDisk: WorkingTree,
+  steps: readonly PlannedStep[],
+  options: RunOptions,
+): Promise<Outcome> {
+  const { project, inherited, userPath } = ledger;
+  if (!options.checkout && onDisk.id !== project.tree.id) {
+    throw new TreeChanged(`${shortList(changedPaths(project.tree, onDisk))} changed before the run could start`, {
+      next: 'Run the command again.',
+    });
+  }
+  const owed = steps.filter((step) => options.force || !ledger.hasPassed(step));
+  const jobs = planJobs(project, steps, owed);
+  const stop = new AbortController();
+  const guard = new TreeGuard(project.repo, onDisk);
+  const temporary = createTemporaryFolder();
+  const run: Run = {
+    ledger,
+    workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
+    force: options.force ?? false,
+    signal: AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]),
+    passed: new Map(),
+    failed: new Set(),
+    exports: new Map(),
+  };
+  const progress = new Progress(run, guard, options, stop);
+  try {
+    for (const step of steps) {
+      if (!jobs.some((job) => job.step === step))
+        progress.end(step, { id: step.id, status: 'reused', ms: 0, narrowed: step.narrowed });
+    }
+    await runJobs(jobs, availableParallelism(), (job) => progress.runJob(job));
+  } finally {
+    guard.close();
+    temporary.remove();
+  }
+
+  const order = [...new Set([...project.registry.steps, ...steps].map(({ id }) => id))];
+  const results = order.flatMap((id) => progress.results.get(id) ?? []);
+  const interrupted = options.signal?.aborted ?? false;
+  const isSound = !interrupted && guard.modified.length === 0 && !guard.doubt;
+  const notRecorded = (await recordRun(run, steps, results, isSound)) ?? guard.doubt;
+  return { steps: results, modified: guard.modified, interrupted, notRecorded };
+}

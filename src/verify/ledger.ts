@@ -1,0 +1,119 @@
+import { type InputGlobs, inputsDigest } from '../record/inputs.ts';
+import { type PassRecord, readRecord } from '../record/store.ts';
+import { readSurroundings, type Surroundings } from '../record/surroundings.ts';
+import { programStamp, runsOnNode } from '../record/toolchain.ts';
+import type { Step, Task } from '../registry/step.ts';
+import { type Inherited, inheritedEnvironment } from '../runner/environment.ts';
+import { taskPath, userPath } from '../runner/search-path.ts';
+import { defaultBranch, resolveCommit } from '../system/branches.ts';
+import { digest } from '../system/hash.ts';
+import { ancestorsOf, writesOutput } from './dependencies.ts';
+import { type Project, runnableSteps, workingTreeOf } from './project.ts';
+
+export interface TaskKey {
+  /** Which task it is: its script, folder and variables. */
+  identity: string;
+  /** The identity with everything that the verdict depends on. A pass is recorded under this. */
+  key: string;
+}
+
+export function inputGlobsOf(step: Step, task: Task, { config }: Project): InputGlobs {
+  if (step.inputs) return { only: step.inputs };
+  return task.kind === 'format' || step.kind === 'format' || !config.docs ? {} : { except: config.docs };
+}
+
+/** The keys of a project's tasks on this machine as it is now, and which of them have passed. */
+export class Ledger {
+  readonly project: Project;
+  readonly record: PassRecord;
+  readonly surroundings: Surroundings;
+  readonly inherited: Inherited;
+  readonly userPath: string[];
+  readonly #inputs = new Map<string, string>();
+  readonly #keys = new WeakMap<Step, TaskKey[]>();
+  readonly #programs = new Map<string, string[]>();
+  #history: unknown[] | undefined;
+
+  static async open(project: Project): Promise<Ledger> {
+    const ledger = new Ledger(project, readSurroundings(await workingTreeOf(project)));
+    const globs = runnableSteps(project).flatMap((step) => step.tasks.map((task) => inputGlobsOf(step, task, project)));
+    for (const [name, selection] of new Map(globs.map((each) => [JSON.stringify(each), each]))) {
+      ledger.#inputs.set(name, await inputsDigest(project.repo, project.tree, selection));
+    }
+    // Now, so that a tool which changes later shows as a change.
+    for (const step of runnableSteps(project)) ledger.keysOf(step);
+    return ledger;
+  }
+
+  private constructor(project: Project, surroundings: Surroundings) {
+    this.project = project;
+    this.surroundings = surroundings;
+    this.record = readRecord(project.repo);
+    this.inherited = inheritedEnvironment(project.config);
+    this.userPath = userPath(project.repo.root);
+  }
+
+  /** One for each of the step's tasks. */
+  keysOf(step: Step): TaskKey[] {
+    const keys = this.#keys.get(step) ?? this.#computeKeys(step);
+    this.#keys.set(step, keys);
+    return keys;
+  }
+
+  hasPassed(step: Step): boolean {
+    return step.tasks.length > 0 && this.keysOf(step).every(({ key }) => this.record.passes[key]);
+  }
+
+  /** What a task's verdict depends on beside files and variables: its programs, and perhaps the history. */
+  settingOf(task: Task): unknown[] {
+    return [this.#toolsOf(task), task.readsHistory && this.#commits()];
+  }
+
+  #toolsOf(task: Task): string[] {
+    const name = JSON.stringify([task.shell[0], task.programs, task.path]);
+    let stamps = this.#programs.get(name);
+    if (!stamps) {
+      const path = taskPath(task, this.project.repo.root, this.userPath);
+      const programs = new Set([task.shell[0] ?? '', ...task.programs]);
+      if (this.usesNode(task)) programs.add('node');
+      stamps = [...programs].flatMap((program) => programStamp(program, path));
+      this.#programs.set(name, stamps);
+    }
+    return stamps;
+  }
+
+  usesNode(task: Task): boolean {
+    if (task.path.some((folder) => folder.endsWith('node_modules/.bin'))) return true;
+    const path = taskPath(task, this.project.repo.root, this.userPath);
+    return task.programs.some((program) => runsOnNode(program, path));
+  }
+
+  #computeKeys(step: Step): TaskKey[] {
+    // The same command after another build is another check.
+    const producers = new Set(
+      ancestorsOf(step, runnableSteps(this.project)).flatMap((earlier) =>
+        earlier.tasks
+          .filter((_, index) => step.imports.includes(earlier.id) || writesOutput(earlier, index, this.project))
+          .map((task) => this.#ownPart(earlier, task).key),
+      ),
+    );
+    return step.tasks.map((task) => {
+      const own = this.#ownPart(step, task);
+      const before = [...producers].filter((producer) => producer !== own.key);
+      if (task.writes) producers.add(own.key);
+      return { identity: own.identity, key: digest(own.key, before, this.surroundings, this.inherited.keyed) };
+    });
+  }
+
+  #ownPart(step: Step, task: Task): TaskKey {
+    const identity = digest(task.script, task.shell, task.cwd, task.env, task.path, step.assertsCleanTree);
+    const inputs = this.#inputs.get(JSON.stringify(inputGlobsOf(step, task, this.project))) ?? this.project.tree.id;
+    return { identity, key: digest(identity, inputs, this.settingOf(task)) };
+  }
+
+  #commits(): unknown[] {
+    const { repo, rev = 'HEAD' } = this.project;
+    this.#history ??= [resolveCommit(repo, rev), defaultBranch(repo)?.commit];
+    return this.#history;
+  }
+}

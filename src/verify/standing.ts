@@ -1,0 +1,109 @@
+import { readRecord } from '../record/store.ts';
+import type { Step } from '../registry/step.ts';
+import { loadTree } from '../tree/saved.ts';
+import { changedPaths, type Tree } from '../tree/tree.ts';
+import { Ledger } from './ledger.ts';
+import { isFilteredOut, type Project, runnableSteps, workingTreeOf } from './project.ts';
+
+export interface StepStanding {
+  id: string;
+  command: string;
+  /** `optional`: it has not passed, and CI goes on when it fails. */
+  state: 'passed' | 'owed' | 'optional';
+  /** Why it is owed or reused. */
+  reason: string;
+  /** Of a pass: whether it was run on this very tree, and how long it took. */
+  ran?: boolean;
+  ms?: number;
+}
+
+export interface Standing {
+  /** There is something to check, and none of it is owed. */
+  verified: boolean;
+  owed: string[];
+  /** The files that differ from where an owed step last passed; for a step that never has, from the base. */
+  changed: string[];
+  steps: StepStanding[];
+}
+
+/** The steps that this content must still pass. Cheaper than `standing`. */
+export async function owedSteps(project: Project): Promise<Step[]> {
+  const ledger = await Ledger.open(project);
+  return runnableSteps(project).filter((step) => !step.continueOnError && !ledger.hasPassed(step));
+}
+
+export async function standing(project: Project): Promise<Standing> {
+  const ledger = await Ledger.open(project);
+  const changesSince = changeFinder(project);
+  const changed = new Set<string>();
+  const steps: StepStanding[] = [];
+  for (const step of runnableSteps(project)) {
+    if (ledger.hasPassed(step)) {
+      steps.push(passedStanding(ledger, step));
+      continue;
+    }
+    const last = ledger.record.steps[step.id]?.tree;
+    const files = await changesSince(last);
+    if (!step.continueOnError) for (const file of files) changed.add(file);
+    steps.push({
+      id: step.id,
+      command: step.command,
+      state: step.continueOnError ? 'optional' : 'owed',
+      reason: whyOwed(last, files),
+    });
+  }
+  const owed = steps.filter(({ state }) => state === 'owed').map(({ id }) => id);
+  return {
+    verified: owed.length === 0 && (isFilteredOut(project) || steps.some(({ state }) => state === 'passed')),
+    owed,
+    changed: [...changed].sort(),
+    steps,
+  };
+}
+
+function passedStanding(ledger: Ledger, step: Step): StepStanding {
+  const { passes, steps } = ledger.record;
+  const ran = steps[step.id]?.tree === ledger.project.tree.id && steps[step.id]?.status === 'passed';
+  const ms = ledger.keysOf(step).reduce((sum, { key }) => sum + (passes[key]?.ms ?? 0), 0);
+  const reason = ran ? 'it ran on this content' : 'it passed earlier on the same inputs';
+  return { id: step.id, command: step.command, state: 'passed', reason, ran, ms };
+}
+
+function whyOwed(lastTree: string | undefined, files: readonly string[]): string {
+  if (!lastTree) return 'it has not passed here yet';
+  if (files.length === 0) return 'its command, tools, dependencies or local settings changed since it passed';
+  return `${files[0]}${files.length > 1 ? ` and ${files.length - 1} more` : ''} changed since it passed`;
+}
+
+/** Most steps last passed on the same tree, so each tree is compared once. */
+function changeFinder(project: Project): (treeId: string | undefined) => Promise<string[]> {
+  const known = new Map<string | undefined, string[]>();
+  return async (treeId) => {
+    if (!known.has(treeId)) {
+      const before = (treeId && loadTree(project.repo, treeId)) || (await baseTree(project));
+      known.set(treeId, before ? changedPaths(before, project.tree) : [...project.tree.files.keys()].sort());
+    }
+    return known.get(treeId) ?? [];
+  };
+}
+
+async function baseTree(project: Project): Promise<Tree | undefined> {
+  const [{ mergeBase, resolveCommit }, { commitTree }] = await Promise.all([
+    import('../system/branches.ts'),
+    import('../tree/stored.ts'),
+  ]);
+  const base = mergeBase(project.repo, project.rev) ?? resolveCommit(project.repo, project.rev ?? 'HEAD');
+  return base ? commitTree(project.repo, base, project.working ?? project.tree) : undefined;
+}
+
+/**
+ * The content on which the step last passed whole, if that pass would hold today: with this command, these tools and
+ * these dependencies.
+ */
+export async function lastPassedTree(project: Project, step: Step): Promise<Tree | undefined> {
+  const id = readRecord(project.repo).steps[step.id]?.tree;
+  const tree = id ? loadTree(project.repo, id) : undefined;
+  if (!tree) return undefined;
+  const then = await Ledger.open({ ...project, tree, working: await workingTreeOf(project) });
+  return then.hasPassed(step) ? tree : undefined;
+}
