@@ -1,0 +1,5 @@
+import type { ServedTool } from './tool.ts';
+
+export function checkTools(_cwd: string): ServedTool[] {
+  return [];
+}
