@@ -82,7 +82,10 @@ test('plans, verifies and reads the record, and survives bad calls', async () =>
   });
   const { call } = await connect(repo);
   const json = async (name) => JSON.parse((await call(name)).text);
-  expect(await call('skill', { name: 'fix-bgu' })).toEqual({ isError: true, text: expect.stringContaining('"fix-bug"') });
+  expect(await call('skill', { name: 'fix-bgu' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('"fix-bug"'),
+  });
   expect(await call('verify', { paths: 'a' })).toEqual({ isError: true, text: expect.stringContaining('"paths"') });
   expect((await json('plan')).steps).toMatchObject([{ command: 'node --test', decision: 'run' }]);
   expect(await json('record')).toMatchObject({ verified: false });

@@ -33,7 +33,9 @@ test.each([
   ['a description', { 'package.json': { description: 'new' } }, false],
   ['a leaf and a test helper', { 'src/a.ts': '', 'test/utils/a.ts': '' }, false],
 ])('changing %s', (_, files, isFarReaching) => {
-  const importers = Object.fromEntries([...'abc'].map((name) => [`src/${name}.ts`, "import { add } from './money.js';"]));
+  const importers = Object.fromEntries(
+    [...'abc'].map((name) => [`src/${name}.ts`, "import { add } from './money.js';"]),
+  );
   const repo = createRepo({ ...CHECK, ...importers, 'package.json': {}, 'src/money.ts': '' });
   repo.write(files);
   expect(ids(repo).includes('blast-radius')).toBe(isFarReaching);
@@ -53,7 +55,12 @@ test('a lost review makes the whole partial, and a dismissal without evidence st
     dismissed: [findings[1]],
     fixed: [findings[2]],
   });
-  expect(settleReview({ reviews }, reviews.map(({ id }) => ({ id, findings: [] }))).status).toBe('complete');
+  expect(
+    settleReview(
+      { reviews },
+      reviews.map(({ id }) => ({ id, findings: [] })),
+    ).status,
+  ).toBe('complete');
 });
 
 function snapshot(folder) {
@@ -77,8 +84,9 @@ test('the copy is detached, holds all uncommitted work, and leaves the checkout 
   expect(repo.read('../copies/one/edited')).toBe('2');
   expect(repo.exists('../copies/one/.env')).toBe(false);
   expect(readlinkSync(repo.path('../copies/one/link'))).toBe(join(repo.base, 'copies/one/edited'));
-  inCopy('stash');
   expect(snapshot(repo.dir)).toEqual(before);
+  inCopy('stash');
+  expect(repo.git('stash', 'list')).toBe('');
 });
 
 test('refuses an existing target and one inside the checkout, and cleans up after a failure', () => {

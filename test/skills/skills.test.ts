@@ -15,8 +15,16 @@ test.each([
   ['no frontmatter', 'Intro\n\n# Ship it\n', { name: 'folder', description: 'Ship it' }],
   ['no heading', '\nFirst line\n```sh\n# comment\n```\n', { description: 'First line' }],
   ['CRLF', '---\r\nname: a\r\ndescription: >\r\n  two\r\n  lines\r\n---\r\n', { name: 'a', description: 'two lines' }],
-  ['an unquoted colon', '---\ndescription: Use when: asked\ntriggers:\n  - a\n---\n', { description: 'Use when: asked', triggers: ['a'] }],
-  ['commas and lists', '---\ntrigger: a, b c\ntriggers: [d]\nresources: x.md, y.md\n---', { triggers: ['a', 'b c', 'd'], declaredResources: ['x.md', 'y.md'] }],
+  [
+    'an unquoted colon',
+    '---\ndescription: Use when: asked\ntriggers:\n  - a\n---\n',
+    { description: 'Use when: asked', triggers: ['a'] },
+  ],
+  [
+    'commas and lists',
+    '---\ntrigger: a, b c\ntriggers: [d]\nresources: x.md, y.md\n---',
+    { triggers: ['a', 'b c', 'd'], declaredResources: ['x.md', 'y.md'] },
+  ],
 ])('reads a skill with %s', (_, text, expected) => {
   expect(parseSkill(text, 'folder')).toMatchObject(expected);
 });
@@ -27,7 +35,23 @@ test('a trigger matches whole words', () => {
 });
 
 test('no text crashes the readers of skills and of mcp.json', () => {
-  const pieces = ['---\n', 'name:', 'triggers: ', '[', '{', '}', '"command":', '"a"', ':', '&a ', '*a', '\r\n', '# ', '- ', 'null'];
+  const pieces = [
+    '---\n',
+    'name:',
+    'triggers: ',
+    '[',
+    '{',
+    '}',
+    '"command":',
+    '"a"',
+    ':',
+    '&a ',
+    '*a',
+    '\r\n',
+    '# ',
+    '- ',
+    'null',
+  ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 30 }), (parts) => {
       expect(parseSkill(`---\n${parts.join('')}\n---\n`, 'folder').name).not.toBe('');
@@ -68,7 +92,12 @@ test('higher roots win, a link is the same skill, and list holds no bodies', () 
 });
 
 test('add renames, links and refuses to replace; remove takes the links too', () => {
-  const repo = createRepo({ 'in/SKILL.md': skill('old'), 'in/run.sh': '#!/bin/sh\n', 'note.md': '# Use when noting\n', '.claude/x': '' });
+  const repo = createRepo({
+    'in/SKILL.md': skill('old'),
+    'in/run.sh': '#!/bin/sh\n',
+    'note.md': '# Use when noting\n',
+    '.claude/x': '',
+  });
   expect(repo.cli(['skills', 'add', 'in', '--name', 'new']).status).toBe(0);
   expect(repo.read('.claude/skills/new/SKILL.md')).toBe(skill('new'));
   expect(readlinkSync(repo.path('.claude/skills/new'))).toBe('../../.agents/skills/new');
@@ -82,10 +111,19 @@ test('add renames, links and refuses to replace; remove takes the links too', ()
 });
 
 test('no name or link reaches outside a root, and a failed add keeps the old skill', () => {
-  const repo = createRepo({ 'in/SKILL.md': skill('a', 'new'), '.agents/skills/a/SKILL.md': skill('a'), '../far/SKILL.md': skill('far') });
+  const repo = createRepo({
+    'in/SKILL.md': skill('a', 'new'),
+    '.agents/skills/a/SKILL.md': skill('a'),
+    '../far/SKILL.md': skill('far'),
+  });
   symlinkSync(join(repo.home, '.gitconfig'), repo.path('in/secret'));
   symlinkSync(join(repo.base, 'far'), repo.path('.agents/skills/far'));
-  for (const args of [['add', 'in/SKILL.md', '--name', '../x'], ['add', 'in', '--overwrite'], ['remove', '../../in'], ['remove', 'verify']]) {
+  for (const args of [
+    ['add', 'in/SKILL.md', '--name', '../x'],
+    ['add', 'in', '--overwrite'],
+    ['remove', '../../in'],
+    ['remove', 'verify'],
+  ]) {
     expect(repo.cli(['skills', ...args]).status).toBe(2);
   }
   expect(repo.cli(['skills', 'remove', 'far']).status).toBe(0);
@@ -99,7 +137,11 @@ test('the starter files pass the check once they are linked, and so does every b
   repo.write({ 'AGENTS.md': `${reviewCheckLinks(repo.dir)}\n` });
   repo.run('cp', ['-R', join(PROJECT, 'assets/skills'), '.agents']);
   mkdirSync(repo.path('.claude'));
-  const codes = () => repo.cli(['instructions', 'check', '--json']).json().findings.map(({ code }) => code);
+  const codes = () =>
+    repo
+      .cli(['instructions', 'check', '--json'])
+      .json()
+      .findings.map(({ code }) => code);
   expect(codes()).toEqual(Array(19).fill('unlinked-skill'));
   expect(repo.cli(['skills', 'link']).status).toBe(0);
   expect(codes()).toEqual([]);

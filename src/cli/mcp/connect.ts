@@ -21,7 +21,9 @@ export async function transportFor({ server: declared, folder, root }: SkillServ
     return new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } });
   }
   const { command, args, env } = server;
-  const namesOwnFile = [command, ...args].some((word) => /\w/.test(word) && !isAbsolute(word) && existsSync(join(folder, word)));
+  const namesOwnFile = [command, ...args].some(
+    (word) => /\w/.test(word) && !isAbsolute(word) && existsSync(join(folder, word)),
+  );
   const cwd = server.cwd === undefined ? (namesOwnFile ? folder : root) : resolve(folder, server.cwd);
   return new StdioClientTransport({ command, args, env, cwd });
 }

@@ -13,7 +13,11 @@ import { type ServedTool, textResult } from './tool.ts';
 export async function serve(cwd: string): Promise<void> {
   const server = new Server({ name: 'agentguard', version }, { capabilities: { tools: { listChanged: true } } });
   const skillServers = new SkillServers(() => void server.sendToolListChanged().catch(() => {}));
-  const tools = async (): Promise<ServedTool[]> => [await skillTool(cwd, skillServers), ...checkTools(cwd), ...skillServers.tools()];
+  const tools = async (): Promise<ServedTool[]> => [
+    await skillTool(cwd, skillServers),
+    ...checkTools(cwd),
+    ...skillServers.tools(),
+  ];
 
   const running = new Set<Promise<unknown>>();
   const tracked = <Result>(answer: Promise<Result>): Promise<Result> => {
@@ -21,17 +25,26 @@ export async function serve(cwd: string): Promise<void> {
     return answer.finally(() => running.delete(answer));
   };
 
-  server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: (await tracked(tools())).map((tool) => tool.definition) }));
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({
+    tools: (await tracked(tools())).map((tool) => tool.definition),
+  }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
     let events = 0;
     const progress = (message: string): void => {
       if (progressToken === undefined) return;
-      sendNotification({ method: 'notifications/progress', params: { progressToken, progress: ++events, message } }).catch(() => {});
+      sendNotification({
+        method: 'notifications/progress',
+        params: { progressToken, progress: ++events, message },
+      }).catch(() => {});
     };
     const call = tools()
       .then((all) => all.find(({ definition }) => definition.name === params.name))
-      .then((tool) => tool?.call(params.arguments ?? {}, { signal, progress }) ?? textResult(`There is no tool "${params.name}".`, true))
+      .then(
+        (tool) =>
+          tool?.call(params.arguments ?? {}, { signal, progress }) ??
+          textResult(`There is no tool "${params.name}".`, true),
+      )
       .catch((error) => textResult(describeError(error), true));
     return tracked(call);
   });

@@ -54,13 +54,18 @@ export class SkillServers {
   async #connect(client: Client, declared: SkillServer): Promise<string> {
     const transport = await transportFor(declared);
     if (this.#isClosed) throw new Error('agentguard is stopping');
-    client.setNotificationHandler(ToolListChangedNotificationSchema, async () => void (await this.#addTools(client, declared)));
+    client.setNotificationHandler(
+      ToolListChangedNotificationSchema,
+      async () => void (await this.#addTools(client, declared)),
+    );
     await client.connect(transport, { timeout: START_TIMEOUT_MS });
     return this.#addTools(client, declared);
   }
 
   async #addTools(client: Client, { name: server, server: { includeTools } }: SkillServer): Promise<string> {
-    const offered = (await listTools(client)).filter(({ name }) => !includeTools || picomatch.isMatch(name, includeTools));
+    const offered = (await listTools(client)).filter(
+      ({ name }) => !includeTools || picomatch.isMatch(name, includeTools),
+    );
     this.#dropTools(client);
     const [added, taken]: [string[], string[]] = [[], []];
     for (const tool of offered) {

@@ -49,6 +49,7 @@ async function startServers(repo: Repo, config: Config, skill: Skill, servers: S
     throw new Error('this content is not trusted. Ask the user to read it and run `agentguard trust`.');
   }
   const notes: string[] = [];
-  for (const [name, server] of declared) notes.push(await servers.start({ name, server, folder: skill.folder, root: repo.root }));
+  for (const [name, server] of declared)
+    notes.push(await servers.start({ name, server, folder: skill.folder, root: repo.root }));
   return notes;
 }

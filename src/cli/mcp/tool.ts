@@ -19,7 +19,10 @@ export interface ServedTool {
 export function defineTool<Entries extends v.ObjectEntries>(
   about: Omit<Tool, 'inputSchema'>,
   entries: Entries,
-  run: (input: v.InferOutput<v.StrictObjectSchema<Entries, undefined>>, context: CallContext) => Promise<CallToolResult>,
+  run: (
+    input: v.InferOutput<v.StrictObjectSchema<Entries, undefined>>,
+    context: CallContext,
+  ) => Promise<CallToolResult>,
 ): ServedTool {
   const schema = v.strictObject(entries);
   return {

@@ -29,11 +29,10 @@ export function checkCutOff(index: FileIndex): Finding[] {
     if (bytes.toString('utf8', room).trim() === '') return [];
     const line = bytes.toString('utf8', 0, room).split('\n').length;
     const amount = limit % 1024 === 0 ? `${limit / 1024} KiB` : `${limit} bytes`;
-    const where = above.length > 0 ? ` when started in ${folder}, where ${above.join(' and ')} come first,` : '';
+    const where = above.length > 0 ? ` when started in ${folder}, after ${above.join(' and ')},` : '';
     const message = `Codex stops reading at ${amount}, so${where} it cuts off the ${bytes.length - room} bytes from this line on`;
-    // With no room at all, the fault is in a file above, which has the error.
-    return [
-      { file, line, column: 1, code: 'truncated', severity: room > 0 ? 'error' : 'warning', target: file, message },
-    ];
+    // Whether anyone starts Codex in that folder is not known.
+    const severity = sizeOf(file) > limit ? 'error' : 'warning';
+    return [{ file, line, column: 1, code: 'truncated', severity, target: file, message }];
   });
 }

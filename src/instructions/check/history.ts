@@ -11,8 +11,8 @@ export interface Past {
   path: string;
   /** The commit that took it away; `undefined` when that is not committed yet. */
   removedIn?: string;
-  /** It came and went more than once, as a marker file does. */
-  isRecurring: boolean;
+  /** How often a file of this path was deleted. A marker file comes and goes. */
+  removals: number;
 }
 
 // A partial clone must not go to the network for an answer that is only a hint.
@@ -61,8 +61,8 @@ function pastsAmong(deletions: readonly Change[], paths: ReadonlySet<string>): P
     for (let path = file; path !== ''; path = path.slice(0, Math.max(path.lastIndexOf('/'), 0))) {
       if (!paths.has(path)) continue;
       const known = found.get(path);
-      if (!known) found.set(path, { path, removedIn: commit || undefined, isRecurring: false });
-      else if (path === file && commit) known.isRecurring = true;
+      if (!known) found.set(path, { path, removedIn: commit || undefined, removals: 1 });
+      else if (path === file && commit) known.removals++;
     }
   }
   return [...found.values()];

@@ -18,7 +18,7 @@ export interface PathEvidence {
   /** It would lie in a folder that its skill has, such as `references/`. */
   isSkillResource: boolean;
   past?: {
-    isRecurring: boolean;
+    removals: number;
     /** What the document said while the path still existed: this very line, the name, or neither. */
     saidThen: 'line' | 'name' | 'nothing';
   };
@@ -32,22 +32,24 @@ export function judgePath(evidence: PathEvidence): Severity | undefined {
 
 function judgeVanished(evidence: PathEvidence, past: NonNullable<PathEvidence['past']>): Severity | undefined {
   const { mention, wording, hasLookalike, isForeign, startsInRepository } = evidence;
+  const isRecurring = past.removals > 2;
   if (past.saidThen !== 'nothing') {
-    const isDoubtful =
-      wording === 'absent' || (wording === 'imagined' && (past.isRecurring || past.saidThen === 'name'));
-    return isDoubtful || (isForeign && !hasFolder(mention)) ? 'warning' : 'error';
+    const isLone = !hasFolder(mention) && mention.form !== 'diagram';
+    const isWeak = past.saidThen === 'name' && (wording === 'imagined' || (isLone && mention.shape !== 'file'));
+    return wording === 'absent' || isRecurring || isWeak || (isForeign && isLone) ? 'warning' : 'error';
   }
   if (hasLookalike || evidence.isPlaceholder || (isForeign && !startsInRepository)) return undefined;
   if (mention.shape === 'word' && !startsInRepository) return undefined;
   if (mention.path.startsWith('/') && mention.shape !== 'file') return undefined;
   if (!hasFolder(mention)) return wording === 'plain' && !mention.isPrefix ? 'warning' : undefined;
-  return wording === 'plain' && !past.isRecurring ? 'error' : 'warning';
+  return wording === 'plain' && !isRecurring ? 'error' : 'warning';
 }
 
 function judgeUnknown(evidence: PathEvidence): Severity | undefined {
   const { mention, wording, hasLookalike, isForeign, startsInRepository } = evidence;
   if (hasLookalike || evidence.isPlaceholder || wording !== 'plain' || mention.isPrefix) return undefined;
   if (mention.shape === 'word' || mention.form === 'diagram' || !hasFolder(mention)) return undefined;
+  if (mention.path.includes('[')) return undefined;
   if (evidence.differsInCase) return 'error';
   if (evidence.isSkillResource && mention.shape === 'file') return isForeign ? 'warning' : 'error';
   if (mention.form === 'prose' && mention.shape !== 'file') return undefined;

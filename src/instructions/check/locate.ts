@@ -13,6 +13,9 @@ export interface Unresolved {
   lookalikes: string[];
 }
 
+/** What tools make, and often only for a while. */
+const OUTPUT =
+  /(^|\/)(node_modules|dist|target|coverage|\.git|\.next|\.cache|\.?venv|\.agentguard|_*generated_*|pre\.json)(\/|$)/;
 const MAX_CONTEXT_BASES = 8;
 const MODULE_EXTENSIONS = [
   'ts',
@@ -62,7 +65,7 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       const folder = index.isFolder(found) ? found : posix.dirname(found);
       if (folder !== '.') named.push({ folder, line: mention.line, section: mention.headings.at(-1) ?? 0 });
       if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
-    } else if (own.length > 0 && !mention.path.split('/').some(isOutputFolder)) {
+    } else if (own.length > 0 && !OUTPUT.test(mention.path)) {
       const lookalikes = lookalikesOf(spellings, own, index);
       if (isTelling(mention) && lookalikes.length === 0) strange++;
       if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) continue;
@@ -87,10 +90,6 @@ export function foreignDocuments(located: ReadonlyMap<Document, Located>): Set<D
     ofSkills.reduce((sum, [document, it]) => sum + (document.home === home ? it[key] : 0), 0);
   const isForeign = ({ home }: Document): boolean => total(home, 'strange') > Math.max(2, 2 * total(home, 'grounded'));
   return new Set(ofSkills.map(([document]) => document).filter(isForeign));
-}
-
-function isOutputFolder(name: string): boolean {
-  return /^(node_modules|dist|target|coverage|\.git|\.next|\.cache|\.?venv|\.agentguard|_*generated_*)$/.test(name);
 }
 
 function isTelling({ path, shape }: Mention): boolean {

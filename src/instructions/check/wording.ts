@@ -10,7 +10,7 @@ const words = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alte
 
 const ABSENT = words(
   [
-    'removed|deleted|dropped|retired|gone|obsolete|deprecated|no longer|formerly|former|previously|used to|the old',
+    'removed|deleted|dropped|retired|gone|obsolete|deprecated|no longer|formerly|former|previously|used to|the old|legacy|fallback',
     'renamed|(?:moved|migrated|ported|extracted|split|copied|adapted) (?:out of|from)|(?:was|were|been) (?:moved|merged|split)',
     'replaces|replaced|superseded|instead of|rather than|there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
     '(?:never|not|don.t) (?:re-?)?(?:create|add|introduce|put|commit|restore|use|run|call)',
@@ -26,7 +26,7 @@ const IMAGINED = words(
   ].join('|'),
 );
 const PLACEHOLDER =
-  /(^|[/_.:-])(foo|bar|baz|qux|xxx+|xyz|nnnn?|yyyy|my|your|some|path\/to|example|name|[xy])($|[/_.:-])|(^|\/)[Mm]y[A-Z]|Foo|Xxx|Your[A-Z]|\.\.\.|…/i;
+  /(^|[/_.:-])(foo|bar|baz|qux|xxx+|xyz|nnnn?|yyyy|my|your|some|path\/to|example|name|file|[xy])($|[/_.:-])|(^|\/)[Mm]y[A-Z]|Foo|Xxx|Your[A-Z]|\.\.\.|…/i;
 
 export function isPlaceholder(name: string): boolean {
   return PLACEHOLDER.test(name.replace(/(^|\/)my(?=[a-z])/g, '$1'));
