@@ -92,8 +92,8 @@ export class JobReader implements JobVisitor {
     const command = Object.hasOwn(ACTION_COMMANDS, name) ? ACTION_COMMANDS[name]?.(step.inputs) : undefined;
     if (command) {
       const { script, cwd, shell = '', program } = command;
-      const found = program && this.facts.findProgram(program);
-      const path = found && found.startsWith(`${this.facts.root}/`) ? [posix.dirname(found), ...step.path] : step.path;
+      const found = program ? this.facts.findProgram(program) : undefined;
+      const path = found?.startsWith(`${this.facts.root}/`) ? [posix.dirname(found), ...step.path] : step.path;
       const run = { script, cwd: cwd || '.', shell: shellArgv(shell), path, usesCommits: false, usesSecret: false };
       const missing: Obstacle = { decision: 'skip', reason: `${program} is not installed here` };
       return this.script({ ...step, ...run, type: 'run' }, program && !found ? missing : undefined);

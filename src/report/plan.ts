@@ -1,0 +1,75 @@
+import { CONFIG_FILE } from '../config/load.ts';
+import { count, firstLine, inline } from '../system/text.ts';
+import type { Plan, PlanStep } from '../verify/plan.ts';
+import { configChoices } from './decide.ts';
+import type { Colors } from './text.ts';
+import { wrap } from './wrap.ts';
+
+const WIDTH = 80;
+const MAX_ID_WIDTH = 24;
+
+export const NO_WORKFLOW = 'No workflow in .github/workflows/ runs for a pull request into the default branch.';
+
+/** Steps by what happens to them, those that run first. */
+export function planText(plan: Plan, colors: Colors): string {
+  if (plan.steps.length === 0)
+    return plan.workflows.length === 0 ? wrap(NO_WORKFLOW, '').join('\n') : 'CI has no step.';
+  const running = plan.steps.filter((step) => step.decision === 'run');
+  const skipped = plan.steps.filter((step) => step.decision === 'skip');
+  const [unchecked, others] = [skipped.filter((step) => step.unchecked), skipped.filter((step) => !step.unchecked)];
+  const undecided = plan.steps.filter((step) => step.decision === 'undecided');
+  const owed = running.filter((step) => step.standing?.owed !== false).length;
+  const summary = [
+    `${count(running.length, 'step')} to run${owed < running.length ? ` (${owed} owed)` : ''}`,
+    `${skipped.length} skipped`,
+    `${undecided.length} undecided`,
+  ].join(', ');
+  return [
+    section('Runs here', running, colors.green, colors),
+    section('Skipped checks, which CI can still fail on', unchecked, colors.yellow, colors),
+    section('Skipped, and no checks of a pull request', others, (id) => id, colors),
+    undecidedText(plan, colors),
+    `${summary}, from ${count(plan.workflows.length, 'workflow')}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** The undecided steps, and the config that decides them. Empty when there are none. */
+export function undecidedText({ steps }: Plan, colors: Colors): string {
+  const undecided = steps.filter((step) => step.decision === 'undecided');
+  if (undecided.length === 0) return '';
+  const choices = undecided.map((step) => {
+    const [first, second] = configChoices(step);
+    return `    ${first}${second ? '  # or { skip: <reason> }' : ''}`;
+  });
+  const list = section('Undecided, so not run', undecided, colors.yellow, colors);
+  return [list, '', `Decide ${choices.length > 1 ? 'each' : 'it'} in ${CONFIG_FILE}:`, '  steps:', ...choices].join(
+    '\n',
+  );
+}
+
+function section(title: string, steps: readonly PlanStep[], paint: (id: string) => string, colors: Colors): string {
+  if (steps.length === 0) return '';
+  const width = Math.max(8, ...steps.map(({ id }) => id.length).filter((length) => length <= MAX_ID_WIDTH));
+  const indent = ' '.repeat(width + 4);
+  const rows = steps.flatMap((step) => {
+    const command = firstLine(step.command, WIDTH - indent.length);
+    const id = `  ${paint(step.id)}`;
+    const head = step.id.length > width ? [id, indent + command] : [id + indent.slice(step.id.length + 2) + command];
+    return [...head, ...details(step).flatMap((line) => wrap(inline(line), indent, WIDTH).map(colors.dim))];
+  });
+  return [colors.bold(`${title}:`), ...rows].join('\n');
+}
+
+function details(step: PlanStep): string[] {
+  const facts = [
+    step.reason,
+    step.cwd !== '.' && `in ${step.cwd}`,
+    step.after.length > 0 && `after ${step.after.join(', ')}`,
+  ];
+  const lines = [facts.filter(Boolean).join('; ')];
+  if (step.standing) lines.push(`${step.standing.owed ? 'owed' : 'reused'}: ${step.standing.reason}`);
+  if (step.unchecked) lines.push(`${step.file}:${step.line}`);
+  return lines;
+}

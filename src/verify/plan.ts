@@ -1,0 +1,91 @@
+import { loadConfig } from '../config/load.ts';
+import { loadRegistry } from '../registry/load.ts';
+import type { Decision, Step } from '../registry/step.ts';
+import { openRepo } from '../system/repo.ts';
+import type { Kind } from '../tools/kind.ts';
+import { workingTree } from '../tree/working.ts';
+import type { Scope } from './scope/scope.ts';
+import { stepArgv } from './scope/step-argv.ts';
+
+export interface PlanOptions {
+  /** Any folder of the repository. The current one by default. */
+  cwd?: string;
+  /** Plan only what the changes since the base need. */
+  changed?: boolean;
+  /** Plan only what these files need. They start from `cwd`. */
+  paths?: readonly string[];
+}
+
+export interface PlanStep {
+  id: string;
+  name?: string;
+  workflow: string;
+  job: string;
+  /** The file that `line` and `column` are in: the workflow, or an action or workflow that it uses. */
+  file: string;
+  line: number;
+  column: number;
+  command: string;
+  cwd: string;
+  kind: Kind;
+  decision: Decision;
+  reason: string;
+  after: string[];
+  /** It is a check that does not run here, so CI could still fail on it. */
+  unchecked: boolean;
+  /** It does not run, and `run: true` in the config would make it. */
+  approvable: boolean;
+  /** In a scoped plan, what a running step starts. */
+  argv?: string[];
+  /** In a scoped plan: it checks only some files or packages. */
+  narrowed?: boolean;
+  /** In a full plan, whether a running step's pass is on record, and why or why not. */
+  standing?: { owed: boolean; reason: string };
+}
+
+export interface Plan {
+  /** Changed since the base, or the paths given. */
+  files: string[];
+  /** The workflow files that a pull request triggers. */
+  workflows: string[];
+  steps: PlanStep[];
+}
+
+async function openProject(cwd: string) {
+  const repo = openRepo(cwd);
+  const [tree, config] = await Promise.all([workingTree(repo), loadConfig(repo)]);
+  return { repo, tree, config, registry: await loadRegistry({ repo, tree, config }) };
+}
+
+/** Each CI step, whether it runs here, and why. It runs nothing. Listing `files` for a full plan costs Git calls. */
+export async function makePlan(
+  options: PlanOptions,
+  { listFiles = true } = {},
+): Promise<{ plan: Plan; scope?: Scope }> {
+  const { cwd = process.cwd(), changed, paths = [] } = options;
+  const project = await openProject(cwd);
+  const { steps, workflows } = project.registry;
+  if (changed || paths.length > 0) {
+    const { scopeSteps } = await import('./scope/scope-steps.ts');
+    const scope = await scopeSteps(project, { cwd, paths: paths.length > 0 ? paths : undefined });
+    return { plan: { files: scope.files, workflows, steps: steps.map((step) => inScope(step, scope)) }, scope };
+  }
+  const files = listFiles
+    ? (await import('../registry/since-base.ts')).changedSinceBase(project.repo, project.tree)
+    : [];
+  return { plan: { files, workflows, steps: steps.map(shown) } };
+}
+
+function shown(step: Step): PlanStep {
+  const { id, name, workflow, job, file, line, column, command, cwd, kind, decision, reason, after, unchecked } = step;
+  const fields = { id, name, workflow, job, file, line, column, command, cwd, kind, decision, reason, after };
+  return { ...fields, unchecked: unchecked || decision === 'undecided', approvable: step.approvable ?? false };
+}
+
+function inScope(step: Step, scope: Scope): PlanStep {
+  if (step.decision !== 'run') return shown(step);
+  const reason = scope.verdicts.find(({ id }) => id === step.id)?.reason ?? step.reason;
+  const planned = scope.steps.find(({ id }) => id === step.id);
+  if (!planned) return { ...shown(step), decision: 'skip', reason, after: [] };
+  return { ...shown(planned), reason, argv: stepArgv(planned), narrowed: planned.narrowed ?? false };
+}
