@@ -1,5 +1,6 @@
 import type { Config } from '../../config/load.ts';
 import { workspaceRoot } from '../../shell/workspaces.ts';
+import { globMatcher } from '../../system/globs.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Layout } from './change.ts';
 import { roleOf } from './file-role.ts';
@@ -8,7 +9,6 @@ import { cargoPackages } from './packages/cargo.ts';
 import { goPackages } from './packages/go.ts';
 import { PackageGraph } from './packages/graph.ts';
 import { javaScriptPackages } from './packages/javascript.ts';
-import { globMatcher } from './paths.ts';
 
 function once<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const made = new Map<Key, Value>();

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 
 /** Whether `path` is `folder` or lies in it. Both are from the root, which is `.`. */
 export function isWithin(path: string, folder: string): boolean {
@@ -26,13 +25,4 @@ export function relativeTo(cwd: string, path: string): string {
 export function asOperand(cwd: string, path: string): string {
   const relative = relativeTo(cwd, path);
   return /^[\w.]/.test(relative) && /[./]/.test(relative) ? relative : `./${relative}`;
-}
-
-/** For the globs in config. A folder stands for its contents, and a leading `!` leaves out. */
-export function globMatcher(globs: readonly string[]): (path: string) => boolean {
-  const withContents = (list: string[]): string[] =>
-    list.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**').flatMap((glob) => [glob, `${glob}/**`]);
-  const ignore = withContents(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
-  const matches = picomatch(withContents(globs.filter((glob) => !glob.startsWith('!'))), { dot: true, ignore });
-  return (path) => matches(path);
 }

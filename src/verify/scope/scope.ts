@@ -23,4 +23,6 @@ export interface ScopeRequest {
   paths?: readonly string[];
   /** The absolute folder that `paths` start from. The root by default. */
   cwd?: string;
+  /** Ignore the record, and compare with the base alone. */
+  force?: boolean;
 }

@@ -1,10 +1,10 @@
 // Which steps a change needs, and how much of each. Pure: all that it knows comes through its arguments.
 import type { Config } from '../../config/load.ts';
 import type { Step, Task } from '../../registry/step.ts';
+import { globMatcher } from '../../system/globs.ts';
 import { hasExtension, TYPE_CHECKED, TYPESCRIPT } from '../../tools/narrowing/languages.ts';
 import type { PlannedStep } from '../events.ts';
 import { type Change, isNeeded, joinNeeds, type Layout, leftOut, type Needs, type TaskScope, whole } from './change.ts';
-import { globMatcher } from './paths.ts';
 import type { Scope, StepScope } from './scope.ts';
 import { scopeTask } from './scope-task.ts';
 import { tasksCommand } from './step-argv.ts';
