@@ -6,17 +6,19 @@ import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
 import type { Conversation } from './events.ts';
 
+type ConversationId = Omit<Conversation, 'repo'>;
+
 const FOLDER = 'conversations';
-export const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** From `.agentguard/`. The id is hashed, since a client may send any text. */
-export function conversationFolder({ client, session }: Conversation): string {
+export function conversationFolder({ client, session }: ConversationId): string {
   return `${FOLDER}/${client}-${digest(session).slice(0, 16)}`;
 }
 
 export function conversationFile<Data>(
   repo: Repo,
-  conversation: Conversation,
+  conversation: ConversationId,
   name: string,
   version: number,
 ): StateFile<Data> {

@@ -1,97 +1,83 @@
 // What the core sees of any client. Adapters translate to and from these.
+import type { Repo } from '../system/repo.ts';
+import type { ToolCall } from './guard/tool-call.ts';
+import type { TodoDecision, ToolResult, TurnEnd } from './todos/types.ts';
 
 export const CLIENTS = ['claude', 'codex', 'cursor', 'gemini', 'copilot', 'opencode', 'pi'] as const;
-export type Client = (typeof CLIENTS)[number];
+export type ClientName = (typeof CLIENTS)[number];
 
 export interface Conversation {
-  client: Client | 'portable';
+  repo: Repo;
+  client: ClientName | 'portable';
   /** The client's id for it. Any text. */
   session: string;
 }
 
-export interface TextEdit {
-  oldText: string;
-  newText: string;
-  /** Every occurrence is replaced. */
-  all?: boolean;
-}
-
-/** A tool call that can run a command or change a file. A `path` is absolute, or relative to `cwd`. */
-export type ToolAction = { /** Absolute. */ cwd: string } & (
-  | { kind: 'shell'; command: string }
-  /** `content` is absent when the client does not show it. */
-  | { kind: 'write'; path: string; content?: string }
-  /** `edits` is empty when the client does not show them. */
-  | { kind: 'edit'; path: string; edits: TextEdit[] }
-  | { kind: 'delete'; path: string }
-  /** `*** Begin Patch` text, or a unified diff. */
-  | { kind: 'patch'; patch: string }
-);
-
-export type ToolVerdict =
-  { verdict: 'allow' } | { verdict: 'refuse'; reason: string } | { verdict: 'rewrite'; command: string };
-
-export interface TurnStart {
+export interface StartEvent {
   type: 'turn-start';
   prompt: string;
+  /** The client says that no person typed the prompt. */
+  automatic?: boolean;
 }
 
-export interface BeforeTool {
+export interface ToolEvent {
   type: 'before-tool';
   /** Absent for a tool that neither runs commands nor changes files. */
-  action?: ToolAction;
+  call?: ToolCall;
+  /** The absolute folder that the tool runs in. */
+  cwd: string;
 }
 
-/** A finished call, in the client's own names and shapes. Only todo tools are wired to it. */
-export interface AfterTool {
+export interface ResultEvent extends ToolResult {
   type: 'after-tool';
-  tool: string;
-  input: unknown;
-  /** `tool_response`, pi's `details`, and the like. */
-  result: unknown;
 }
 
-export interface TurnEnd {
+export interface BackgroundTask {
+  id: string;
+  /** A shell command, which may be a server that never ends. */
+  isCommand: boolean;
+}
+
+/** One delivery of an event. Some clients deliver each event once for every settings file that they read. */
+export interface Delivery {
+  /** The wiring that it came through. */
+  via: string;
+  /** When the client called, in epoch milliseconds. */
+  calledAt: number;
+}
+
+export interface EndEvent extends Omit<TurnEnd, 'treeId' | 'backgroundWork'> {
   type: 'turn-end';
-  /** The user stopped the turn. */
-  aborted?: boolean;
-  /** The model's error, where the client shows it. */
-  error?: string;
-  planMode?: boolean;
-  backgroundWork?: boolean;
-  /** The agent's last reply. */
-  lastMessage?: string;
-  transcriptPath?: string;
-  /** The client's own list, unparsed, where the adapter can ask for it: OpenCode's items, or pi's last `details`. */
-  todos?: unknown;
-  /** The client says that this stop follows a send-back. Only `true` can be relied on. */
-  afterSendBack?: boolean;
-  /** The adapter can look again later, so a cooldown may put a continuation off. */
-  hasTimer?: boolean;
+  background?: BackgroundTask[];
+  delivery: Delivery;
 }
 
-export type AgentEvent = TurnStart | BeforeTool | AfterTool | TurnEnd;
-
-/** One part's say at the end of a turn. The core joins them into one message and one note. */
-export interface TurnVerdict {
-  /** Sends the agent back with this text. */
-  sendBack?: string;
-  /** For the user. */
-  note?: string;
-}
+export type AgentEvent = StartEvent | ToolEvent | ResultEvent | EndEvent;
 
 /** The core's answer to any event. Empty means: go on, and say nothing. */
-export interface Answer extends TurnVerdict {
+export interface Answer {
+  /** Sends the agent back with this text. */
+  sendBack?: string;
   /** Refuses the tool call with this reason. */
   refuse?: string;
   /** Runs this shell command in place of the one asked for. */
   rewrite?: string;
+  /** For the user. */
+  note?: string;
+  /** The todo list's part in a turn's end, for an adapter that has a timer. */
+  todos?: TodoDecision;
 }
 
-/** Starts every send-back, because some clients hand it back to us as if the user had typed it. */
-export const OWN_TAG = '[agentguard]';
+const TAG = '[agentguard]';
+
+/** Every send-back is tagged, because some clients hand it back to us as if the user had typed it. */
+export function tagged(text: string): string {
+  return text.startsWith(TAG) ? text : `${TAG} ${text}`;
+}
 
 /** A prompt that no person typed: our own send-back, or the notice that background work has ended. */
 export function isAutomaticPrompt(prompt: string): boolean {
-  return /^\s*(?:\[agentguard\]|<task-notification>|<system[_-]notification>|<subagent_notification>)/.test(prompt);
+  const start = prompt.trimStart();
+  // A client joins the reasons of several hooks, so ours may start a later line.
+  return `\n${start}`.includes(`\n${TAG} `) || /^<(?:task|system|subagent)[_-]notification>/.test(start);
 }

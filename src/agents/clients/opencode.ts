@@ -1,0 +1,124 @@
+// The OpenCode plugin. OpenCode has no stop hook, so a send-back is a new prompt to a session that has gone idle.
+import { failedOpen, isDisabled, respond } from '../core.ts';
+import type { Answer, Conversation } from '../events.ts';
+import { conversationIn, guardInPlace } from './in-process.ts';
+import { type Fields, fieldsOf, listOf, textOf } from './payload.ts';
+
+type Call = (request: object) => Promise<{ data?: unknown; error?: unknown } | undefined>;
+
+export interface OpenCodeHost {
+  directory: string;
+  client: { session: Record<'get' | 'todo' | 'messages' | 'promptAsync', Call>; tui: { showToast: Call } };
+}
+
+/** What the last prompt and the last error said about a session's turn. */
+interface Turn {
+  agent?: string;
+  model?: unknown;
+  error?: Fields;
+}
+
+/** A question to OpenCode that the turn can do without. */
+async function ask(call: () => ReturnType<Call>): Promise<unknown> {
+  try {
+    return (await call())?.data;
+  } catch {
+    return undefined;
+  }
+}
+
+function textOfParts(parts: unknown): string {
+  const typed = listOf(parts).map(fieldsOf);
+  return typed
+    .flatMap((part) => (part.type === 'text' && !part.synthetic ? (textOf(part, 'text') ?? []) : []))
+    .join('\n');
+}
+
+class Plugin {
+  readonly #host: OpenCodeHost;
+  readonly #turns = new Map<string, Turn>();
+
+  constructor(host: OpenCodeHost) {
+    this.#host = host;
+  }
+
+  async onMessage(input: Fields, output: Fields): Promise<void> {
+    const id = textOf(input, 'sessionID') ?? '';
+    const message = fieldsOf(output.message);
+    this.#turns.set(id, { agent: textOf(message, 'agent'), model: message.model });
+    if (await this.#isSubagent(id)) return;
+    const parts = listOf(output.parts);
+    const automatic = parts.length > 0 && parts.every((part) => fieldsOf(part).synthetic);
+    await this.#show(
+      await respond(this.#conversation(id), { type: 'turn-start', prompt: textOfParts(parts), automatic }),
+    );
+  }
+
+  async onTool(input: Fields, output: Fields): Promise<void> {
+    const place = { cwd: this.#host.directory, client: 'opencode' } as const;
+    const answer = await guardInPlace(place, textOf(input, 'tool') ?? '', output.args);
+    if (answer.refuse) throw new Error(answer.refuse);
+    await this.#show(answer);
+  }
+
+  async onEvent(event: Fields): Promise<void> {
+    const properties = fieldsOf(event.properties);
+    const id = textOf(properties, 'sessionID');
+    if (id === undefined) return;
+    if (event.type === 'session.error')
+      this.#turns.set(id, { ...this.#turns.get(id), error: fieldsOf(properties.error) });
+    if (event.type === 'session.idle')
+      await this.#onIdle(id).catch((error) => this.#show(failedOpen('turn-end', error)));
+  }
+
+  async #onIdle(id: string): Promise<void> {
+    const delivery = { via: 'opencode', calledAt: Date.now() };
+    const turn = this.#turns.get(id);
+    if (await this.#isSubagent(id)) return;
+    const { session } = this.#host.client;
+    const [list, messages] = await Promise.all([
+      ask(() => session.todo({ path: { id } })),
+      ask(() => session.messages({ path: { id }, query: { limit: 1 } })),
+    ]);
+    const last = fieldsOf(listOf(messages).at(-1));
+    const failure = turn?.error;
+    const aborted = failure?.name === 'MessageAbortedError';
+    const answer = await respond(this.#conversation(id), {
+      type: 'turn-end',
+      delivery,
+      list,
+      assistantMessage: textOfParts(last.parts),
+      aborted,
+      error: failure && !aborted ? JSON.stringify(failure.data ?? failure.name) : undefined,
+      planMode: turn?.agent === 'plan',
+    });
+    await this.#show(answer);
+    // When the user has typed meanwhile, the turn stays open and its changes carry over.
+    if (!answer.sendBack || this.#turns.get(id) !== turn) return;
+    const body = { agent: turn?.agent, model: turn?.model, parts: [{ type: 'text', text: answer.sendBack }] };
+    const sent = await session.promptAsync({ path: { id }, body });
+    if (sent?.error) throw new Error(`OpenCode refused the follow-up: ${JSON.stringify(sent.error)}`);
+  }
+
+  async #isSubagent(id: string): Promise<boolean> {
+    return Boolean(fieldsOf(await ask(() => this.#host.client.session.get({ path: { id } }))).parentID);
+  }
+
+  #conversation(session: string): Conversation {
+    return conversationIn(this.#host.directory, 'opencode', session);
+  }
+
+  async #show({ note }: Answer): Promise<void> {
+    if (note) await ask(() => this.#host.client.tui.showToast({ body: { message: note, variant: 'warning' } }));
+  }
+}
+
+export function openCodeHooks(host: OpenCodeHost): object {
+  if (isDisabled()) return {};
+  const plugin = new Plugin(host);
+  return {
+    'chat.message': (input: unknown, output: unknown) => plugin.onMessage(fieldsOf(input), fieldsOf(output)),
+    'tool.execute.before': (input: unknown, output: unknown) => plugin.onTool(fieldsOf(input), fieldsOf(output)),
+    event: (input: unknown) => plugin.onEvent(fieldsOf(fieldsOf(input).event)),
+  };
+}

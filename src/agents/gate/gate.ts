@@ -1,0 +1,96 @@
+// What a turn that changed files still owes. Runs none of the repository's code unless the user has approved that.
+import type { Config } from '../../config/load.ts';
+import { defaultBranch, mergeBase, resolveCommit } from '../../system/branches.ts';
+import type { Repo } from '../../system/repo.ts';
+import { loadTree } from '../../tree/saved.ts';
+import { changedPaths, type Tree } from '../../tree/tree.ts';
+import { isFilteredOut, type Project, projectAt, runnableSteps } from '../../verify/project.ts';
+import { owedSteps } from '../../verify/standing.ts';
+import { failedOpen } from '../core.ts';
+import { inTime } from '../deadline.ts';
+import type { Conversation } from '../events.ts';
+import type { GateResult, TurnState } from '../turn-state.ts';
+import { type Debt, NOTHING_TO_RUN, sendBackText, UNTRUSTED_RUN, unseenNote, unverifiedNote } from './messages.ts';
+import { filesThatMatter } from './relevance.ts';
+import { reportWeakening } from './weakening-log.ts';
+
+export interface GateReport {
+  result: GateResult;
+  /** The complaint, worded for each of those whom it may go to. */
+  toAgent?: string;
+  toUser?: string;
+  /** For the user, whatever else is decided. */
+  notes?: string[];
+  /** Keys of the notes that are not to be repeated. */
+  told?: string[];
+}
+
+export async function checkTurn(
+  conversation: Conversation,
+  state: TurnState,
+  tree: Tree,
+  config: Config,
+): Promise<GateReport> {
+  if (!state.gateWasOn && config.gate?.enabled === false) return { result: 'clear' };
+  const { repo } = conversation;
+  const baseline = state.baseline ? loadTree(repo, state.baseline) : undefined;
+  const weakened = baseline && (await reportWeakening(conversation, baseline, tree, state.told));
+  const report = await judge(repo, tree, baseline, state.told).catch(
+    (error: unknown): GateReport => ({ result: 'unknown', notes: [failedOpen('turn-end', error).note ?? ''] }),
+  );
+  return {
+    ...report,
+    notes: [...(report.notes ?? []), weakened?.note ?? ''],
+    told: [...(report.told ?? []), ...(weakened?.keys ?? [])],
+  };
+}
+
+async function judge(repo: Repo, tree: Tree, baseline: Tree | undefined, told: string[]): Promise<GateReport> {
+  const once = (key: string, note: string): Partial<GateReport> =>
+    told.includes(key) ? {} : { notes: [note], told: [key] };
+  const project = await inTime('reading the workflows', () => projectAt(repo, tree));
+  const changed = baseline ? changedPaths(baseline, tree) : await branchChanges(project);
+  if (runnableSteps(project).length === 0 && !isFilteredOut(project)) {
+    const matters = baseline && (await filesThatMatter(project, changed, [])).length > 0;
+    return { result: 'clear', ...(matters ? once('nothing-to-run', NOTHING_TO_RUN) : {}) };
+  }
+  const debt = await debtOf(project, changed);
+  if (!debt) return { result: 'clear' };
+  if (!baseline) return { result: 'unseen', toUser: unseenNote(repo, debt) };
+
+  const mode = project.config.gate?.run ?? 'never';
+  if (mode === 'never') return owing(repo, debt);
+  const failures = await (await import('./run-checks.ts')).runIfTrusted(project, mode);
+  if (!failures) return { ...owing(repo, debt), ...once('untrusted-run', UNTRUSTED_RUN) };
+  if (failures.length > 0) return owing(repo, { ...debt, failures });
+  const left = await debtOf(project, changed);
+  return left ? owing(repo, left) : { result: 'clear' };
+}
+
+function owing(repo: Repo, debt: Debt): GateReport {
+  return { result: 'owed', toAgent: sendBackText(repo, debt), toUser: unverifiedNote(repo, debt) };
+}
+
+async function debtOf(project: Project, changed: string[]): Promise<Debt | undefined> {
+  const steps = await inTime('reading the record', () => owedSteps(project));
+  if (steps.length === 0) return undefined;
+  const files = await filesThatMatter(project, changed, steps);
+  if (files.length === 0) return undefined;
+  const remote = defaultBranch(project.repo);
+  if (remote?.isRemote) {
+    const differing = await changesSince(project, remote.commit);
+    if ((await filesThatMatter(project, differing, steps)).length === 0) return undefined;
+  }
+  return { files, owed: steps.map(({ id }) => id) };
+}
+
+/** In place of the turn's changes, when its start is unknown. */
+function branchChanges(project: Project): Promise<string[]> | string[] {
+  const base = mergeBase(project.repo) ?? resolveCommit(project.repo, 'HEAD');
+  return base ? changesSince(project, base) : [...project.tree.files.keys()];
+}
+
+async function changesSince({ repo, tree }: Project, commit: string): Promise<string[]> {
+  const { commitTree } = await import('../../tree/stored.ts');
+  return changedPaths(commitTree(repo, commit, tree), tree);
+}

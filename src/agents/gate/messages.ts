@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../../system/package.ts';
+import { shellQuote } from '../../system/quote.ts';
+import type { Repo } from '../../system/repo.ts';
+import { count, inline, quotedLines, shortList } from '../../system/text.ts';
+import { findProgram } from '../../system/which.ts';
+
+export interface Failure {
+  step: string;
+  output: string;
+}
+
+/** The files that a turn changed, and the steps that have not passed on them. */
+export interface Debt {
+  files: string[];
+  owed: string[];
+  /** Set when the gate ran the checks itself. */
+  failures?: Failure[];
+}
+
+const MOST_STEPS = 12;
+const MOST_FAILURES = 5;
+const MOST_OUTPUT = 4000;
+
+export const LEAVE_ALONE =
+  'Fix what your changes caused, without weakening a check. Leave unrelated work alone: ' +
+  'if a failure is not yours, say so instead of fixing or reverting it.';
+
+export const NOTHING_TO_RUN =
+  'agentguard found no CI check that it can run here, so changes are not verified. See `agentguard plan`.';
+
+export const UNTRUSTED_RUN =
+  'agentguard did not run the checks itself: `gate.run` is not approved for these checks. Run `agentguard trust`.';
+
+/** `npx` is only named where it cannot download anything. */
+function verifyCommand(repo: Repo): string {
+  if (existsSync(join(repo.root, 'node_modules/.bin/agentguard'))) return '`npx agentguard verify`';
+  const program = inline(shellQuote(join(packageRoot, 'dist/cli.cjs')));
+  return findProgram('agentguard') ? '`agentguard verify`' : `\`agentguard verify\` (here: \`node ${program} verify\`)`;
+}
+
+export function failuresText(failures: readonly Failure[]): string {
+  const shown = failures
+    .slice(0, MOST_FAILURES)
+    .map(({ step, output }) => `${inline(step)} failed:\n${quotedLines(output.trim().slice(-MOST_OUTPUT))}`);
+  const others = failures.slice(MOST_FAILURES).map(({ step }) => step);
+  return [...shown, ...(others.length > 0 ? [`Also failed: ${shortList(others, MOST_STEPS)}.`] : [])].join('\n');
+}
+
+export function sendBackText(repo: Repo, { files, owed, failures }: Debt): string {
+  return [
+    `This turn changed ${count(files.length, 'file')}, and the checks have not passed on the result.`,
+    `Changed: ${shortList(files)}`,
+    failures ? failuresText(failures) : `Owed: ${shortList(owed, MOST_STEPS)}`,
+    `Run ${verifyCommand(repo)} before you finish. A scoped run does not count.`,
+    LEAVE_ALONE,
+  ].join('\n');
+}
+
+export function unverifiedNote(repo: Repo, { files, owed, failures }: Debt): string {
+  const steps = shortList(failures?.map(({ step }) => step) ?? owed, MOST_STEPS);
+  return (
+    `agentguard: the changes to ${shortList(files)} are not verified (${failures ? 'failed' : 'owed'}: ${steps}). ` +
+    `Run ${verifyCommand(repo)}.`
+  );
+}
+
+export function unseenNote(repo: Repo, debt: Debt): string {
+  return `${unverifiedNote(repo, debt)} The agent was not sent back, because the start of this turn is not on record.`;
+}

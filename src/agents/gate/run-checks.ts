@@ -1,0 +1,41 @@
+// `gate.run`: the hook runs the checks itself.
+import { isTrusted } from '../../config/trust.ts';
+import { untilInterrupted } from '../../system/interrupt.ts';
+import { Problem } from '../../system/problem.ts';
+import { shortList } from '../../system/text.ts';
+import type { RunResult } from '../../verify/events.ts';
+import { type Project, runnableSteps } from '../../verify/project.ts';
+import { runSteps } from '../../verify/run-steps.ts';
+import { scopeSteps } from '../../verify/scope/scope-steps.ts';
+import { RUN_LIMIT_MS } from '../deadline.ts';
+import { gateRunRequest } from './approval.ts';
+import type { Failure } from './messages.ts';
+
+/** `undefined` when the user has not approved these checks. */
+export async function runIfTrusted(project: Project, mode: 'changed' | 'full'): Promise<Failure[] | undefined> {
+  if (!isTrusted(project.repo, gateRunRequest(project))) return undefined;
+  const steps = mode === 'full' ? runnableSteps(project) : (await scopeSteps(project, {})).steps;
+  const timeUp = AbortSignal.timeout(RUN_LIMIT_MS);
+  // The steps have process groups of their own, and would outlive a hook that the client ends.
+  const result = await untilInterrupted((signal) =>
+    runSteps(project, steps, { signal: AbortSignal.any([signal, timeUp]) }),
+  );
+  if (timeUp.aborted) throw new Problem(`the checks took longer than ${RUN_LIMIT_MS / 1000} s`);
+  return failuresOf(result);
+}
+
+/** Empty only when the run passed. Throws a Problem when it was cut short. */
+export function failuresOf({ ok, interrupted, steps, modified }: RunResult): Failure[] {
+  if (interrupted) throw new Problem('the checks were interrupted');
+  const failures = steps
+    .filter(({ status, allowedToFail }) => (status === 'failed' || status === 'error') && !allowedToFail)
+    .map(({ id, tail, reason, log }) => ({
+      step: id,
+      output: [tail?.trimEnd(), reason, log && `Full log: ${log}`].filter(Boolean).join('\n'),
+    }));
+  if (modified.length > 0) {
+    const output = `These files changed while the checks ran: ${shortList(modified.map(({ path }) => path))}`;
+    failures.push({ step: modified[0]?.steps[0] ?? 'verify', output });
+  }
+  return ok || failures.length > 0 ? failures : [{ step: 'verify', output: 'The run did not pass.' }];
+}

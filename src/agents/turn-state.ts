@@ -1,0 +1,93 @@
+// The life of a turn, as pure functions of plain data.
+import type { BackgroundTask, Delivery, EndEvent } from './events.ts';
+
+export interface TurnState {
+  /** The id of the tree that the turn's changes are measured from. Absent when its start was not seen. */
+  baseline?: string;
+  /** The turn has not had its verdict, so its changes carry over to the next. */
+  open: boolean;
+  /** The gate has had its one send-back. */
+  sentBack: boolean;
+  /** The config had the gate on when the turn began. A turn cannot excuse itself. */
+  gateWasOn: boolean;
+  /** Keys of what the user has been told in this conversation. */
+  told: string[];
+  /** The last stop: the wirings that have delivered it, and when it was answered. */
+  lastStop?: { vias: string[]; answeredAt: number };
+  /** Ids of the background commands that ran at the last stop, and of those that outlived an earlier turn. */
+  commands: { running: string[]; standing: string[] };
+}
+
+export const NO_TURN: TurnState = {
+  open: false,
+  sentBack: false,
+  gateWasOn: false,
+  told: [],
+  commands: { running: [], standing: [] },
+};
+
+/** A client runs all its hooks for one stop within this time. */
+const SAME_STOP_MS = 60_000;
+
+/** A person has typed a prompt. The baseline stays only when the last turn never had its verdict. */
+export function startTurn(state: TurnState, gateIsOn: boolean): TurnState {
+  return {
+    ...state,
+    baseline: state.open ? state.baseline : undefined,
+    open: true,
+    sentBack: false,
+    gateWasOn: gateIsOn,
+    lastStop: undefined,
+    commands: { running: [], standing: state.commands.running },
+  };
+}
+
+/** A new stop can only be called after the last was answered, and comes through a wiring that delivered the last. */
+export function isCopyOfLastStop({ lastStop }: TurnState, { via, calledAt }: Delivery, now: number): boolean {
+  if (!lastStop || lastStop.answeredAt > now) return false;
+  if (calledAt < lastStop.answeredAt) return true;
+  return !lastStop.vias.includes(via) && calledAt - lastStop.answeredAt < SAME_STOP_MS;
+}
+
+export function withCopy(state: TurnState, { via }: Delivery): TurnState {
+  const { lastStop } = state;
+  return lastStop ? { ...state, lastStop: { ...lastStop, vias: [...new Set([...lastStop.vias, via])] } } : state;
+}
+
+/** Whether the verdict must wait. A command that outlived an earlier turn is a server, and is not waited for. */
+export function isUnfinished(state: TurnState, event: EndEvent): boolean {
+  const isAwaited = ({ id }: BackgroundTask): boolean => !state.commands.standing.includes(id);
+  return Boolean(event.aborted || event.error || event.planMode || event.background?.some(isAwaited));
+}
+
+/** `unknown`: the gate waited, or could not check. `unseen`: not verified, but perhaps not this turn's doing. */
+export type GateResult = 'clear' | 'owed' | 'unseen' | 'unknown';
+
+export interface StopOutcome {
+  /** What becomes of the gate's complaint: it goes to the agent, to the user, or nowhere. */
+  audience?: 'agent' | 'user';
+  state: TurnState;
+}
+
+/** The single turn-end decision. While todos send the agent back anyway, owed checks ride along. */
+export function decideStop(
+  state: TurnState,
+  event: EndEvent,
+  found: { gate: GateResult; todosSendBack: boolean; now: number },
+): StopOutcome {
+  const { gate, todosSendBack, now } = found;
+  const toAgent = gate === 'owed' && (!state.sentBack || todosSendBack);
+  const toUser = !toAgent && !todosSendBack && (gate === 'owed' || gate === 'unseen');
+  const running = (event.background ?? []).filter((task) => task.isCommand).map((task) => task.id);
+  return {
+    audience: toAgent ? 'agent' : toUser ? 'user' : undefined,
+    state: {
+      ...state,
+      open: toAgent || todosSendBack || gate === 'unknown',
+      // After a pass, what the todo list still brings about earns a send-back of its own. The list's cap bounds that.
+      sentBack: toAgent || (state.sentBack && !(gate === 'clear' && todosSendBack)),
+      lastStop: { vias: [event.delivery.via], answeredAt: now },
+      commands: { ...state.commands, running },
+    },
+  };
+}

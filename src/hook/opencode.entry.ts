@@ -1,0 +1,1 @@
+export { openCodeHooks } from '../agents/clients/opencode.ts';

@@ -1,0 +1,1 @@
+export { registerWithPi } from '../agents/clients/pi.ts';

@@ -1,0 +1,148 @@
+// Adds our hooks to a client's JSON settings, and takes them out. Everything else stays, comments included.
+import { isDeepStrictEqual } from 'node:util';
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  type Node,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../agents/clients/payload.ts';
+import { Problem } from '../../system/problem.ts';
+import type { SettingsWiring } from './clients.ts';
+
+const OUR_COMMAND = /\.agents\/hooks\/agent"? (claude|codex|cursor|gemini|copilot)\b/;
+const MAX_CHARACTERS = 1 << 20;
+
+function read(file: string, text: string): Fields {
+  const problem = (message: string, offset = 0): Problem => {
+    const lines = text.slice(0, offset).split('\n');
+    const place = { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+    return new Problem(message, { place, next: 'Mend the file; it was left as it is.' });
+  };
+  if (text.length > MAX_CHARACTERS) throw problem('the file is larger than the limit of 1 MiB');
+  const errors: ParseError[] = [];
+  const data: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) throw problem(`broken JSON (${printParseErrorCode(errors[0].error)})`, errors[0].offset);
+  if (!isFields(data)) throw problem('the settings are not a JSON object');
+  const root = parseTree(text) as Node;
+  const hooks = findNodeAtLocation(root, ['hooks']);
+  if (hooks && hooks.type !== 'object' && hooks.type !== 'null')
+    throw problem('"hooks" is not an object', hooks.offset);
+  // A client reads the last of two equal keys, and an edit would change the first.
+  for (const [node, isOfInterest] of [
+    [root, /^hooks$/],
+    [hooks, /^/],
+  ] as const) {
+    const keys = (node?.children ?? []).flatMap((property) => property.children?.[0] ?? []);
+    const twin = keys.find(
+      (key, index) => isOfInterest.test(key.value) && keys.findIndex(({ value }) => value === key.value) < index,
+    );
+    if (twin) throw problem(`the key "${twin.value}" stands twice`, twin.offset);
+  }
+  return JSON.parse(JSON.stringify(data));
+}
+
+function isOurs(entry: unknown): boolean {
+  return OUR_COMMAND.test(textOf(fieldsOf(entry), 'command', 'bash') ?? '');
+}
+
+/** Where our hooks stand in an event's list, last first. A group that holds only ours is given whole. */
+function ourPlaces(entries: unknown): number[][] {
+  return listOf(entries)
+    .flatMap((entry, index) => {
+      const inner = listOf(fieldsOf(entry).hooks);
+      if (isOurs(entry) || (inner.length > 0 && inner.every(isOurs))) return [[index]];
+      return inner.flatMap((hook, position) => (isOurs(hook) ? [[index, position]] : []));
+    })
+    .reverse();
+}
+
+function set(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: '\n' };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
+
+/** Cuts a value out with one comma. The library's removal also takes the comments next to it. */
+function remove(text: string, path: JSONPath): string {
+  const value = findNodeAtLocation(parseTree(text) as Node, path) as Node;
+  const node = value.parent?.type === 'property' ? value.parent : value;
+  const siblings = node.parent?.children ?? [];
+  const commaAfter = (sibling: Node | undefined): number | undefined => {
+    if (!sibling) return undefined;
+    const scanner = createScanner(text, true);
+    scanner.setPosition(sibling.offset + sibling.length);
+    scanner.scan();
+    return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+  };
+  const comma = commaAfter(node) ?? commaAfter(siblings[siblings.indexOf(node) - 1]);
+  // The line break before it goes too, unless a line comment could then swallow what follows.
+  const endsLine = /^,?[ \t]*\n/.test(text.slice(node.offset + node.length));
+  const start = endsLine ? text.slice(0, node.offset).trimEnd().length : node.offset;
+  const edits = [{ offset: start, length: node.offset + node.length - start, content: '' }];
+  return applyEdits(text, comma === undefined ? edits : [...edits, { offset: comma, length: 1, content: '' }]);
+}
+
+function withoutOurs(text: string, event: string, entries: unknown): string {
+  return ourPlaces(entries).reduce(
+    (edited, [index = 0, position]) =>
+      remove(edited, position === undefined ? ['hooks', event, index] : ['hooks', event, index, 'hooks', position]),
+    text,
+  );
+}
+
+function dropEvent(text: string, event: string, entries: unknown): string {
+  const places = ourPlaces(entries);
+  const isAllOurs = places.length > 0 && places.filter((place) => place.length === 1).length === listOf(entries).length;
+  return isAllOurs ? remove(text, ['hooks', event]) : withoutOurs(text, event, entries);
+}
+
+export function hasOurHooks(text: string | undefined): boolean {
+  return /\.agents\\?\/hooks\\?\/agent(\\")? (claude|codex|cursor|gemini|copilot)\b/.test(text ?? '');
+}
+
+/** Gives back `original` itself when its meaning is already right. */
+export function addHooks(wiring: SettingsWiring, original: string | undefined): string {
+  let text = original?.trim() ? original : '{}\n';
+  const settings = read(wiring.path, text);
+  for (const [key, value] of Object.entries(wiring.required ?? {}))
+    if (!(key in settings)) text = set(text, [key], value);
+  if (settings.hooks === null) text = set(text, ['hooks'], {});
+  const present = fieldsOf(settings.hooks);
+  for (const [event, entry] of Object.entries(wiring.hooks)) {
+    const entries = present[event];
+    if (entries != null && !Array.isArray(entries)) {
+      throw new Problem(`hooks.${event} is not a list`, { place: { file: wiring.path }, next: 'Make it one.' });
+    }
+    const isRight = ourPlaces(entries).length === 1 && listOf(entries).some((other) => isDeepStrictEqual(other, entry));
+    if (isRight) continue;
+    text = entries
+      ? set(withoutOurs(text, event, entries), ['hooks', event, -1], entry)
+      : set(text, ['hooks', event], [entry]);
+  }
+  for (const [event, entries] of Object.entries(present)) {
+    if (!Object.hasOwn(wiring.hooks, event)) text = dropEvent(text, event, entries);
+  }
+  return text;
+}
+
+/** `undefined` when nothing of the user's is left in the file. */
+export function removeHooks(wiring: SettingsWiring, original: string): string | undefined {
+  const events = Object.entries(fieldsOf(read(wiring.path, original).hooks));
+  let text = events.reduce((edited, [event, entries]) => dropEvent(edited, event, entries), original);
+  if (text === original) return original;
+  if (/"hooks"\s*:\s*\{\s*\}/.test(text) && isDeepStrictEqual(read(wiring.path, text).hooks, {})) {
+    text = remove(text, ['hooks']);
+  }
+  return text.replace(/\s/g, '') === JSON.stringify(wiring.required ?? {}) ? undefined : text;
+}
+
+export function readSettings(file: string, text: string | undefined): Fields {
+  return text?.trim() ? read(file, text) : {};
+}

@@ -1,0 +1,65 @@
+import { describe, expect, test } from 'vitest';
+import { clientRepo, drive, REAL_CLIENTS, say, sendBacksIn, shell } from './drive.ts';
+
+const EDIT = 'echo "export const b = 2;" | tee src/b.js';
+const VERIFY = 'node_modules/.bin/agentguard verify';
+/** The others show no note when they run headless. */
+const SHOW_NOTES = ['claude', 'gemini', 'opencode', 'pi'];
+
+describe.each(REAL_CLIENTS)('%s', (client) => {
+  // Every client is wired, as in a team's repository: Copilot then runs Claude Code's hooks as well as its own.
+  test('an allowed call, a refused call, one send-back, and the second stop let through', async () => {
+    const repo = clientRepo('all');
+    const script = [
+      shell(client, EDIT),
+      shell(client, 'git commit --no-verify --allow-empty -m bypass'),
+      say('Done.'),
+      shell(client, 'git status'),
+      say('Done again.'),
+    ];
+    const { requests, output } = await drive(repo, client, script, { endsOnNote: true });
+
+    expect(repo.exists('src/b.js'), output).toBe(true);
+    expect(repo.git('log', '-1', '--format=%s')).toBe('wiring');
+    const refusal = repo.cli(['hook', 'portable'], {
+      input: JSON.stringify({ event: 'before-tool', tool: 'shell', input: { command: 'git commit --no-verify' } }),
+    });
+    const reason = JSON.stringify(refusal.json().reason.slice(0, 40)).slice(1, -1);
+    expect(requests[1]).not.toContain(reason);
+    expect(requests[2]).toContain(reason);
+
+    expect(sendBacksIn(requests).map(Boolean), output).toEqual([false, false, false, true, true]);
+    expect(requests[3]).toContain('Changed: src/b.js');
+    expect(requests[3]).toContain('Owed: test');
+    if (SHOW_NOTES.includes(client)) expect(output).toContain('are not verified');
+    expect(repo.cli(['record']).status).toBe(1);
+    expect(repo.cli(['doctor']).output.match(/a hook last ran/g)).toHaveLength(1);
+  });
+
+  test('a clean finish after verify', async () => {
+    const repo = clientRepo(client);
+    const { requests, output } = await drive(repo, client, [shell(client, EDIT), shell(client, VERIFY), say('Done.')]);
+
+    expect(repo.exists('src/b.js'), output).toBe(true);
+    expect(sendBacksIn(requests), `${output}\n${requests.at(-1).slice(-3000)}`).toEqual([0, 0, 0]);
+    expect(output).not.toMatch(/not verified|agentguard (could not|checked nothing)/);
+    expect(repo.cli(['doctor']).output).toContain('a hook last ran');
+    expect(repo.cli(['record', '--json']).json().verified).toBe(true);
+  });
+});
+
+test.each(['opencode', 'pi'])('gate.run feeds a failure back from inside %s', async (client) => {
+  const repo = clientRepo(client, { '.agents/agentguard.yml': 'gate: { run: full }\n' });
+  expect(repo.cli(['trust']).status).toBe(0);
+  const script = [
+    shell(client, 'echo broken > src/a.js'),
+    say('Done.'),
+    shell(client, 'echo 2 > src/a.js'),
+    say('Mended.'),
+  ];
+  const { requests, output } = await drive(repo, client, script);
+
+  expect(sendBacksIn(requests), output).toEqual([0, 0, 1, 1]);
+  expect(requests[2]).toContain('a.js is broken');
+  expect(repo.cli(['record', '--json']).json().verified).toBe(true);
+});
