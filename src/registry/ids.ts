@@ -11,7 +11,7 @@ export function slug(text: string): string {
       .normalize('NFKD')
       .toLowerCase()
       .replace(/\$\{\{.*?\}\}|\p{M}/gu, '')
-      .match(/[a-z0-9_]+/g) ?? [];
+      .match(/[a-z0-9]+/g) ?? [];
   return words.join('-').slice(0, MAX_LENGTH).replace(/-$/, '');
 }
 

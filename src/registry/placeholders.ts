@@ -1,5 +1,3 @@
-import { posix } from 'node:path';
-import { STATE_FOLDER } from '../system/repo.ts';
 import { RUNNER_TEMP, WORKSPACE } from '../workflow/event.ts';
 
 const LATE_OUTPUT = /\$\{\{ steps\.late-(\d+)\.outputs\.([\w-]+) \}\}/g;
@@ -31,9 +29,9 @@ export function mentionsVariable(script: string, name: string): boolean {
   return [...script.matchAll(/\$\{?(\w+)/g)].some(([, mentioned]) => mentioned === name);
 }
 
-/** The runner's folders in a value of `env`, as this machine's. */
+/** The workspace in a value of `env`, as this machine's. `RUNNER_TEMP` is left to the runner, as it differs by run. */
 export function localValue(text: string, root: string): string {
-  return text.replaceAll(WORKSPACE, () => root).replaceAll(RUNNER_TEMP, () => posix.join(root, STATE_FOLDER, 'tmp'));
+  return text.replaceAll(WORKSPACE, () => root);
 }
 
 /** Puts shell variables for the runner's folders and for late variables, quoted so that a space in them is safe. */

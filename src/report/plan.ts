@@ -18,7 +18,7 @@ export function planText(plan: Plan, colors: Colors): string {
   const skipped = plan.steps.filter((step) => step.decision === 'skip');
   const [unchecked, others] = [skipped.filter((step) => step.unchecked), skipped.filter((step) => !step.unchecked)];
   const undecided = plan.steps.filter((step) => step.decision === 'undecided');
-  const owed = running.filter((step) => step.standing?.owed !== false).length;
+  const owed = running.filter((step) => step.standing?.state !== 'passed').length;
   const summary = [
     `${count(running.length, 'step')} to run${owed < running.length ? ` (${owed} owed)` : ''}`,
     `${skipped.length} skipped`,
@@ -69,7 +69,8 @@ function details(step: PlanStep): string[] {
     step.after.length > 0 && `after ${step.after.join(', ')}`,
   ];
   const lines = [facts.filter(Boolean).join('; ')];
-  if (step.standing) lines.push(`${step.standing.owed ? 'owed' : 'reused'}: ${step.standing.reason}`);
+  if (step.standing)
+    lines.push(`${step.standing.state === 'passed' ? 'reused' : step.standing.state}: ${step.standing.reason}`);
   if (step.unchecked) lines.push(`${step.file}:${step.line}`);
   return lines;
 }

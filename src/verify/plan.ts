@@ -1,11 +1,9 @@
-import { loadConfig } from '../config/load.ts';
-import { loadRegistry } from '../registry/load.ts';
 import type { Decision, Step } from '../registry/step.ts';
-import { openRepo } from '../system/repo.ts';
 import type { Kind } from '../tools/kind.ts';
-import { workingTree } from '../tree/working.ts';
+import { openProject } from './project.ts';
 import type { Scope } from './scope/scope.ts';
 import { stepArgv } from './scope/step-argv.ts';
+import { type StepStanding, standing } from './standing.ts';
 
 export interface PlanOptions {
   /** Any folder of the repository. The current one by default. */
@@ -40,7 +38,7 @@ export interface PlanStep {
   /** In a scoped plan: it checks only some files or packages. */
   narrowed?: boolean;
   /** In a full plan, whether a running step's pass is on record, and why or why not. */
-  standing?: { owed: boolean; reason: string };
+  standing?: Pick<StepStanding, 'state' | 'reason'>;
 }
 
 export interface Plan {
@@ -49,12 +47,6 @@ export interface Plan {
   /** The workflow files that a pull request triggers. */
   workflows: string[];
   steps: PlanStep[];
-}
-
-async function openProject(cwd: string) {
-  const repo = openRepo(cwd);
-  const [tree, config] = await Promise.all([workingTree(repo), loadConfig(repo)]);
-  return { repo, tree, config, registry: await loadRegistry({ repo, tree, config }) };
 }
 
 /** Each CI step, whether it runs here, and why. It runs nothing. Listing `files` for a full plan costs Git calls. */
@@ -73,7 +65,12 @@ export async function makePlan(
   const files = listFiles
     ? (await import('../registry/since-base.ts')).changedSinceBase(project.repo, project.tree)
     : [];
-  return { plan: { files, workflows, steps: steps.map(shown) } };
+  const standings = (await standing(project)).steps;
+  const withStanding = (step: Step): PlanStep => {
+    const found = standings.find(({ id }) => id === step.id);
+    return { ...shown(step), standing: found && { state: found.state, reason: found.reason } };
+  };
+  return { plan: { files, workflows, steps: steps.map(withStanding) } };
 }
 
 function shown(step: Step): PlanStep {
