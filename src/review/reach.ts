@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { asRecord, type Files, readJson } from '../shell/files.ts';
 import { nearestPackage, workspacePackages } from '../shell/workspaces.ts';
 import { tryGit } from '../system/git.ts';
+import { globMatcher } from '../system/globs.ts';
 
 const DEPENDENCIES =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[\w.-]+\.lock|go\.(mod|sum|work)|Cargo\.toml|pyproject\.toml|requirements[\w.-]*\.txt|Gemfile|Pipfile|composer\.json|pom\.xml)$/;
@@ -29,7 +29,7 @@ export interface Change {
 }
 
 export function farReaching(change: Change, sharedGlobs: readonly string[] = []): Reach[] {
-  const isConfigured = picomatch([...sharedGlobs], { dot: true });
+  const isConfigured = globMatcher(sharedGlobs);
   const importers = importersOf(change);
   const whyOf = (file: string): string | undefined => {
     if (isConfigured(file)) return 'shared code';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import type { Finding } from '../../system/finding.ts';
+import { globMatcher } from '../../system/globs.ts';
 import type { Repo } from '../../system/repo.ts';
 import { ignoredPaths } from '../../tree/ignored.ts';
 import { readDocument } from '../read.ts';
@@ -44,10 +44,7 @@ export async function checkDocuments(
   extra: Contribution,
   ignore: readonly string[] = [],
 ): Promise<CheckResult> {
-  const isLeftAlone = picomatch(
-    ignore.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
-    { dot: true },
-  );
+  const isLeftAlone = globMatcher(ignore);
   const own = await instructionSources(index);
   const markdownAt = markdownReader(index);
   const documents = new Map<string, Document>();

@@ -35,7 +35,7 @@ function judgeVanished(evidence: PathEvidence, past: NonNullable<PathEvidence['p
   const isRecurring = past.removals > 2;
   if (past.saidThen !== 'nothing') {
     const isLone = !hasFolder(mention) && mention.form !== 'diagram';
-    const isWeak = past.saidThen === 'name' && (wording === 'imagined' || (isLone && mention.shape !== 'file'));
+    const isWeak = past.saidThen === 'name' && (wording !== 'plain' || (isLone && mention.shape !== 'file'));
     return wording === 'absent' || isRecurring || isWeak || (isForeign && isLone) ? 'warning' : 'error';
   }
   if (hasLookalike || evidence.isPlaceholder || (isForeign && !startsInRepository)) return undefined;

@@ -53,7 +53,8 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
     return [...new Set(near.map(({ folder }) => folder).reverse())].slice(0, MAX_CONTEXT_BASES);
   };
   const unresolved: Unresolved[] = [];
-  let [grounded, strange] = [0, 0];
+  let grounded = 0;
+  const strange = new Set<string>();
   for (const mention of mentions) {
     const near = foldersNear(mention.line, mention.headings);
     const spellings = spellingsOf(mention, index, bases);
@@ -67,7 +68,7 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
     } else if (own.length > 0 && !OUTPUT.test(mention.path)) {
       const lookalikes = lookalikesOf(spellings, own, index);
-      if (isTelling(mention) && lookalikes.length === 0) strange++;
+      if (isTelling(mention) && lookalikes.length === 0) strange.add(mention.path);
       if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) continue;
       // Any other base counts only if the first folder of the path is really there.
       const start = mention.path.replace(/^\.?\//, '').split('/')[0] as string;
@@ -80,7 +81,7 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (candidates.length > 0) unresolved.push({ document, mention, candidates, lookalikes });
     }
   }
-  return { unresolved, foldersNear, grounded, strange };
+  return { unresolved, foldersNear, grounded, strange: strange.size };
 }
 
 /** The files of skills that were written for other projects, going by how few of their paths exist here. */

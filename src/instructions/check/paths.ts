@@ -56,9 +56,10 @@ export function judgeMentions(
     const path = past?.path ?? started ?? (candidates[0] as string);
     if (!severity || (mention.form === 'diagram' && isUnderReported(missing, document, path))) continue;
     const code = isSkillResource ? 'missing-resource' : 'missing-path';
-    const message = `${mention.target} ${past ? 'no longer exists' : 'does not exist'}`;
+    const target = mention.form === 'diagram' ? path + (mention.shape === 'folder' ? '/' : '') : mention.target;
+    const message = `${target} ${past ? 'no longer exists' : 'does not exist'}`;
     missing.push({
-      finding: findingIn(document, mention, { code, severity, target: mention.target, message }),
+      finding: findingIn(document, mention, { code, severity, target, message }),
       path,
       past,
     });

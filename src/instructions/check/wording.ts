@@ -1,10 +1,7 @@
 import type { Markdown } from './markdown.ts';
 
-/**
- * What the words around a name say about it.
- * `absent`: it is gone, forbidden or optional. `imagined`: it is an example, or something to make.
- */
-export type Wording = 'plain' | 'imagined' | 'absent';
+/** What the words around a name say about it: it is gone, forbidden or optional; an example; or something to make. */
+export type Wording = 'plain' | 'absent' | 'example' | 'future';
 
 const words = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w-])`, 'i');
 
@@ -18,11 +15,13 @@ const ABSENT = words(
     'when (?:present|available)|optional|optionally|gitignored|git-ignored|untracked|not committed|upstream',
   ].join('|'),
 );
-const IMAGINED = words(
+const EXAMPLE = words(
+  'e\\.g\\.?|i\\.e\\.?|for example|for instance|examples?\\**:|such as|like|say|suppose|hypothetical|bad|wrong|your|their|user.s',
+);
+const FUTURE = words(
   [
-    'e\\.g\\.?|i\\.e\\.?|for example|for instance|examples?\\**:|such as|like|say|suppose|hypothetical|bad|wrong',
     'creates?|creating|created|add an?|new|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?',
-    'will|would|planned|future|proposed|scaffolds?|your|their|user.s',
+    'will|would|planned|future|proposed|scaffolds?',
   ].join('|'),
 );
 const PLACEHOLDER =
@@ -42,8 +41,9 @@ export function wordingAt({ lines }: Markdown, line: number, column: number): Wo
   const sentence = `${before.split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z*`])/).at(-1)}${after.split(/[.!?]\s+(?=[A-Z*`])/)[0]}`;
   const prose = sentence.replace(/`[^`]*`|\S*\/\S*/g, ' ');
   if (ABSENT.test(prose) || /(?<![\w-])(no|not|was|old)\s+[`*]*$/i.test(before)) return 'absent';
-  if (/(--out[\w-]*|\s-o|\s>+|\b(mkdir|touch|tee)\b[^&|;]*|\b(cp|mv) +\S+)[ =]+["']?$/.test(before)) return 'imagined';
-  return IMAGINED.test(prose) || IMAGINED.test(introduction(lines, line)) ? 'imagined' : 'plain';
+  if (/(--out[\w-]*|\s-o|\s>+|\b(mkdir|touch|tee)\b[^&|;]*|\b(cp|mv) +\S+)[ =]+["']?$/.test(before)) return 'future';
+  const context = `${introduction(lines, line)} ${prose}`;
+  return EXAMPLE.test(context) ? 'example' : FUTURE.test(context) ? 'future' : 'plain';
 }
 
 function introduction(lines: readonly string[], line: number): string {

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import type { Bench } from '../support/bench.ts';
 
 const SKILLS = 12;
@@ -18,7 +19,10 @@ export default async function (bench: Bench) {
   ]);
   const repo = bench.synthetic(28_000, { 'AGENTS.md': page(0), ...Object.fromEntries(skills) });
   const { cold } = await bench.compare({
-    cold: { before: () => repo.remove('.agentguard'), run: () => repo.cli(['instructions', 'check']) },
+    cold: {
+      before: () => rmSync(repo.path('.agentguard'), { recursive: true, force: true }),
+      run: () => repo.cli(['instructions', 'check']),
+    },
   });
   bench.report({ name: 'instructions check, 28,000 files, no cache', value: cold, unit: 'ms', atMost: 1000 });
   await bench.againstBareNode('instructions show', repo, () => repo.cli(['instructions', 'show', 'src/p0/m1']), 3);
