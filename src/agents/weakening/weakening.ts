@@ -1,5 +1,15 @@
+import type { Tree } from '../../tree/tree.ts';
+
 export type WeakeningKind =
-  'test-deleted' | 'test-skipped' | 'test-focused' | 'suppression' | 'threshold' | 'ci-step' | 'config';
+  | 'test-deleted'
+  | 'test-skipped'
+  | 'test-focused'
+  | 'suppression'
+  | 'threshold'
+  | 'ci-step'
+  | 'config'
+  /** The change was too large to read in full. */
+  | 'not-compared';
 
 /** One way in which a change made the checks easier to pass. */
 export interface Weakening {
@@ -9,4 +19,85 @@ export interface Weakening {
   line?: number;
   /** One line without the place, such as `skipped the test "adds"`. With `file`, it identifies the finding. */
   message: string;
+}
+
+const MAX_CHARACTERS = 1024 * 1024;
+const MAX_OLD_FILES = 500;
+
+/** A changed file. A side where it does not exist is empty; one that cannot be read is `undefined`. */
+export interface Change {
+  path: string;
+  isNew: boolean;
+  isGone: boolean;
+  /** May start a Git process, so it is asked for only when it matters. */
+  before(): string | undefined;
+  after(): string | undefined;
+}
+
+/** Reads each side of a file at most once, and no more old files than a hook has time for. */
+export class ChangeReader {
+  readonly passedOver: string[] = [];
+  private oldFilesRead = 0;
+  private readonly before: Tree;
+  private readonly after: Tree;
+
+  constructor(before: Tree, after: Tree) {
+    this.before = before;
+    this.after = after;
+  }
+
+  change(path: string): Change {
+    const [isNew, isGone] = [!this.before.files.has(path), !this.after.files.has(path)];
+    return {
+      path,
+      isNew,
+      isGone,
+      before: once(() => (isNew ? '' : this.readOld(path))),
+      after: once(() => (isGone ? '' : textOf(this.after, path))),
+    };
+  }
+
+  private readOld(path: string): string | undefined {
+    if (++this.oldFilesRead <= MAX_OLD_FILES) return textOf(this.before, path);
+    this.passedOver.push(path);
+    return undefined;
+  }
+}
+
+function textOf(tree: Tree, path: string): string | undefined {
+  const text = tree.read(path);
+  return text !== undefined && text.length <= MAX_CHARACTERS ? text.replaceAll('\r\n', '\n') : undefined;
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: [Value] | undefined;
+  return () => {
+    made ??= [make()];
+    return made[0];
+  };
+}
+
+/** Pairs items off by each key in turn, and gives those that found no partner. An `undefined` key pairs with nothing. */
+export function pairOff<Item>(
+  old: readonly Item[],
+  current: readonly Item[],
+  keys: readonly ((item: Item) => string | undefined)[],
+): { lost: Item[]; gained: Item[]; pairs: [Item, Item][] } {
+  const [lost, gained] = [new Set(old), new Set(current)];
+  const pairs: [Item, Item][] = [];
+  for (const keyOf of keys) {
+    const waiting = new Map<string | undefined, Item[]>();
+    for (const item of [...lost].reverse()) {
+      const key = keyOf(item);
+      if (key !== undefined && !waiting.get(key)?.push(item)) waiting.set(key, [item]);
+    }
+    for (const item of gained) {
+      const partner = waiting.get(keyOf(item))?.pop();
+      if (partner === undefined) continue;
+      lost.delete(partner);
+      gained.delete(item);
+      pairs.push([partner, item]);
+    }
+  }
+  return { lost: [...lost], gained: [...gained], pairs };
 }

@@ -1,0 +1,87 @@
+import { firstLine } from '../../system/text.ts';
+import { looserOptions } from './loosening.ts';
+import { type Check, type CheckFile, readChecks } from './read-commands.ts';
+import { type Change, pairOff, type Weakening } from './weakening.ts';
+
+/** One check may replace another of its family, as when a project changes its linter. */
+const FAMILIES = [
+  /test|spec|jest|mocha|\bava\b|phpunit|pest|playwright|cypress|cov/,
+  /tsc|type|mypy|pyright|stan\b|psalm/,
+  /lint|biome|ruff|flake8|clippy|rubocop|vet\b|check/,
+  /fmt|format|prettier|black/,
+  /build|compile/,
+];
+
+interface Compared {
+  change: Change;
+  old: CheckFile;
+  current: CheckFile;
+}
+
+/** Checks that CI, a hook or a script no longer runs, or runs so that they can no longer fail. */
+export function compareCommands(changes: readonly Change[]): Weakening[] {
+  const files = changes.flatMap((change): Compared[] => {
+    const [oldText, text] = [change.before(), change.after()];
+    if (oldText === undefined || text === undefined) return [];
+    const [old, current] = [readChecks(change.path, oldText), readChecks(change.path, text)];
+    // A package that is gone needs no scripts.
+    const isDeletedPackage = change.isGone && change.path.endsWith('.json');
+    return old && current && !isDeletedPackage ? [{ change, old, current }] : [];
+  });
+  const { lost, pairs } = pairOff(
+    files.flatMap(({ old }) => old.checks),
+    files.flatMap(({ current }) => current.checks),
+    [
+      ({ file, owner, text, excuses }) => [file, owner, text, ...excuses].join('\0'),
+      ({ file, owner, text }) => [file, owner, text].join('\0'),
+      ({ file, owner, identity }) => [file, owner, identity].join('\0'),
+      ({ text }) => text,
+      ({ identity }) => identity,
+      (check) => family(check, `${check.file} ${check.owner}`),
+      (check) => family(check, ''),
+    ],
+  );
+  // A check that ran twice and now runs once, as under a matrix, still runs.
+  const running = new Set(files.flatMap(({ current }) => current.checks.map(({ file, text }) => `${file}\0${text}`)));
+  return [
+    ...lost
+      .filter(({ file, text }) => !running.has(`${file}\0${text}`))
+      .map((check) => finding(check, `removed ${label(check)}`)),
+    ...pairs.flatMap(([old, current]) => softened(old, current)),
+    ...files.flatMap(lostTriggers),
+  ];
+}
+
+function family({ identity }: Check, within: string): string | undefined {
+  const index = FAMILIES.findIndex((words) => words.test(identity));
+  return index < 0 ? undefined : `${within} ${index}`;
+}
+
+function label({ file, owner, text }: Check): string {
+  const holder = file.endsWith('.json') ? 'script' : 'job';
+  return `\`${firstLine(text, 80)}\`${owner && ` in the ${holder} "${firstLine(owner, 60)}"`}`;
+}
+
+function finding({ file }: Check, message: string): Weakening {
+  return { kind: file.endsWith('.json') ? 'config' : 'ci-step', file, message };
+}
+
+function softened(old: Check, current: Check): Weakening[] {
+  const excuses = [...new Set(current.excuses)].filter((excuse) => !old.excuses.includes(excuse));
+  const options = old.identity === current.identity ? looserOptions(old.text, current.text) : [];
+  return [
+    ...excuses.map((excuse) => finding(current, `loosened ${label(current)} with ${excuse}`)),
+    ...options.map(({ kind, message }) => ({
+      ...finding(current, `${message}, for ${label(current)}`),
+      ...(kind === 'threshold' && { kind }),
+    })),
+  ];
+}
+
+function lostTriggers({ change, old, current }: Compared): Weakening[] {
+  if (current.checks.length === 0) return [];
+  const checksPullRequests = current.triggers.some((event) => event.startsWith('pull_request'));
+  return old.triggers
+    .filter((event) => !current.triggers.includes(event) && !checksPullRequests)
+    .map((event) => ({ kind: 'ci-step', file: change.path, message: `removed the trigger ${event}` }));
+}

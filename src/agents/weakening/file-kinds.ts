@@ -1,0 +1,60 @@
+// What a file may hold, judged by its path alone.
+
+export type LanguageName = 'javascript' | 'python' | 'rust' | 'go' | 'ruby' | 'php';
+
+const LANGUAGES: [LanguageName, source: RegExp, tests: RegExp][] = [
+  [
+    'javascript',
+    /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/,
+    /[._-](?:test|spec|cy|e2e)(?:-d)?\.\w+$|(?:^|\/)(?:__tests__\/|tests?\/|specs?\/|e2e\/|test(?:-[^/]*)?\.\w+$)/,
+  ],
+  ['python', /\.pyi?$/, /(?:^|\/)(?:test[^/]*|[^/]*_tests?|conftest)\.py$/],
+  ['rust', /\.rs$/, /./],
+  ['go', /\.go$/, /_test\.go$/],
+  ['ruby', /\.rb$/, /_(?:spec|test)\.rb$|(?:^|\/)(?:test_[^/]*|(?:spec|rails|test)_helper)\.rb$/],
+  ['php', /\.php$/, /(?:Test|Cest|Spec)\.php$|(?:^|\/)[Tt]ests?\//],
+];
+
+export function languageOf(path: string): { name: LanguageName; holdsTests: boolean } | undefined {
+  const found = LANGUAGES.find(([, source]) => source.test(path));
+  return found && { name: found[0], holdsTests: found[2].test(path) };
+}
+
+export function roleOf(path: string): string | undefined {
+  const language = languageOf(path);
+  return language && `${language.name} ${language.holdsTests}`;
+}
+
+/** Other people's code, build output and test input. */
+export function isForeign(path: string): boolean {
+  return /(?:^|\/)(?:node_modules|vendor|third_party|dist|_*fixtures?_*|testdata|__generated__)\/|\.min\.js$/.test(
+    path,
+  );
+}
+
+export function holdsCommands(path: string): boolean {
+  return (
+    /^\.github\/(?:workflows\/[^/]+|actions\/.+\/action)\.ya?ml$|^\.husky\/[a-z-]+$/.test(path) ||
+    /^(?:\.gitlab-ci|\.circleci\/config|\.?lefthook|\.pre-commit-config)\.ya?ml$/.test(path) ||
+    /(?:^|\/)(?:package|composer)\.json$/.test(path)
+  );
+}
+
+/** The config file of one checking tool, whose loss is a finding. */
+const TOOL_CONFIG =
+  /^(?:\.?(?:eslint|oxlint|stylelint|jest|vitest|playwright|karma|stryker|mocha|nyc|c8)(?:rc|\.config|\.conf|\.workspace)(?:\.\w+)*|[jt]sconfig(?:\.[\w-]+)*\.json|biome\.jsonc?|\.?(?:ruff|clippy|deny|tarpaulin)\.toml|\.?(?:mypy|pytest)\.ini|\.(?:coveragerc|flake8|simplecov)|\.?pylintrc|pyrightconfig\.json|\.?(?:golangci|rubocop|rubocop_todo|standard|codecov|testcoverage)\.(?:ya?ml|toml|json)|(?:phpunit|psalm)\.xml(?:\.dist)?|phpstan(?:\.dist|-baseline)?\.neon(?:\.dist)?|infection\.json5?(?:\.dist)?|agentguard\.ya?ml)$/;
+/** Files that configure checks among other things. */
+const SHARED_CONFIG =
+  /^(?:package\.json|deno\.jsonc?|pyproject\.toml|Cargo\.toml|setup\.cfg|tox\.ini|(?:vite|next)\.config\.\w+|(?:spec|rails|test)_helper\.rb|\.(?:eslint|prettier|stylelint)ignore)$/;
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function isToolConfig(path: string): boolean {
+  return TOOL_CONFIG.test(nameOf(path));
+}
+
+export function holdsSettings(path: string): boolean {
+  return isToolConfig(path) || SHARED_CONFIG.test(nameOf(path)) || /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);
+}

@@ -1,0 +1,138 @@
+// The checks that a CI file, a hook config or a manifest's scripts run.
+import { parseYamlFile } from '../../config/yaml-file.ts';
+import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { commandsOf } from '../../shell/commands.ts';
+import { asRecord, asStrings } from '../../shell/files.ts';
+import { list } from '../../shell/options.ts';
+
+export interface Check {
+  file: string;
+  /** The job or the script that holds it. */
+  owner: string;
+  /** As written, without wrappers. */
+  text: string;
+  /** What it runs, whatever the package manager and the options: `lint`, `eslint`, `cargo clippy`. */
+  identity: string;
+  /** What keeps it from running, or from failing the build. */
+  excuses: string[];
+}
+
+export interface CheckFile {
+  checks: Check[];
+  /** The events for changes to code that start a workflow. */
+  triggers: string[];
+}
+
+const CHECKING =
+  /test|spec|lint|check|type|tsc|fmt|format|prettier|verif|valid|audit|cov|clippy|vet\b|stan\b|psalm|analy|codeql|scan|e2e|\bci\b/i;
+const NO_CHECKS = new Set(
+  list(`echo printf cd pushd popd ls cat cp mv rm mkdir touch chmod ln export set unset source . true false exit : [ test sleep
+    curl wget tar unzip sed awk grep tee head tail sort tr cut jq env pwd which date read find wc apt apt-get brew pip pip3 gem
+    rustup corepack docker gh git husky`),
+);
+const RUNNERS = list('npm pnpm yarn bun composer turbo nx');
+const TOOLBOXES = list(
+  'cargo go make just rake dotnet deno mix gradle gradlew mvn uv poetry bundle node python python3 php ruff biome',
+);
+const NO_CHECK_VERBS = /^(?:i|install|add|sync|fetch|mod|config|cache|publish|deploy|release|version|clean|setup|)$/;
+const SWALLOWS = /\|\| *(?:true|:|exit 0|echo\b[^;&|\n]*)(?=\s*(?:$|[;)&#]))/;
+
+type Place = Pick<Check, 'file' | 'owner' | 'excuses'>;
+
+/** `undefined` for a broken file, about which nothing can be said. */
+export function readChecks(file: string, text: string): CheckFile | undefined {
+  try {
+    if (file.startsWith('.husky/')) return { checks: checksIn(text, { file, owner: '', excuses: [] }), triggers: [] };
+    if (file.endsWith('.json')) return { checks: scriptChecks(file, JSON.parse(text || '{}')), triggers: [] };
+    const data = asRecord(parseYamlFile(file, text).data) ?? {};
+    const events = asRecord(data.on) ? Object.keys(data.on as object) : asStrings(data.on);
+    const jobs = Object.entries(asRecord(data.jobs) ?? data);
+    return {
+      checks: jobs.flatMap(([owner, job]) => walk(job, { file, owner, excuses: [] })),
+      triggers: events.filter((event) => /^(?:pull_request|push|merge_group)/.test(event)),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+function scriptChecks(file: string, manifest: unknown): Check[] {
+  return Object.entries(asRecord(asRecord(manifest)?.scripts) ?? {})
+    .filter(
+      ([name]) =>
+        CHECKING.test(name) && !/watch|fix|write|update|debug|\bui\b|^(?:format|fmt|prettier)$|gen/.test(name),
+    )
+    .flatMap(([owner, script]) => checksIn(asStrings(script).join('\n'), { file, owner, excuses: [] }));
+}
+
+function walk(node: unknown, above: Place): Check[] {
+  if (Array.isArray(node)) return node.flatMap((item) => walk(item, above));
+  const fields = asRecord(node);
+  if (!fields) return [];
+  const place = { ...above, excuses: [...above.excuses, ...excusesOf(fields)] };
+  const script = asStrings(fields.run ?? fields.script ?? fields.command).join('\n');
+  const isPreCommitHook = place.file.startsWith('.pre-commit');
+  const named = asStrings(isPreCommitHook ? fields.id : fields.uses).map((name) => name.replace(/@.*/, ''));
+  const isCheck = (name: string): boolean =>
+    isPreCommitHook ||
+    name.includes('/workflows/') ||
+    (CHECKING.test(name) && !/checkout|setup|cache|upload/.test(name));
+  return [
+    ...checksIn(script, place),
+    ...named.filter(isCheck).map((name) => ({ ...place, text: name, identity: name })),
+    ...Object.entries(fields).flatMap(([key, child]) =>
+      /^(?:with|env|strategy)$/.test(key) ? [] : walk(child, place),
+    ),
+  ];
+}
+
+function excusesOf(fields: Record<string, unknown>): string[] {
+  const excuses = ['continue-on-error', 'allow_failure', 'skip'].filter(
+    (key) => fields[key] && fields[key] !== 'false',
+  );
+  const condition = String(fields.if ?? '')
+    .replace(/\$\{\{|\}\}/g, '')
+    .trim();
+  if (/^false\b|&& *false$/.test(condition)) return [...excuses, 'if: false'];
+  return /^(?:|true|always\(\)|! *cancelled\(\)|success\(\)(?: *\|\| *failure\(\))?)$/.test(condition)
+    ? excuses
+    : [...excuses, 'a condition'];
+}
+
+function checksIn(script: string, place: Place): Check[] {
+  if (script === '') return [];
+  const source = script.replace(/\$\{\{.{0,300}?\}\}/g, '$EXPRESSION');
+  const commandsIn = (text: string): SimpleCommand[] => commandsOf(text).commands;
+  const lines = source.replaceAll('\\\n', ' ').split('\n');
+  const swallowed = new Set(
+    lines
+      .filter((line) => SWALLOWS.test(line))
+      .flatMap(commandsIn)
+      .map(identityOf),
+  );
+  const ignoresFailure = /^\s*set \+e\b|[;\n]\s*exit 0\s*$/.test(source) ? ['its exit code ignored'] : [];
+  return commandsIn(source).flatMap((command) => {
+    const identity = identityOf(command);
+    const excuses = [...place.excuses, ...ignoresFailure, ...(swallowed.has(identity) ? ['|| true'] : [])];
+    return identity === undefined ? [] : [{ ...place, excuses, identity, text: readable(command.argv.join(' ')) }];
+  });
+}
+
+/** `undefined` for plumbing and set-up. */
+function identityOf(command: SimpleCommand): string | undefined {
+  const program = programOf(command);
+  if (program === 'git' && command.argv.some((word) => /^--(?:exit-code|check|quiet)$/.test(word))) return 'git diff';
+  if (program === '' || NO_CHECKS.has(program)) return undefined;
+  const operands = command.argv
+    .slice(1)
+    .filter(
+      (word, index) =>
+        !/^[-+]|^run$/.test(word) && !/^(?:--filter|-F|-C|--prefix|--cwd)$/.test(command.argv[index] ?? ''),
+    );
+  const [verb = command.argv.includes('--test') ? 'test' : ''] = operands;
+  const isRunner = RUNNERS.includes(program);
+  if (!isRunner && !TOOLBOXES.includes(program)) return verb === 'install' ? undefined : program;
+  const installs = verb === 'ci' && isRunner && !command.argv.includes('run');
+  if (installs || (NO_CHECK_VERBS.test(verb) && (isRunner || verb !== ''))) return undefined;
+  return isRunner ? verb : `${program} ${verb}`;
+}

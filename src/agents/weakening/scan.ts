@@ -1,0 +1,163 @@
+// The tests, skips and suppressions of one source file. Text in strings never counts, nor code in comments.
+import { languageOf } from './file-kinds.ts';
+import { LANGUAGES, type Language } from './languages.ts';
+
+const MAX_BODY = 2000;
+
+export interface Test {
+  file: string;
+  name: string;
+  /** Its start, without white space. */
+  body: string;
+  /** It runs over a table of cases. */
+  isTable: boolean;
+  at: number;
+}
+
+export interface Mark {
+  kind: 'test-skipped' | 'test-focused' | 'suppression';
+  file: string;
+  line: number;
+  /** Such as `it.skip` or `noqa`. */
+  spelling: string;
+  /** The one rule that it suppresses; empty for all of them. */
+  rule: string;
+  /** The name of the test that it marks, or the code around a suppression. */
+  subject: string;
+}
+
+export interface Scan {
+  tests: Test[];
+  marks: Mark[];
+}
+
+interface Source {
+  file: string;
+  text: string;
+  /** `text` with its comments and the inside of its strings blanked. */
+  code: string;
+  comments: { at: number; text: string }[];
+  lineAt(offset: number): number;
+}
+
+export function scanSource(file: string, text: string): Scan {
+  const kind = languageOf(file);
+  if (!kind || text === '') return { tests: [], marks: [] };
+  const language = LANGUAGES[kind.name];
+  const source = lex(file, text, language);
+  const suppressions = findSuppressions(source, language);
+  if (!kind.holdsTests) return { tests: [], marks: suppressions };
+  const tests = findTests(source, language);
+  return { tests, marks: [...findTestMarks(source, language, tests), ...suppressions] };
+}
+
+function lex(file: string, text: string, { lexer }: Language): Source {
+  const comments: Source['comments'] = [];
+  const blank = (part: string): string => part.replace(/[^\n]+/g, (run) => ' '.repeat(run.length));
+  let code = '';
+  for (const { 0: token, 1: comment, index } of text.matchAll(lexer)) {
+    code += text.slice(code.length, index);
+    if (comment) comments.push({ at: index, text: comment });
+    // PHPUnit marks a test in a comment.
+    if (comment) code += /^\/\*\*[\s\S]*@test\b/.test(token) ? '@test'.padEnd(token.length) : blank(token);
+    else code += token.length < 2 ? token : `${token[0]}${blank(token.slice(1, -1))}${token.at(-1)}`;
+  }
+  code += text.slice(code.length);
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  return { file, text, code, comments, lineAt: (offset) => countUpTo(lineStarts, offset) };
+}
+
+/** How many of the sorted `offsets` are at most `limit`. */
+function countUpTo(offsets: readonly number[], limit: number): number {
+  let [low, high] = [0, offsets.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((offsets[middle] ?? 0) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The title of the call that starts at `at`, also after a table as in `it.each([…])('title')`. */
+function titleAt({ text, code }: Source, at: number): { title: string; end: number } | undefined {
+  const call = code.slice(at, at + MAX_BODY);
+  const takesTable = /^[\w.]*\.(?:each|for|skipIf|runIf)\b/.test(call);
+  const start = (takesTable ? /^[\s\S]*?[)`]\s*\(\s*(?=['"`])/ : /^[ \t]*[\w.]+[ (]\s*(?=['"`])/).exec(call)?.[0]
+    .length;
+  const end = start === undefined ? -1 : call.indexOf(call[start] ?? '', start + 1);
+  return start === undefined || end < 0
+    ? undefined
+    : { title: text.slice(at + start + 1, at + end), end: at + end + 1 };
+}
+
+function findTests(source: Source, { test }: Language): Test[] {
+  const { file, text, code } = source;
+  const matches = [...code.matchAll(test)];
+  return matches.flatMap((match, index) => {
+    const at = match.index;
+    const titled = titleAt(source, at);
+    const identifier = match[1] ?? match[2];
+    // Playwright's `test.skip(condition)` is no test.
+    if (!identifier && !titled && /\.(?:skip|fixme)/.test(match[0])) return [];
+    const start = identifier || !titled ? at + match[0].length : titled.end;
+    const body = text.slice(start, Math.min(matches[index + 1]?.index ?? text.length, start + MAX_BODY));
+    const name = identifier ?? titled?.title ?? body.trim().split(/[,\n]/)[0] ?? '';
+    const isTable = /\.each|\.for\b|parametrize|rstest|test_case|dataProvider/i.test(
+      text.slice(Math.max(at - 200, 0), start),
+    );
+    return [{ file, name, body: body.replace(/\s+/g, ' ').trim(), isTable, at }];
+  });
+}
+
+function findTestMarks(source: Source, language: Language, tests: readonly Test[]): Mark[] {
+  const starts = tests.map(({ at }) => at);
+  const around = (at: number): string => tests[countUpTo(starts, at) - 1]?.name ?? '';
+  const ahead = (at: number): string => {
+    const { code } = source;
+    const title = titleAt(source, at)?.title;
+    if (title !== undefined) return title;
+    // A decorator or an attribute belongs to the next definition; anything else to the test around it.
+    if (!/^[@#]/.test(code.slice(code.lastIndexOf('\n', at) + 1, at + 1).trimStart())) return around(at);
+    return /\b(?:def|class|fn) +(\w+)/.exec(code.slice(at, at + MAX_BODY))?.[1] ?? '';
+  };
+  const mark = (kind: Mark['kind'], at: number, spelling: string, subject: string): Mark => ({
+    kind,
+    file: source.file,
+    line: source.lineAt(at),
+    spelling,
+    rule: '',
+    subject,
+  });
+  const inCode = (kind: Mark['kind'], pattern: RegExp | undefined, subjectAt: (at: number) => string): Mark[] =>
+    pattern
+      ? Array.from(source.code.matchAll(pattern), (hit) => mark(kind, hit.index, hit[0], subjectAt(hit.index)))
+      : [];
+  return [
+    ...inCode('test-skipped', language.skipBefore, ahead),
+    ...inCode('test-skipped', language.skipInside, around),
+    ...inCode('test-focused', language.focus, ahead),
+    ...source.comments
+      .filter(({ text }) => language.skipComment && text.match(language.skipComment))
+      .map(({ at, text }) => mark('test-skipped', at, text, '')),
+  ];
+}
+
+function findSuppressions(source: Source, { suppression, suppressionInCode }: Language): Mark[] {
+  const hits = [
+    ...source.comments.flatMap(({ at, text }) => Array.from(text.matchAll(suppression), (hit) => ({ hit, at }))),
+    ...(suppressionInCode ? Array.from(source.code.matchAll(suppressionInCode), (hit) => ({ hit, at: 0 })) : []),
+  ];
+  const lines = hits.length > 0 ? source.code.split('\n') : [];
+  return hits.flatMap(({ hit, at }) => {
+    const [spelling = '', rules = ''] = hit.slice(1).filter((group) => group !== undefined);
+    const line = source.lineAt(at + hit.index);
+    const subject = (lines[line - 1]?.trim() || (lines[line]?.trim() ?? '')).slice(0, 200);
+    const named = rules
+      .split(',')
+      .map((rule) => rule.trim().replace(/:$/, ''))
+      .filter((rule) => rule && rule !== 'reason');
+    return (named.length > 0 ? named : ['']).map(
+      (rule): Mark => ({ kind: 'suppression', file: source.file, line, spelling, rule, subject }),
+    );
+  });
+}
