@@ -1,5 +1,6 @@
 # Written by `agentguard init`. The launchers beside it source this file to find the installed package.
 # It uses shell built-ins where it can, and never downloads anything.
+# shellcheck shell=sh disable=SC2034
 
 is_agentguard() {
   [ -f "$1/dist/hook.cjs" ] && [ -f "$1/assets/hooks/locate.sh" ] && agentguard=$1
