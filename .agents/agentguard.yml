@@ -1,0 +1,2 @@
+# Work lands on main directly.
+protectedBranches: []
