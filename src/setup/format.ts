@@ -1,4 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fixerOf, runFixers } from '../githooks/fixers.ts';
+import type { Task } from '../registry/step.ts';
+import { shellJoin } from '../system/quote.ts';
+import { Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
-import type { Change } from './apply.ts';
+import { openProject, type Project, runnableSteps } from '../verify/project.ts';
+import { narrowTask } from '../verify/scope/narrow-task.ts';
+import { applyChange, type Change } from './apply.ts';
+import { HOOKS_FOLDER, plainText, readForEdit } from './edit.ts';
 
-export async function formatChanges(_repo: Repo, _changes: readonly Change[]): Promise<void> {}
+/** For a formatter that is installed, but that CI does not call in a way that can be given some files. */
+const INSTALLED_FORMATTERS: Record<string, string[]> = {
+  prettier: ['--write', '--ignore-unknown'],
+  biome: ['format', '--write', '--no-errors-on-unmatched', '--files-ignore-unknown=true'],
+};
+
+/** Runs the repository's formatter over what `init` wrote, and keeps the result where it touched only our lines. */
+export async function formatChanges(repo: Repo, changes: readonly Change[]): Promise<void> {
+  const written = changes.filter(({ text }) => text !== undefined);
+  if (written.length === 0) return;
+  try {
+    const project = await openProject(repo.root);
+    const paths = written.map(({ path }) => path);
+    const isComplete = await runFixers(project, formatters(project, paths), repo.root);
+    for (const change of written) if (!isComplete || !keepsUsersLines(repo, change)) applyChange(repo, change);
+  } catch (error) {
+    // A broken workflow or a missing formatter does not stop the wiring; the plan and the hooks will name it.
+    if (!(error instanceof Problem)) throw error;
+  }
+}
+
+function formatters(project: Project, paths: readonly string[]): Task[] {
+  const fromCi = runnableSteps(project)
+    .flatMap(({ tasks }) => tasks.filter((task) => task.kind === 'format' || task.call?.tool === 'biome'))
+    .flatMap((task) => narrowTask(task, paths, project.tree) ?? [])
+    .flatMap((task) => fixerOf(task) ?? []);
+  if (fromCi.length > 0) return fromCi;
+  const isInstalled = (name: string): boolean => existsSync(join(project.repo.root, 'node_modules/.bin', name));
+  const usesBiome = ['biome.json', 'biome.jsonc'].some((name) => project.tree.files.has(name));
+  const name = usesBiome && isInstalled('biome') ? 'biome' : 'prettier';
+  if (!isInstalled(name)) return [];
+  return [
+    {
+      script: shellJoin([name, ...(INSTALLED_FORMATTERS[name] ?? []), ...paths]),
+      shell: ['sh', '{0}'],
+      cwd: '.',
+      env: {},
+      path: ['node_modules/.bin'],
+      kind: 'format',
+      writes: true,
+      readsHistory: false,
+      programs: [name],
+      requires: [name],
+      tools: [name],
+    },
+  ];
+}
+
+function keepsUsersLines(repo: Repo, { path, before = '', text = '' }: Change): boolean {
+  if (path.startsWith(`${HOOKS_FOLDER}/`)) return true;
+  const [ours, formatted] = [plainText(text), readForEdit(repo, path) ?? ''].map((each) => new Set(each.split('\n')));
+  return plainText(before)
+    .split('\n')
+    .every((line) => !ours?.has(line) || formatted?.has(line));
+}

@@ -1,0 +1,20 @@
+import type { RunEvent, RunResult } from '../verify/events.ts';
+import type { Staged } from './stage-fixes.ts';
+
+export type HookEvent =
+  | RunEvent
+  /** These steps need packages that this worktree lacks. */
+  | { type: 'not-installed'; steps: string[] }
+  /** The steps run outside the working tree, which differs from the content in these paths. */
+  | { type: 'scratch'; differing: string[] }
+  | { type: 'fixing'; steps: string[] }
+  | ({ type: 'fixed' } & Staged)
+  | { type: 'checking-push'; commit: string; refs: string[] };
+
+export interface HookOptions {
+  signal: AbortSignal;
+  onEvent(event: HookEvent): void;
+}
+
+/** `undefined` when no step applied. */
+export type HookResult = RunResult | undefined;

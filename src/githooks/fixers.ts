@@ -1,0 +1,43 @@
+import type { Task } from '../registry/step.ts';
+import { inheritedEnvironment } from '../runner/environment.ts';
+import { userPath } from '../runner/search-path.ts';
+import { createTemporaryFolder, startTask } from '../runner/start-task.ts';
+import { fixerArguments } from '../tools/usage.ts';
+import type { Project } from '../verify/project.ts';
+import { isCall, withArguments } from '../verify/scope/with-arguments.ts';
+
+/** The same call in the form that fixes; `undefined` when the tool has none. */
+export function fixerOf(task: Task): Task | undefined {
+  if (!isCall(task)) return undefined;
+  const args = fixerArguments(task.call);
+  return args && withArguments(task, args);
+}
+
+/**
+ * Runs fixers one after another in `folder`, formatters last. Their exit codes say nothing, since a linter that
+ * fixes one finding still fails on the next. False when one was cut short, and may have left a file half written.
+ */
+export async function runFixers(
+  { repo, config }: Pick<Project, 'repo' | 'config'>,
+  fixers: readonly Task[],
+  folder: string,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const temporary = createTemporaryFolder();
+  const workplace = {
+    folder,
+    root: repo.root,
+    inherited: inheritedEnvironment(config),
+    userPath: userPath(repo.root),
+    temporary: temporary.path,
+  };
+  try {
+    for (const task of fixers.toSorted((a, b) => Number(a.kind === 'format') - Number(b.kind === 'format'))) {
+      const { ending } = await startTask(task, workplace, { signal, onOutput() {} });
+      if (ending.type !== 'exited' || ending.code > 127) return false;
+    }
+    return true;
+  } finally {
+    temporary.remove();
+  }
+}

@@ -1,0 +1,48 @@
+import { resolveCommit } from '../system/branches.ts';
+import type { Step } from '../registry/step.ts';
+import { tryGit } from '../system/git.ts';
+import type { Repo } from '../system/repo.ts';
+import { commitTree, indexTree } from '../tree/stored.ts';
+import { type WorkingTree, workingTree } from '../tree/working.ts';
+import { type Project, projectAt } from '../verify/project.ts';
+import { owedSteps } from '../verify/standing.ts';
+import { type PushedRef, parsePushedRefs } from './pushed-refs.ts';
+
+/** Content that is being committed or pushed, and the steps that it has yet to pass. */
+export interface Owed {
+  project: Project & { working: WorkingTree };
+  steps: Step[];
+}
+
+export interface OwedPush extends Owed {
+  commit: string;
+  /** The remote refs that get this commit. */
+  refs: PushedRef[];
+}
+
+export async function owedByIndex(repo: Repo): Promise<Owed> {
+  const working = await workingTree(repo);
+  const project = { ...(await projectAt(repo, indexTree(repo, working), { working })), working };
+  return { project, steps: await owedSteps(project) };
+}
+
+/** One commit at a time, so that each sees the passes of the one before. */
+export async function* owedByPush(repo: Repo, refLines: string): AsyncGenerator<OwedPush> {
+  const byCommit = new Map<string, PushedRef[]>();
+  // Notes, stashes and the like are no project.
+  for (const pushed of parsePushedRefs(refLines).filter(({ ref }) => !/^refs\/(notes|stash|meta|replace)\b/.test(ref))) {
+    const commit = pushed.ref.startsWith('refs/heads/') ? pushed.object : unpublishedCommit(repo, pushed.object);
+    if (commit) byCommit.set(commit, [...(byCommit.get(commit) ?? []), pushed]);
+  }
+  for (const [commit, refs] of byCommit) {
+    const working = await workingTree(repo);
+    const project = { ...(await projectAt(repo, commitTree(repo, commit, working), { working, rev: commit })), working };
+    yield { project, steps: await owedSteps(project), commit, refs };
+  }
+}
+
+/** A tag on a commit that a remote already has sends no content. */
+function unpublishedCommit(repo: Repo, object: string): string | undefined {
+  const commit = resolveCommit(repo, object);
+  return commit && tryGit(repo.root, ['rev-list', '-n', '1', commit, '--not', '--remotes']) !== '' ? commit : undefined;
+}

@@ -1,0 +1,96 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Task } from '../registry/step.ts';
+import { resolveCommit } from '../system/branches.ts';
+import { gitBytes } from '../system/git.ts';
+import { Problem } from '../system/problem.ts';
+import type { Repo } from '../system/repo.ts';
+import { splitRecords } from '../tree/path-bytes.ts';
+import { indexTree } from '../tree/stored.ts';
+import type { PlannedStep, RunResult } from '../verify/events.ts';
+import { narrowTask } from '../verify/scope/narrow-task.ts';
+import type { HookOptions, HookResult } from './events.ts';
+import { fixerOf, runFixers } from './fixers.ts';
+import { type Owed, owedByIndex } from './owed.ts';
+import { runOnContent, storedContent } from './run-on-content.ts';
+import { withScratchCheckout } from './scratch/checkout.ts';
+import { commitSteps, runsBeforeCommit, type StagedPaths } from './select.ts';
+import { type Fix, stageFixes } from './stage-fixes.ts';
+
+/** Checks first and fixes only after a failure, so that clean content costs one run of each tool. */
+export async function preCommit(owed: Owed, options: HookOptions): Promise<HookResult> {
+  const { project } = owed;
+  if (!owed.steps.some((step) => runsBeforeCommit(step, project.config))) return undefined;
+  const staged = stagedPaths(project.repo);
+  if (staged.changed.length === 0) return undefined;
+  const steps = commitSteps(owed.steps, project.config, staged, project.tree);
+  const fixable = steps.filter(({ tasks }) => tasks.some(fixerOf));
+  const first = await check(owed, steps, { ...options, failFast: fixable.length > 0 });
+  if (!first || first.interrupted || !fixable.some((step) => statusIn(first, step) === 'failed')) return first;
+
+  const unsettled = fixable.filter((step) => !['passed', 'reused'].includes(statusIn(first, step) ?? 'reused'));
+  options.onEvent({ type: 'fixing', steps: unsettled.map(({ id }) => id) });
+  // A linter's fix may need formatting, even where the formatter had passed.
+  const tasks = fixable.flatMap((step) => step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'));
+  const fixes = await findFixes(project, tasks, staged.own, options.signal);
+  if (options.signal.aborted) return { ...first, interrupted: true };
+  const fixed = stageFixes(project.repo, fixes);
+  if (fixed.whole.length + fixed.indexOnly.length === 0) return first;
+  options.onEvent({ type: 'fixed', ...fixed });
+
+  const next = await owedByIndex(project.repo);
+  return check(next, commitSteps(next.steps, next.project.config, staged, next.project.tree), options);
+}
+
+function statusIn(result: RunResult, step: PlannedStep): string | undefined {
+  return result.steps.find(({ id }) => id === step.id)?.status;
+}
+
+/** Git reads the index again after the hook, so a `git add` during the checks would slip into the commit. */
+async function check(
+  { project }: Owed,
+  steps: readonly PlannedStep[],
+  options: HookOptions & { failFast?: boolean },
+): Promise<HookResult> {
+  const result = await runOnContent(project, steps, options);
+  if (result?.ok && indexTree(project.repo, project.working).id !== project.tree.id) {
+    throw new Problem('something else was staged while the checks ran', { next: 'Commit again.' });
+  }
+  return result;
+}
+
+function stagedPaths(repo: Repo): StagedPaths {
+  const list = (...args: string[]): string[] => splitRecords(gitBytes(repo.root, args));
+  const since = (commit: string): string[] =>
+    list('diff-index', '--cached', '--name-only', '--no-renames', '--ita-invisible-in-index', '-z', commit, '--');
+  const head = resolveCommit(repo, 'HEAD');
+  const changed = head ? since(head) : list('ls-files', '-z');
+  const merged = resolveCommit(repo, 'MERGE_HEAD');
+  const unlikeTheirs = merged && new Set(since(merged));
+  return { changed, own: unlikeTheirs ? changed.filter((path) => unlikeTheirs.has(path)) : changed };
+}
+
+/** Always in the scratch checkout: a fixer may rewrite any file, and may be killed halfway through one. */
+async function findFixes(
+  project: Owed['project'],
+  tasks: readonly Task[],
+  paths: readonly string[],
+  signal: AbortSignal,
+): Promise<Fix[]> {
+  const fixers = tasks.flatMap((task) => narrowTask(task, paths, project.tree) ?? task).flatMap((task) => fixerOf(task) ?? []);
+  const content = storedContent(project);
+  return withScratchCheckout(project.repo, content, async (checkout) => {
+    const read = (path: string): Buffer | undefined => {
+      const file = join(checkout, path);
+      return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+    };
+    const originals = paths.map((path) => ({ path, staged: content.files.get(path), before: read(path) }));
+    if (!(await runFixers(project, fixers, checkout, signal))) return [];
+    return originals.flatMap(({ path, staged, before }) => {
+      const after = read(path);
+      if (!staged?.startsWith('100') || !before || !after || before.equals(after)) return [];
+      // An emptied file is what a fixer leaves on a full disk.
+      return after.length === 0 && before.toString().trim() !== '' ? [] : [{ path, staged, before, after }];
+    });
+  });
+}

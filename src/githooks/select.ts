@@ -1,0 +1,50 @@
+import type { Config } from '../config/load.ts';
+import type { Step, Task } from '../registry/step.ts';
+import { globMatcher } from '../system/globs.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { PlannedStep } from '../verify/events.ts';
+import { narrowTask } from '../verify/scope/narrow-task.ts';
+
+/** What a commit changes. */
+export interface StagedPaths {
+  /** Every path that differs from HEAD. */
+  changed: string[];
+  /** Those that the author wrote: in a merge, not the ones taken from the other side. */
+  own: string[];
+}
+
+/** Of the history, a check before the commit would see one commit too few. */
+function isQuick({ kind, readsHistory }: Task): boolean {
+  return ['format', 'lint', 'typecheck'].includes(kind) && !readsHistory;
+}
+
+function isWanted(step: Step, config: Config, changed: () => readonly string[]): boolean {
+  const { hook, when } = config.steps?.[step.id] ?? {};
+  return hook !== 'none' && (!when || changed().some(globMatcher(when)));
+}
+
+export function runsBeforeCommit(step: Step, config: Config): boolean {
+  const hook = config.steps?.[step.id]?.hook;
+  return hook ? hook === 'pre-commit' : step.tasks.some(isQuick);
+}
+
+/** Formatters and linters on the staged files, the type check, and whole the steps that config moves here. */
+export function commitSteps(owed: readonly Step[], config: Config, staged: StagedPaths, tree: Tree): PlannedStep[] {
+  return owed.flatMap((step): PlannedStep[] => {
+    if (!runsBeforeCommit(step, config) || !isWanted(step, config, () => staged.changed)) return [];
+    if (config.steps?.[step.id]?.hook) return [step];
+    const last = step.tasks.findLastIndex(isQuick);
+    const tasks = step.tasks.slice(0, last + 1).flatMap((task) => {
+      if (isQuick(task)) return task.kind === 'typecheck' ? task : (narrowTask(task, staged.own, tree) ?? task);
+      // What comes before a quick check may prepare it.
+      return task.kind === 'test' ? [] : task;
+    });
+    if (!tasks.some(isQuick)) return [];
+    const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
+    return [isWhole ? step : { ...step, tasks, narrowed: true }];
+  });
+}
+
+export function pushSteps(owed: readonly Step[], config: Config, changed: () => readonly string[]): Step[] {
+  return owed.filter((step) => isWanted(step, config, changed));
+}

@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
+import { guardBranch } from '../githooks/branch-guard.ts';
+import { owedByIndex, owedByPush } from '../githooks/owed.ts';
+import { currentBranchLine } from '../githooks/pushed-refs.ts';
+import { Problem } from '../system/problem.ts';
+import { openRepo } from '../system/repo.ts';
+
+/** `agentguard hook git <name>`. Resolves to the exit code. Content that owes nothing loads nothing more. */
+export async function runGitHook(name: string, [remote = 'origin']: readonly string[]): Promise<number> {
+  if (!['pre-commit', 'commit-msg', 'pre-push'].includes(name)) {
+    throw new Problem(`there is no Git hook named "${name}"`, { next: 'Use pre-commit, commit-msg or pre-push.' });
+  }
+  const repo = openRepo();
+  const isPush = name === 'pre-push';
+  const refLines = !isPush ? '' : isatty(0) ? currentBranchLine(repo) : readFileSync(0, 'utf8');
+  // The launcher has asked the guard already, before the user's own hooks.
+  const guard = isPush ? ['push', remote] : ['commit'];
+  const refusal = process.env.AGENTGUARD_BRANCH_GUARDED ? 0 : guardBranch(repo, guard, refLines);
+  if (refusal !== 0 || name === 'commit-msg') return refusal;
+
+  if (!isPush) {
+    const owed = await owedByIndex(repo);
+    return owed.steps.length === 0 ? 0 : (await import('./git-checks.ts')).checkCommit(owed);
+  }
+  for await (const owed of owedByPush(repo, refLines)) {
+    const code = owed.steps.length === 0 ? 0 : await (await import('./git-checks.ts')).checkPush(owed);
+    if (code !== 0) return code;
+  }
+  return 0;
+}

@@ -1,0 +1,55 @@
+import type { HookEvent } from '../githooks/events.ts';
+import { shortList } from '../system/text.ts';
+import type { RunResult } from '../verify/events.ts';
+import { createRunReporter } from './run.ts';
+
+export interface HookReporter {
+  onEvent(event: HookEvent): void;
+  finish(result: RunResult): void;
+  stop(): void;
+}
+
+export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 'push'): HookReporter {
+  let run = createRunReporter(stream);
+  let differing: string[] = [];
+  const say = (line: string): void => {
+    run.stop();
+    stream.write(`agentguard: ${line}\n`);
+  };
+  return {
+    onEvent(event) {
+      switch (event.type) {
+        case 'checking-push':
+          return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
+        case 'not-installed':
+          return say(`skipped ${shortList(event.steps)}, because there is no node_modules here. Install the dependencies.`);
+        case 'scratch':
+          differing = event.differing;
+          return say(`the working tree is not what you ${what}, so the checks run in a scratch checkout`);
+        case 'fixing':
+          return say(`trying the fixers of ${shortList(event.steps)}`);
+        case 'fixed':
+          run = createRunReporter(stream);
+          if (event.whole.length > 0) say(`fixed and staged ${shortList(event.whole)}`);
+          if (event.indexOnly.length > 0) say(`fixed in the index alone, as partly staged: ${shortList(event.indexOnly)}`);
+          return;
+        default:
+          return run.onEvent(event);
+      }
+    },
+    finish(result) {
+      run.finish(result);
+      if (result.ok || result.interrupted) return;
+      if (differing.length > 0) {
+        const hint = what === 'commit' ? 'Is a `git add` missing?' : 'Only what is committed counts.';
+        say(`what you ${what} differs from the working tree in ${shortList(differing)}. ${hint}`);
+      }
+      say(`the ${what} is refused.`);
+    },
+    stop: () => run.stop(),
+  };
+}
+
+function shortRef(ref: string): string {
+  return ref.replace(/^refs\/(heads|tags)\//, '');
+}
