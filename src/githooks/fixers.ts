@@ -34,7 +34,7 @@ export async function runFixers(
   try {
     for (const task of fixers.toSorted((a, b) => Number(a.kind === 'format') - Number(b.kind === 'format'))) {
       const { ending } = await startTask(task, workplace, { signal, onOutput() {} });
-      if (ending.type !== 'exited' || ending.code > 127) return false;
+      if ('stopped' in ending || ending.code > 127) return false;
     }
     return true;
   } finally {

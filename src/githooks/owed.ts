@@ -1,5 +1,5 @@
-import { resolveCommit } from '../system/branches.ts';
 import type { Step } from '../registry/step.ts';
+import { resolveCommit } from '../system/branches.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { commitTree, indexTree } from '../tree/stored.ts';
@@ -30,13 +30,18 @@ export async function owedByIndex(repo: Repo): Promise<Owed> {
 export async function* owedByPush(repo: Repo, refLines: string): AsyncGenerator<OwedPush> {
   const byCommit = new Map<string, PushedRef[]>();
   // Notes, stashes and the like are no project.
-  for (const pushed of parsePushedRefs(refLines).filter(({ ref }) => !/^refs\/(notes|stash|meta|replace)\b/.test(ref))) {
+  for (const pushed of parsePushedRefs(refLines).filter(
+    ({ ref }) => !/^refs\/(notes|stash|meta|replace)\b/.test(ref),
+  )) {
     const commit = pushed.ref.startsWith('refs/heads/') ? pushed.object : unpublishedCommit(repo, pushed.object);
     if (commit) byCommit.set(commit, [...(byCommit.get(commit) ?? []), pushed]);
   }
   for (const [commit, refs] of byCommit) {
     const working = await workingTree(repo);
-    const project = { ...(await projectAt(repo, commitTree(repo, commit, working), { working, rev: commit })), working };
+    const project = {
+      ...(await projectAt(repo, commitTree(repo, commit, working), { working, rev: commit })),
+      working,
+    };
     yield { project, steps: await owedSteps(project), commit, refs };
   }
 }

@@ -31,7 +31,9 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
   const unsettled = fixable.filter((step) => !['passed', 'reused'].includes(statusIn(first, step) ?? 'reused'));
   options.onEvent({ type: 'fixing', steps: unsettled.map(({ id }) => id) });
   // A linter's fix may need formatting, even where the formatter had passed.
-  const tasks = fixable.flatMap((step) => step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'));
+  const tasks = fixable.flatMap((step) =>
+    step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'),
+  );
   const fixes = await findFixes(project, tasks, staged.own, options.signal);
   if (options.signal.aborted) return { ...first, interrupted: true };
   const fixed = stageFixes(project.repo, fixes);
@@ -77,7 +79,9 @@ async function findFixes(
   paths: readonly string[],
   signal: AbortSignal,
 ): Promise<Fix[]> {
-  const fixers = tasks.flatMap((task) => narrowTask(task, paths, project.tree) ?? task).flatMap((task) => fixerOf(task) ?? []);
+  const fixers = tasks
+    .flatMap((task) => narrowTask(task, paths, project.tree) ?? task)
+    .flatMap((task) => fixerOf(task) ?? []);
   const content = storedContent(project);
   return withScratchCheckout(project.repo, content, async (checkout) => {
     const read = (path: string): Buffer | undefined => {

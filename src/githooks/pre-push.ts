@@ -23,7 +23,9 @@ function pushedPaths({ project: { repo, tree }, commit, refs }: OwedPush): strin
   return refs.flatMap(({ previous }) => {
     const base = (previous && resolveCommit(repo, previous)) || publishedBase(repo, commit);
     if (!base) return [...tree.files.keys()];
-    return splitRecords(gitBytes(repo.root, ['diff-tree', '-r', '--name-only', '--no-renames', '-z', base, commit, '--']));
+    return splitRecords(
+      gitBytes(repo.root, ['diff-tree', '-r', '--name-only', '--no-renames', '-z', base, commit, '--']),
+    );
   });
 }
 

@@ -23,7 +23,9 @@ export async function runOnContent(
   options: HookOptions & { failFast?: boolean },
 ): Promise<HookResult> {
   const ledger = await Ledger.open(project);
-  const skipped = lacksPackages(project) ? wanted.filter(({ tasks }) => tasks.some((task) => ledger.usesNode(task))) : [];
+  const skipped = lacksPackages(project)
+    ? wanted.filter(({ tasks }) => tasks.some((task) => ledger.usesNode(task)))
+    : [];
   if (skipped.length > 0) options.onEvent({ type: 'not-installed', steps: skipped.map(({ id }) => id) });
   const steps = wanted.filter((step) => !skipped.includes(step) && !ledger.hasPassed(step));
   if (steps.length === 0) return undefined;

@@ -14,9 +14,14 @@ export function checkPush(owed: OwedPush): Promise<number> {
   return reported('push', (options) => prePush(owed, options));
 }
 
-async function reported(what: 'commit' | 'push', check: (options: HookOptions) => Promise<HookResult>): Promise<number> {
+async function reported(
+  what: 'commit' | 'push',
+  check: (options: HookOptions) => Promise<HookResult>,
+): Promise<number> {
   const reporter = createHookReporter(process.stderr, what);
-  const result = await untilInterrupted((signal) => check({ signal, onEvent: reporter.onEvent })).finally(reporter.stop);
+  const result = await untilInterrupted((signal) => check({ signal, onEvent: reporter.onEvent })).finally(
+    reporter.stop,
+  );
   if (!result) return 0;
   reporter.finish(result);
   return exitCodeOf(result);

@@ -25,7 +25,7 @@ export async function runHook([target, ...args]: readonly string[]): Promise<voi
   }
   try {
     if (target !== 'git') throw new Problem(`there is no hook named "${target ?? ''}"`, { next: USAGE });
-    process.exitCode = await (await import('../githooks/run.ts')).runGitHook(args[0] ?? '', args.slice(1));
+    process.exitCode = await (await import('./git.ts')).runGitHook(args[0] ?? '', args.slice(1));
   } catch (error) {
     (await import('./problem.ts')).showProblem(error);
   }

@@ -22,7 +22,9 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
         case 'checking-push':
           return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
         case 'not-installed':
-          return say(`skipped ${shortList(event.steps)}, because there is no node_modules here. Install the dependencies.`);
+          return say(
+            `skipped ${shortList(event.steps)}, because there is no node_modules here. Install the dependencies.`,
+          );
         case 'scratch':
           differing = event.differing;
           return say(`the working tree is not what you ${what}, so the checks run in a scratch checkout`);
@@ -31,7 +33,8 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
         case 'fixed':
           run = createRunReporter(stream);
           if (event.whole.length > 0) say(`fixed and staged ${shortList(event.whole)}`);
-          if (event.indexOnly.length > 0) say(`fixed in the index alone, as partly staged: ${shortList(event.indexOnly)}`);
+          if (event.indexOnly.length > 0)
+            say(`fixed in the index alone, as partly staged: ${shortList(event.indexOnly)}`);
           return;
         default:
           return run.onEvent(event);

@@ -1,7 +1,7 @@
 import type { Change } from '../setup/apply.ts';
 import type { Finding } from '../setup/edit.ts';
 import type { SetupPlan } from '../setup/init.ts';
-import { inline } from '../system/text.ts';
+import { inline, shortList } from '../system/text.ts';
 import type { Colors } from './text.ts';
 
 function verbOf({ before, text }: Change): string {
@@ -23,4 +23,9 @@ export function findingsText(findings: readonly Finding[], colors: Colors): stri
   return findings
     .map(({ level, message, mend }) => `${marks[level]} ${inline(message)}${mend ? `\n  Mend: ${inline(mend)}` : ''}`)
     .join('\n');
+}
+
+export function hookStepsText(beforeCommit: readonly string[]): string {
+  const commit = beforeCommit.length > 0 ? shortList(beforeCommit, 10) : 'only the branch guard';
+  return `Before a commit: ${commit}. Before a push: whatever is still owed.`;
 }

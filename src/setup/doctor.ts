@@ -8,6 +8,7 @@ import { describeError, formatPlace, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { firstLine, shortList } from '../system/text.ts';
 import { ignoredPaths } from '../tree/ignored.ts';
+import { agentFindings } from './agents/index.ts';
 import { type Clone, divertedHooksPath, isLefthookHook, isOurHook, openClone } from './clone.ts';
 import { type Finding, HOOKS_FOLDER } from './edit.ts';
 import { isExecutable } from './install-hooks.ts';
@@ -24,7 +25,7 @@ type Examination = (repo: Repo) => Finding[] | Promise<Finding[]>;
 /** Whether Git will really run our hooks, here and for teammates. Changes nothing. */
 export async function examine(repo: Repo): Promise<Finding[]> {
   if (!isWired(repo)) return [{ level: 'fault', message: 'This repository has no agentguard hooks', mend: INIT }];
-  const examinations: Examination[] = [wiring, config, gitHooks, launcher, lefthookFindings, teammates];
+  const examinations: Examination[] = [wiring, config, gitHooks, launcher, lefthookFindings, teammates, agentFindings];
   const findings: Finding[] = [];
   for (const examination of examinations) {
     try {

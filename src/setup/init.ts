@@ -1,4 +1,5 @@
 import type { Repo } from '../system/repo.ts';
+import { type ClientName, wireAgents, wiredAgents } from './agents/index.ts';
 import { applyChange, type Change, pendingChanges } from './apply.ts';
 import { type Action, openClone } from './clone.ts';
 import { wireConfig } from './config-file.ts';
@@ -20,18 +21,19 @@ export interface SetupPlan {
 
 export interface InitChoices {
   /** Agent clients to wire, beside those that are wired already. */
-  clients: readonly string[];
+  clients: readonly ClientName[];
   starter: boolean;
 }
 
 /** Reads only. Whatever is wrong with a file shows here, before anything is written. */
 export function planInit(repo: Repo, choices: InitChoices): SetupPlan {
-  const clients = choices.clients;
+  const clients = [...new Set([...wiredAgents(repo), ...choices.clients])];
   const starter = choices.starter ? copyStarter(repo) : [];
   const changes = pendingChanges(repo, [
     ...wireGit(repo),
     ...wirePrepare(repo),
     ...wireConfig(repo),
+    ...wireAgents(repo, clients),
     ...starter,
     ...wireInstructions(repo, clients, starter),
   ]);

@@ -1,5 +1,6 @@
 import type { Place } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { wireAgents, wiredAgents } from './agents/index.ts';
 import { type Change, pendingChanges } from './apply.ts';
 import { isWired, wireGit } from './wiring.ts';
 
@@ -12,7 +13,7 @@ export interface StaleWiring {
 /** The committed files that `init` would change. Empty in a repository that has no wiring. */
 export async function findStaleWiring(repo: Repo): Promise<StaleWiring[]> {
   if (!isWired(repo)) return [];
-  return pendingChanges(repo, wireGit(repo)).map((change) => ({
+  return pendingChanges(repo, [...wireGit(repo), ...wireAgents(repo, wiredAgents(repo))]).map((change) => ({
     place: { file: change.path, line: firstDifference(change), column: 1 },
     message: `this part of agentguard's wiring is ${change.before === undefined ? 'missing' : 'out of date'}`,
     next: 'Run `agentguard init`, and commit what it changes.',

@@ -1,5 +1,6 @@
 import { removeScratchCheckouts } from '../githooks/scratch/folders.ts';
 import type { Repo } from '../system/repo.ts';
+import { unwireAgents } from './agents/index.ts';
 import { applyChange, pendingChanges } from './apply.ts';
 import { openClone } from './clone.ts';
 import { unwireConfig } from './config-file.ts';
@@ -14,7 +15,13 @@ import { unwireGit } from './wiring.ts';
 
 /** Takes our entries out of the files as they are now, so it also works in a clone where `init` never ran. */
 export function unwireFiles(repo: Repo): FileEdit[] {
-  return [...unwireGit(repo), ...unwirePrepare(repo), ...unwireConfig(repo), ...unwireInstructions(repo)];
+  return [
+    ...unwireAgents(repo),
+    ...unwireGit(repo),
+    ...unwirePrepare(repo),
+    ...unwireConfig(repo),
+    ...unwireInstructions(repo),
+  ];
 }
 
 export function planUninstall(repo: Repo): SetupPlan {

@@ -60,7 +60,11 @@ test('random edits, partial staging, commits and kills change no unstaged byte',
     const before = snapshot(repo.dir);
     const named = form === 'all' ? Object.keys(files) : form === 'only' ? [edits[0].path] : [];
     const staged = (file: string) => repo.run('git', ['cat-file', 'blob', `:${file}`]).stdout;
-    const offered = Object.keys(files).map((file) => [file, named.includes(file) ? before[file] : staged(file), staged(file)]);
+    const offered = Object.keys(files).map((file) => [
+      file,
+      named.includes(file) ? before[file] : staged(file),
+      staged(file),
+    ]);
 
     const args = form === 'all' ? ['-a'] : named.map((file) => `:(literal)${file}`);
     const status = await commitAndKill(repo, args, killAt);

@@ -107,7 +107,13 @@ describe('it stages what the tools fix', () => {
 
   test('in the index alone for a partly staged file, and never in a file that is not staged', () => {
     const repo = formatted({ 'i.js': 'i();\n', 'old.js': 'old( )' });
-    repo.write({ 'a.js': 'a( 1 )', 'b.js': 'b( 1 )\n', '[id].js': 'id( )', '--fix.js': 'fix( )', 'é x.js': '#!/bin/node\nx( )' });
+    repo.write({
+      'a.js': 'a( 1 )',
+      'b.js': 'b( 1 )\n',
+      '[id].js': 'id( )',
+      '--fix.js': 'fix( )',
+      'é x.js': '#!/bin/node\nx( )',
+    });
     repo.git('add', '-A');
     repo.write({ 'b.js': 'b( 1 )\nunstaged( )\n', 'i.js': 'i( 1 )', 'new.js': 'fresh( )' });
     const before = snapshot(repo.dir);
@@ -132,7 +138,7 @@ describe('it stages what the tools fix', () => {
     expect(repo.git('status', '--porcelain')).toBe('');
   });
 
-  test("in a merge, only in the files that it resolves; and in a rebase", () => {
+  test('in a merge, only in the files that it resolves; and in a rebase', () => {
     const repo = formatted();
     repo.git('switch', '-q', '-c', 'theirs');
     repo.write({ 'a.js': 'theirs();\n', 'b.js': 'b( )' });

@@ -100,13 +100,16 @@ describe('the scratch checkout', () => {
     expect([repo.read('inner/value.txt'), repo.git('tag')]).toEqual(['dirty', '']);
   });
 
-  test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)('holds LFS files whole, and the push takes them along', () => {
-    const repo = wiredRepo(checkWith("equal(fs.readFileSync('big.bin', 'utf8'), 'content');"));
-    repo.git('lfs', 'install', '--local', '--skip-repo');
-    repo.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'big.bin': 'content' });
-    repo.commit();
-    repo.write({ 'big.bin': 'changed' });
-    expect(push(repo, 'work')).toMatchObject({ status: 0 });
-    expect(Object.values(snapshot(join(repo.base, 'origin.git/lfs/objects')))).toContain('content');
-  });
+  test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)(
+    'holds LFS files whole, and the push takes them along',
+    () => {
+      const repo = wiredRepo(checkWith("equal(fs.readFileSync('big.bin', 'utf8'), 'content');"));
+      repo.git('lfs', 'install', '--local', '--skip-repo');
+      repo.write({ '.gitattributes': '*.bin filter=lfs -text\n', 'big.bin': 'content' });
+      repo.commit();
+      repo.write({ 'big.bin': 'changed' });
+      expect(push(repo, 'work')).toMatchObject({ status: 0 });
+      expect(Object.values(snapshot(join(repo.base, 'origin.git/lfs/objects')))).toContain('content');
+    },
+  );
 });

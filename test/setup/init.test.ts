@@ -1,7 +1,16 @@
 import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { barePath, commitUnchecked, LEFTHOOK, NOTING_CHECKS, snapshot, tryCommit, wire, wiredRepo } from '../support/hooks.ts';
+import {
+  barePath,
+  commitUnchecked,
+  LEFTHOOK,
+  NOTING_CHECKS,
+  snapshot,
+  tryCommit,
+  wire,
+  wiredRepo,
+} from '../support/hooks.ts';
 import { CLI, createRepo, type TestRepo, workflow } from '../support/rig.ts';
 
 const everything = (repo: TestRepo) => snapshot(repo.dir, /^(\.agentguard|\.git\/(objects|logs|index)|node_modules)/);
@@ -176,7 +185,10 @@ describe('doctor', () => {
     ['replaced by another tool', (repo) => repo.write({ '.git/hooks/commit-msg': '#!/bin/sh\n' })],
     ['is out of date', (repo) => repo.write({ '.agents/hooks/branch-guard': 'exit 0\n' })],
     ['is missing', (repo) => repo.remove('lefthook.yml')],
-    ['is out of date', (repo) => repo.write({ '.agents/hooks/git': repo.read('.agents/hooks/git').replaceAll('\n', '\r\n') })],
+    [
+      'is out of date',
+      (repo) => repo.write({ '.agents/hooks/git': repo.read('.agents/hooks/git').replaceAll('\n', '\r\n') }),
+    ],
   ])('finds what %s, and init mends it', (words, damage) => {
     const repo = wiredRepo();
     damage(repo);

@@ -44,7 +44,10 @@ test('any config in any style comes back with the same meaning', () => {
     { piped: fc.boolean(), jobs: fc.array(job, { minLength: 1, maxLength: 2 }), commands: fc.record({ c: job }) },
     { requiredKeys: ['piped'] },
   );
-  const config = fc.record({ colors: fc.boolean(), 'pre-commit': hook, 'pre-push': hook }, { requiredKeys: ['colors'] });
+  const config = fc.record(
+    { colors: fc.boolean(), 'pre-commit': hook, 'pre-push': hook },
+    { requiredKeys: ['colors'] },
+  );
   const style = fc.record({
     collectionStyle: fc.constantFrom('block', 'flow'),
     indent: fc.constantFrom(2, 4),
@@ -59,7 +62,24 @@ test('any config in any style comes back with the same meaning', () => {
 });
 
 test('any other text is edited or refused with a Problem', () => {
-  const word = fc.constantFrom('pre-commit:', 'jobs:', '- ', '\n', '  ', '[', ']', '{', '}', '&a ', '*a', '|', '#', 'x', '? ', '---');
+  const word = fc.constantFrom(
+    'pre-commit:',
+    'jobs:',
+    '- ',
+    '\n',
+    '  ',
+    '[',
+    ']',
+    '{',
+    '}',
+    '&a ',
+    '*a',
+    '|',
+    '#',
+    'x',
+    '? ',
+    '---',
+  );
   const property = fc.property(fc.string({ unit: word }), (text) => {
     try {
       remove(add(text));

@@ -16,7 +16,10 @@ export function register(program: Command): void {
   program
     .command('init')
     .description('Install Git hooks that follow the CI workflows, and wire coding agents to them')
-    .option('--agents <list>', 'also wire these clients: claude, codex, cursor, gemini, copilot, opencode, pi')
+    .option(
+      '--agents <list>',
+      'also wire these clients: claude, codex, cursor, gemini, copilot, opencode, pi, all or auto',
+    )
     .option('--starter', 'copy the starter skills and review checks into .agents/')
     .option('--dry-run', 'say what would change, and write nothing')
     .addOption(
@@ -29,12 +32,9 @@ export function register(program: Command): void {
     .action((options: Options) => (options.hooksOnly ? installHooks(options) : init(options)));
 }
 
-async function init({ starter = false, dryRun = false }: Options): Promise<void> {
-  const { applyInit, planInit } = await import('../../setup/init.ts');
-  const repo = openRepo();
-  const plan = planInit(repo, { clients: [], starter });
-  if (!dryRun) await applyInit(repo, plan);
-  print(setupText(plan, dryRun, colorsFor(process.stdout)));
+async function init(options: Options): Promise<void> {
+  const { runInit } = await import('../init.ts');
+  await runInit(openRepo(), options);
 }
 
 /** Every install runs this: in CI, in an image without Git, and where the package is somebody's dependency. */

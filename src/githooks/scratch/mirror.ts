@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { isMissing } from '../../system/files.ts';
 import { pathInside, realPath } from '../../system/inside.ts';
+import { moveRoot } from '../../system/move-root.ts';
 
 /** The user's worktree and the scratch checkout, both absolute. */
 export interface Roots {
@@ -63,16 +64,11 @@ function mirrorFile(roots: Roots, source: string, target: string, wanted: fs.Sta
   if (present) remove(target);
   const bytes = mayDiffer ? fs.readFileSync(source) : undefined;
   if (bytes?.includes(roots.from) && !bytes.includes(0)) {
-    fs.writeFileSync(target, withRootReplaced(bytes.toString(), roots), { mode: wanted.mode });
+    fs.writeFileSync(target, moveRoot(bytes.toString(), roots.from, roots.to), { mode: wanted.mode });
   } else {
     fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
   }
   fs.utimesSync(target, wanted.atimeMs / 1000, wanted.mtimeMs / 1000);
-}
-
-function withRootReplaced(text: string, { from, to }: Roots): string {
-  // `/work/app-tools` is not in `/work/app`.
-  return text.split(from).reduce((done, rest) => done + (/^[\w.-]/.test(rest) ? from : to) + rest);
 }
 
 /** A link into the worktree leads into the checkout instead. Any other keeps its destination. */

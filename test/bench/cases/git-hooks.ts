@@ -24,7 +24,7 @@ export default async function (bench: Bench) {
   for (const [name, { before, args }] of Object.entries(operations)) {
     const times = await bench.compare({
       'with hooks': { before, run: () => repo.git(...args) },
-      'without': { before, run: () => repo.git(...args, '--no-verify') },
+      without: { before, run: () => repo.git(...args, '--no-verify') },
       'node -e 0': () => repo.bareNode(),
     });
     bench.report({

@@ -1,0 +1,73 @@
+import { createInterface } from 'node:readline/promises';
+import { runsBeforeCommit } from '../githooks/select.ts';
+import { planText } from '../report/plan.ts';
+import { problemText } from '../report/problem.ts';
+import { findingsText, hookStepsText, setupText } from '../report/setup.ts';
+import { type Colors, colorsFor } from '../report/text.ts';
+import { detectAgents, parseAgentList } from '../setup/agents/index.ts';
+import { installFindings } from '../setup/doctor.ts';
+import { applyInit, type InitChoices, planInit } from '../setup/init.ts';
+import { isWired } from '../setup/wiring.ts';
+import { Problem } from '../system/problem.ts';
+import type { Repo } from '../system/repo.ts';
+import { makePlan } from '../verify/plan.ts';
+import { openProject, runnableSteps } from '../verify/project.ts';
+import { EXIT, print } from './output.ts';
+
+export interface InitFlags {
+  agents?: string;
+  starter?: boolean;
+  dryRun?: boolean;
+}
+
+export async function runInit(repo: Repo, flags: InitFlags): Promise<void> {
+  const colors = colorsFor(process.stdout);
+  const dryRun = flags.dryRun ?? false;
+  const choices = await choose(repo, flags);
+  const plan = planInit(repo, choices);
+  if (!dryRun) await applyInit(repo, plan);
+  const sections = [await describeChecks(repo, colors), setupText(plan, dryRun, colors)];
+  if (!dryRun && plan.changes.length > 0) {
+    sections.push(findingsText(installFindings(repo), colors));
+    sections.push('Commit these files, on a branch if this one is protected. `agentguard doctor` checks the wiring.');
+    if (!choices.starter && choices.clients.length === 0) {
+      sections.push('`init --agents auto` wires coding agents, and `init --starter` copies skills and review checks.');
+    }
+  }
+  print(sections.filter(Boolean).join('\n\n'));
+}
+
+/** Asks only a person, only the first time, and only what the flags leave open. */
+async function choose(repo: Repo, { agents, starter, dryRun }: InitFlags): Promise<InitChoices> {
+  const choices = { clients: agents === undefined ? [] : parseAgentList(agents, repo), starter: starter ?? false };
+  const isAttended = process.stdin.isTTY && process.stdout.isTTY && !process.env.CI;
+  if (!isAttended || dryRun || agents !== undefined || starter || isWired(repo)) return choices;
+  const detected = detectAgents(repo);
+  return {
+    clients: detected.length > 0 && (await confirm(`Hold ${detected.join(', ')} to the same checks?`)) ? detected : [],
+    starter: await confirm('Copy the starter skills and review checks into .agents/?'),
+  };
+}
+
+function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  terminal.on('SIGINT', () => process.exit(EXIT.interrupted));
+  const ended = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
+  return Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), ended]).then((answer) => {
+    terminal.close();
+    return /^\s*y/i.test(answer);
+  });
+}
+
+/** A broken workflow is worth a word here, and no reason to leave the branch unguarded. */
+async function describeChecks(repo: Repo, colors: Colors): Promise<string> {
+  try {
+    const { plan } = await makePlan({ cwd: repo.root }, { listFiles: false });
+    const project = await openProject(repo.root);
+    const early = runnableSteps(project).filter((step) => runsBeforeCommit(step, project.config));
+    return [planText(plan, colors), hookStepsText(early.map(({ id }) => id))].join('\n');
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return problemText(error, colors);
+  }
+}
