@@ -95,7 +95,7 @@ function checkReferences(
     index,
     new Set([...mentions.flatMap((it) => it.candidates), ...broken.map((it) => it.path)]),
   );
-  const foreign = foreignDocuments(located);
+  const foreign = foreignDocuments(located, history);
   const missing = [
     ...judgeMentions(mentions, history, foreign, index),
     ...broken.flatMap((link) => judgeBrokenLink(link, history.get(link.path), index)),

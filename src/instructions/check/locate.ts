@@ -38,9 +38,8 @@ export interface Located {
   unresolved: Unresolved[];
   /** The folders that the document has named by a line, in the sections above it. Nearest first. */
   foldersNear(line: number, headings: readonly number[]): string[];
-  /** How many of its unmistakable paths exist in the repository, and how many resemble nothing there. */
+  /** How many of its unmistakable paths exist in the repository. */
   grounded: number;
-  strange: number;
 }
 
 export function locateMentions(document: Document, mentions: readonly Mention[], index: FileIndex): Located {
@@ -54,7 +53,6 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
   };
   const unresolved: Unresolved[] = [];
   let grounded = 0;
-  const strange = new Set<string>();
   for (const mention of mentions) {
     const near = foldersNear(mention.line, mention.headings);
     const spellings = spellingsOf(mention, index, bases);
@@ -68,7 +66,6 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
     } else if (own.length > 0 && !OUTPUT.test(mention.path)) {
       const lookalikes = lookalikesOf(spellings, own, index);
-      if (isTelling(mention) && lookalikes.length === 0) strange.add(mention.path);
       if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) continue;
       // Any other base counts only if the first folder of the path is really there.
       const start = mention.path.replace(/^\.?\//, '').split('/')[0] as string;
@@ -81,16 +78,28 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (candidates.length > 0) unresolved.push({ document, mention, candidates, lookalikes });
     }
   }
-  return { unresolved, foldersNear, grounded, strange: strange.size };
+  return { unresolved, foldersNear, grounded };
 }
 
-/** The files of skills that were written for other projects, going by how few of their paths exist here. */
-export function foreignDocuments(located: ReadonlyMap<Document, Located>): Set<Document> {
-  const ofSkills = [...located].filter(([{ kind }]) => kind === 'skill' || kind === 'resource');
-  const total = (home: string, key: 'grounded' | 'strange'): number =>
-    ofSkills.reduce((sum, [document, it]) => sum + (document.home === home ? it[key] : 0), 0);
-  const isForeign = ({ home }: Document): boolean => total(home, 'strange') > Math.max(2, 2 * total(home, 'grounded'));
-  return new Set(ofSkills.map(([document]) => document).filter(isForeign));
+/** The files of skills that were written for other projects, going by how few of their paths are or were here. */
+export function foreignDocuments(
+  located: ReadonlyMap<Document, Located>,
+  history: ReadonlyMap<string, unknown>,
+): Set<Document> {
+  const skills = new Map<string, { documents: Document[]; grounded: number; strange: Set<string> }>();
+  for (const [document, { grounded, unresolved }] of located) {
+    if (document.kind !== 'skill' && document.kind !== 'resource') continue;
+    const skill = skills.get(document.home) ?? { documents: [], grounded: 0, strange: new Set<string>() };
+    skills.set(document.home, skill);
+    skill.documents.push(document);
+    skill.grounded += grounded;
+    for (const { mention, lookalikes, candidates } of unresolved) {
+      const isStrange = isTelling(mention) && lookalikes.length === 0 && !candidates.some((path) => history.has(path));
+      if (isStrange) skill.strange.add(mention.path);
+    }
+  }
+  const foreign = [...skills.values()].filter(({ grounded, strange }) => strange.size > Math.max(2, 2 * grounded));
+  return new Set(foreign.flatMap(({ documents }) => documents));
 }
 
 function isTelling({ path, shape }: Mention): boolean {

@@ -54,6 +54,7 @@ function isFolder(absolute: string, index: FileIndex): boolean {
 function lookUpScript(call: ManagerCall, { argv }: SimpleCommand, site: Site, index: FileIndex): LookUp {
   const [name = ''] = call.operands;
   if (call.verb !== 'run' || !NAME.test(name) || hasOption(call, '--if-present', '-g', '--global')) return 'found';
+  if (call.filters?.some((filter) => !isKnown(filter))) return 'found';
   if (!isFolder(call.cwd, index)) return undefined;
   const packages = targetPackages(call, site);
   const [first] = packages;
@@ -63,7 +64,9 @@ function lookUpScript(call: ManagerCall, { argv }: SimpleCommand, site: Site, in
   if (name === 'start' && index.has(posix.join(first.dir, 'server.js'))) return 'found';
 
   const mustBeScript =
-    call.manager === 'npm' || (call.manager === 'pnpm' && argv.includes('run')) || name.includes(':');
+    call.manager === 'npm' ||
+    (call.manager === 'pnpm' && argv.slice(0, argv.indexOf(name)).includes('run')) ||
+    name.includes(':');
   const dependencies = [...packages, readPackage(index, '.')].flatMap((one) => one?.dependencies ?? []);
   if (!mustBeScript && isInstalledProgram(name, dependencies)) return 'found';
   // An option that we do not know may have taken the name as its value.
@@ -105,6 +108,6 @@ function lookUpTarget(command: SimpleCommand, site: Site, index: FileIndex): Loo
   if (open(withoutGoals, site)?.gap?.includes(' includes ') || /^(\.DEFAULT *:|%+ *:)/m.test(text ?? ''))
     return 'found';
   if (new RegExp(`^mod\\??\\s+${name}\\b`, 'm').test(text ?? '')) return 'found';
-  const known = text?.match(/^[\w-]+(?=[^\n=]*:(?!=))/gm) ?? [];
+  const known = text?.match(/^[\w-]+(?=(?![\w-]| *[:?+]?=).*:(?!=))/gm) ?? [];
   return { code: 'missing-target', name, owner: file, known, isSure: !/^\$[({][^\n=]*:(?!=)/m.test(text ?? '') };
 }

@@ -78,7 +78,7 @@ function severityOf(
   const isOtherManager =
     lacking.code === 'missing-script' && managerAt(index, document.home).manager !== programOf(call.command);
   if (isSkill && (isGeneric || isOtherManager)) return isGeneric && isOtherManager ? undefined : 'warning';
-  return lacking.isSure && wording !== 'example' ? 'error' : 'warning';
+  return lacking.isSure && (wording !== 'example' || call.visited.length > 0) ? 'error' : 'warning';
 }
 
 function describe(document: Document, call: Call, { code, name, owner, known }: Lacking, severity: Severity): Finding {
