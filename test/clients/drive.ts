@@ -40,7 +40,7 @@ export async function drive(repo, client, script, options = {}) {
   return { requests, output: ended.output };
 }
 
-/** How many of agentguard's send-backs each request holds. */
+/** How many of agentguard's send-backs each request holds. Claude Code quotes each a second time, as a hook's error. */
 export function sendBacksIn(requests) {
-  return requests.map((body) => body.split('[agentguard] ').length - 1);
+  return requests.map((body) => body.split(/(?<!": )\[agentguard\] /).length - 1);
 }

@@ -1,5 +1,6 @@
 // Repositories wired for coding agents, and stand-ins that call the wiring as each client does.
 import * as fs from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createRepo, PROJECT, type TestRepo, workflow } from './rig.ts';
 
@@ -20,7 +21,12 @@ export function agentRepo(agents: string, files = {}, env = {}, name = 'repo') {
   const repo = createRepo({ ...CHECKED, ...files }, { name });
   Object.assign(repo.env, env);
   fs.mkdirSync(repo.path('node_modules/.bin'), { recursive: true });
-  fs.symlinkSync(PROJECT, repo.path('node_modules/agentguard'));
+  // A copy, since some clients refuse a command that leads out of the repository.
+  for (const name of ['package.json', 'dist', 'assets']) {
+    fs.cpSync(join(PROJECT, name), repo.path(`node_modules/agentguard/${name}`), { recursive: true });
+  }
+  const lefthook = `node_modules/lefthook-${process.platform}-${process.arch}`;
+  fs.symlinkSync(join(PROJECT, lefthook), repo.path(lefthook));
   fs.symlinkSync('../agentguard/dist/cli.cjs', repo.path('node_modules/.bin/agentguard'));
   const init = repo.cli(['init', '--agents', agents]);
   if (init.status !== 0) throw new Error(init.output);

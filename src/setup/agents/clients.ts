@@ -31,7 +31,7 @@ export interface LoaderWiring extends ClientFacts {
 type EventType = AgentEvent['type'];
 
 const GIT_ROOT = '$(git rev-parse --show-toplevel)';
-const NO_LAUNCHER = `agentguard checked nothing, because ${LAUNCHER} did not run.`;
+const NO_LAUNCHER = `agentguard did not run: ${LAUNCHER} is missing.`;
 
 /** Exits 0 even without the launcher, as in a worktree of an older branch. */
 function command(client: ClientName, event: EventType, root: string): string {
@@ -46,7 +46,10 @@ function group(client: ClientName, event: EventType, matcher?: string): object {
   // Claude Code runs a hook wherever the agent has changed to, which may be outside the repository.
   const root = client === 'claude' ? `\${CLAUDE_PROJECT_DIR:-${GIT_ROOT}}` : GIT_ROOT;
   const timeout = seconds(event) * (client === 'gemini' ? 1000 : 1);
-  return { ...(matcher && { matcher }), hooks: [{ type: 'command', command: command(client, event, root), timeout }] };
+  // Gemini lists a hook by its name, or else by its whole command.
+  const name = client === 'gemini' && { name: `agentguard-${event}` };
+  const hook = { ...name, type: 'command', command: command(client, event, root), timeout };
+  return { ...(matcher && { matcher }), hooks: [hook] };
 }
 
 function copilotHook(event: EventType): object {
