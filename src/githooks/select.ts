@@ -14,8 +14,10 @@ export interface StagedPaths {
 }
 
 /** Of the history, a check before the commit would see one commit too few. */
-function isQuick({ kind, readsHistory }: Task): boolean {
-  return ['format', 'lint', 'typecheck'].includes(kind) && !readsHistory;
+function quickTasks(step: Step): Task[] {
+  const isQuick = (kind: string): boolean => ['format', 'lint', 'typecheck'].includes(kind);
+  // The repository's own program is of no known kind, and goes by the name of its step.
+  return step.tasks.filter(({ kind, readsHistory }) => isQuick(kind === 'check' ? step.kind : kind) && !readsHistory);
 }
 
 function isWanted(step: Step, config: Config, changed: () => readonly string[]): boolean {
@@ -25,7 +27,7 @@ function isWanted(step: Step, config: Config, changed: () => readonly string[]):
 
 export function runsBeforeCommit(step: Step, config: Config): boolean {
   const hook = config.steps?.[step.id]?.hook;
-  return hook ? hook === 'pre-commit' : step.tasks.some(isQuick);
+  return hook ? hook === 'pre-commit' : quickTasks(step).length > 0;
 }
 
 /** Formatters and linters on the staged files, the type check, and whole the steps that config moves here. */
@@ -33,13 +35,16 @@ export function commitSteps(owed: readonly Step[], config: Config, staged: Stage
   return owed.flatMap((step): PlannedStep[] => {
     if (!runsBeforeCommit(step, config) || !isWanted(step, config, () => staged.changed)) return [];
     if (config.steps?.[step.id]?.hook) return [step];
-    const last = step.tasks.findLastIndex(isQuick);
-    const tasks = step.tasks.slice(0, last + 1).flatMap((task) => {
-      if (isQuick(task)) return task.kind === 'typecheck' ? task : (narrowTask(task, staged.own, tree) ?? task);
-      // What comes before a quick check may prepare it.
-      return task.kind === 'test' ? [] : task;
-    });
-    if (!tasks.some(isQuick)) return [];
+    const quick = quickTasks(step);
+    const onStaged = new Map(
+      quick.map((task) => [task, (task.kind !== 'typecheck' && narrowTask(task, staged.own, tree)) || [task]]),
+    );
+    const last = step.tasks.findLastIndex((task) => onStaged.get(task)?.length);
+    if (last === -1) return [];
+    // What comes before a quick check may prepare it.
+    const tasks = step.tasks
+      .slice(0, last + 1)
+      .flatMap((task) => onStaged.get(task) ?? (task.kind === 'test' ? [] : task));
     const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
     return [isWhole ? step : { ...step, tasks, narrowed: true }];
   });
