@@ -40,10 +40,12 @@ export default async function (bench: Bench) {
   await measure('guard, a command', 2, tool('Bash', { command: 'git status && npm test | tail -5' }));
   await measure('guard, a refused command', 2, tool('Bash', { command: 'git commit --no-verify' }, /"deny"/));
   await measure('guard, an edit', 2, tool('Edit', { file_path: 'src/p0/m0/f1.js', old_string: '1', new_string: '2' }));
+  start();
   await measure('turn start', 3, start, () => {
-    stop();
     edit();
     repo.cli(['verify']);
+    stop();
+    edit();
   });
   await measure('turn end, nothing changed', 3, () => stop(), start);
   await measure(
