@@ -1,6 +1,3 @@
-import { lstatSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Task } from '../registry/step.ts';
 import { resolveCommit } from '../system/branches.ts';
 import { gitBytes } from '../system/git.ts';
 import { Problem } from '../system/problem.ts';
@@ -8,14 +5,13 @@ import type { Repo } from '../system/repo.ts';
 import { splitRecords } from '../tree/path-bytes.ts';
 import { indexTree } from '../tree/stored.ts';
 import type { PlannedStep, RunResult } from '../verify/events.ts';
-import { narrowTask } from '../verify/scope/narrow-task.ts';
 import type { HookOptions, HookResult } from './events.ts';
-import { fixerOf, runFixers } from './fixers.ts';
+import { findFixes } from './find-fixes.ts';
+import { fixerOf } from './fixers.ts';
 import { type Owed, owedByIndex } from './owed.ts';
-import { runOnContent, storedContent } from './run-on-content.ts';
-import { withScratchCheckout } from './scratch/checkout.ts';
+import { runOnContent } from './run-on-content.ts';
 import { commitSteps, runsBeforeCommit, type StagedPaths } from './select.ts';
-import { type Fix, stageFixes } from './stage-fixes.ts';
+import { stageFixes } from './stage-fixes.ts';
 
 /** Checks first and fixes only after a failure, so that clean content costs one run of each tool. */
 export async function preCommit(owed: Owed, options: HookOptions): Promise<HookResult> {
@@ -30,11 +26,7 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
 
   const unsettled = fixable.filter((step) => !['passed', 'reused'].includes(statusIn(first, step) ?? 'reused'));
   options.onEvent({ type: 'fixing', steps: unsettled.map(({ id }) => id) });
-  // A linter's fix may need formatting, even where the formatter had passed.
-  const tasks = fixable.flatMap((step) =>
-    step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'),
-  );
-  const fixes = await findFixes(project, tasks, staged.own, options.signal);
+  const fixes = await findFixes(project, { fixable, unsettled, paths: staged.own }, options.signal);
   if (options.signal.aborted) return { ...first, interrupted: true };
   const fixed = stageFixes(project.repo, fixes);
   if (fixed.whole.length + fixed.indexOnly.length === 0) return first;
@@ -70,31 +62,4 @@ function stagedPaths(repo: Repo): StagedPaths {
   const merged = resolveCommit(repo, 'MERGE_HEAD');
   const unlikeTheirs = merged && new Set(since(merged));
   return { changed, own: unlikeTheirs ? changed.filter((path) => unlikeTheirs.has(path)) : changed };
-}
-
-/** Always in the scratch checkout: a fixer may rewrite any file, and may be killed halfway through one. */
-async function findFixes(
-  project: Owed['project'],
-  tasks: readonly Task[],
-  paths: readonly string[],
-  signal: AbortSignal,
-): Promise<Fix[]> {
-  const fixers = tasks
-    .flatMap((task) => narrowTask(task, paths, project.tree) ?? task)
-    .flatMap((task) => fixerOf(task) ?? []);
-  const content = storedContent(project);
-  return withScratchCheckout(project.repo, content, async (checkout) => {
-    const read = (path: string): Buffer | undefined => {
-      const file = join(checkout, path);
-      return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
-    };
-    const originals = paths.map((path) => ({ path, staged: content.files.get(path), before: read(path) }));
-    if (!(await runFixers(project, fixers, checkout, signal))) return [];
-    return originals.flatMap(({ path, staged, before }) => {
-      const after = read(path);
-      if (!staged?.startsWith('100') || !before || !after || before.equals(after)) return [];
-      // An emptied file is what a fixer leaves on a full disk.
-      return after.length === 0 && before.toString().trim() !== '' ? [] : [{ path, staged, before, after }];
-    });
-  });
 }

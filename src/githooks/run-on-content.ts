@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../system/attempt.ts';
 import { resolveCommit } from '../system/branches.ts';
+import { moveRoot } from '../system/move-root.ts';
 import { Problem } from '../system/problem.ts';
 import { listCommit, listIndex } from '../tree/git-listing.ts';
 import { changedPaths } from '../tree/tree.ts';
-import type { PlannedStep, RunResult } from '../verify/events.ts';
+import type { PlannedStep } from '../verify/events.ts';
 import { Ledger } from '../verify/ledger.ts';
 import { preflight } from '../verify/preflight.ts';
-import { type Project, projectAt } from '../verify/project.ts';
+import { type Project, projectAt, TreeChanged } from '../verify/project.ts';
 import { runSteps } from '../verify/run-steps.ts';
 import type { HookOptions, HookResult } from './events.ts';
 import type { Owed } from './owed.ts';
@@ -31,14 +32,22 @@ export async function runOnContent(
   if (steps.length === 0) return undefined;
 
   const inPlace = await indistinguishable(project, ledger, steps);
-  if (inPlace) return runSteps(inPlace, steps, options);
+  try {
+    if (inPlace) return await runSteps(inPlace, steps, options);
+  } catch (error) {
+    if (!(error instanceof TreeChanged)) throw error;
+  }
   await preflight(ledger, steps);
   options.onEvent({ type: 'scratch', differing: changedPaths(project.tree, project.working) });
-  return withScratchCheckout(
-    project.repo,
-    storedContent(project),
-    (checkout): Promise<RunResult> => runSteps(project, steps, { ...options, checkout }),
-  );
+  return withScratchCheckout(project.repo, storedContent(project), async (checkout) => {
+    const result = await runSteps(project, steps, { ...options, checkout });
+    // A path in a failure should open the user's file, not the copy.
+    const moved = result.steps.map((step) => ({
+      ...step,
+      tail: step.tail && moveRoot(step.tail, checkout, project.repo.root),
+    }));
+    return { ...result, steps: moved };
+  });
 }
 
 /** Git's own entries for the content, without what a sparse checkout leaves out or `git add -N` only announces. */

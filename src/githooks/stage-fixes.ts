@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { temporaryName } from '../system/files.ts';
-import { git, gitBytes } from '../system/git.ts';
+import { git, gitBytes, tryGit } from '../system/git.ts';
 import { realPathInside } from '../system/inside.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
@@ -37,6 +37,10 @@ export function stageFixes(repo: Repo, fixes: readonly Fix[]): Staged {
   const realIndex = heldIndex(repo);
   if (realIndex) updateIndex(repo, applied, { GIT_INDEX_FILE: realIndex });
   const whole = applied.filter((fix) => replaceWorkingCopy(repo, fix)).map(({ path }) => path);
+  // Until then, plumbing such as `diff-index` would take the fixed files for changed ones.
+  for (const env of whole.length === 0 ? [] : [{}, ...(realIndex ? [{ GIT_INDEX_FILE: realIndex }] : [])]) {
+    tryGit(repo.root, ['update-index', '-q', '--refresh'], { env });
+  }
   return { whole, indexOnly: applied.map(({ path }) => path).filter((path) => !whole.includes(path)) };
 }
 

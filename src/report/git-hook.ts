@@ -41,7 +41,8 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
       }
     },
     finish(result) {
-      run.finish(result);
+      // A commit runs only some steps, so the list of what else went unchecked belongs to the push.
+      run.finish(what === 'commit' ? { ...result, notChecked: [], blindSpots: [] } : result);
       if (result.ok || result.interrupted) return;
       if (differing.length > 0) {
         const hint = what === 'commit' ? 'Is a `git add` missing?' : 'Only what is committed counts.';

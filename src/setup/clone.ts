@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readTextFile } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
+import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 
 /** Where one clone keeps its hooks. All its worktrees share them. */
@@ -19,6 +20,20 @@ export interface Clone {
 export interface Action {
   summary: string;
   run(): void;
+}
+
+export function runActions(actions: readonly Action[]): void {
+  for (const { summary, run } of actions) {
+    try {
+      run();
+    } catch (error) {
+      const code = errorCode(error);
+      if (!code) throw error;
+      throw new Problem(`could not ${summary.split(';')[0]} (${code})`, {
+        next: "Run the command again where it can write to the Git folder, outside an agent's sandbox.",
+      });
+    }
+  }
 }
 
 export interface HooksPath {

@@ -14,7 +14,7 @@ import { type Finding, HOOKS_FOLDER } from './edit.ts';
 import { isExecutable } from './install-hooks.ts';
 import { configuredHooks } from './lefthook-file.ts';
 import { lefthookFindings } from './lefthook-health.ts';
-import { dependsOnAgentguard, installsHooks, readManifest } from './prepare-script.ts';
+import { dependsOnAgentguard, installsHooks, readManifest, usesModernYarn } from './prepare-script.ts';
 import { findStaleWiring } from './stale.ts';
 import { isWired, wireGit } from './wiring.ts';
 
@@ -86,11 +86,19 @@ function faultOfHook(clone: Clone, hook: string): string | undefined {
 function launcher(repo: Repo): Finding[] {
   const script = '. "$1"; if locate_agentguard "$PWD"; then echo "$agentguard"; else echo "$missing"; exit 1; fi';
   const locate = join(packageRoot, 'assets/hooks/locate.sh');
-  const { status, stdout } = spawnSync('sh', ['-c', script, 'sh', locate], { cwd: repo.root, encoding: 'utf8' });
+  const { status, stdout } = spawnSync('sh', ['-c', script, 'sh', locate], {
+    cwd: repo.root,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const answer = firstLine(stdout ?? 'sh is not on PATH', 200);
   if (status === 0) return [{ level: 'ok', message: `The hooks use agentguard at ${answer}` }];
   return [
-    { level: 'fault', message: `The hooks skip the checks, because ${answer}`, mend: `Mend that, then: ${INIT}` },
+    {
+      level: 'fault',
+      message: `The hooks skip the checks, because ${answer}`,
+      mend: 'Install the dependencies, and put node on the PATH that Git is started with.',
+    },
   ];
 }
 
@@ -112,6 +120,9 @@ export function installFindings(repo: Repo): Finding[] {
   const warning = (message: string, mend: string): Finding[] => [{ level: 'warning', message, mend }];
   if (!manifest) return warning('With no package.json, no install brings the hooks', `Each clone runs: ${INIT}`);
   if (!installsHooks(manifest)) return warning('No script in package.json installs the hooks for teammates', INIT);
+  if (usesModernYarn(repo, manifest) && !String(manifest.scripts?.postinstall).includes(INIT)) {
+    return warning('Yarn 2 and later do not run the prepare script on install', `Each clone runs: yarn ${INIT}`);
+  }
   if (dependsOnAgentguard(manifest)) return [];
   return warning(
     'package.json does not depend on agentguard, so only teammates who have it get the hooks',

@@ -1,7 +1,7 @@
 import type { Repo } from '../system/repo.ts';
 import { type ClientName, wireAgents, wiredAgents } from './agents/index.ts';
 import { applyChange, type Change, pendingChanges } from './apply.ts';
-import { type Action, openClone } from './clone.ts';
+import { type Action, openClone, runActions } from './clone.ts';
 import { wireConfig } from './config-file.ts';
 import { formatChanges } from './format.ts';
 import { planInstall } from './install-hooks.ts';
@@ -50,5 +50,5 @@ export async function applyInit(repo: Repo, { changes, actions }: SetupPlan): Pr
   for (const change of changes) applyChange(repo, change);
   await formatChanges(repo, changes);
   noteChanges(repo, changes, wired);
-  for (const action of actions) action.run();
+  runActions(actions);
 }

@@ -76,7 +76,7 @@ function refreshLocalFiles(clone: Clone): Action[] {
 /** Writing through the link would change the folder behind it, which is often committed. */
 function moveLinkAside(clone: Clone): Action {
   return {
-    summary: '.git/hooks is a link: make it a folder, and keep running the hooks behind the link',
+    summary: 'turn the link .git/hooks into a folder; the hooks behind it keep running',
     run: () => moveAside(clone.hooks, clone.aside),
   };
 }

@@ -34,6 +34,7 @@ export function lefthookFindings(repo: Repo): Finding[] {
   const { status, stdout, stderr } = spawnSync(binary, ['dump', '--format', 'json'], {
     cwd: repo.root,
     encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
   if (status !== 0 || !stdout.startsWith('{')) {
     const message = `lefthook cannot read its config: ${firstLine(`${stderr ?? ''}${stdout ?? ''}`, 200)}`;
@@ -64,6 +65,6 @@ function skipFindings(name: string, hook: Hook = {}): Finding[] {
   if (hook.skip === true || job.skip === true || hook.exclude_tags?.includes(OUR_JOB)) {
     return [{ level: 'fault', message: `The lefthook config turns the ${name} checks off`, mend }];
   }
-  const isConditional = [hook.skip, hook.only, job.skip, job.only].some(Boolean);
+  const isConditional = job.skip || job.only;
   return isConditional ? [{ level: 'warning', message: `The lefthook config skips some ${name} checks`, mend }] : [];
 }

@@ -47,10 +47,13 @@ export function withoutInstallCommand(script: string): string {
   return script === COMMAND ? '' : script.replace(` && (${COMMAND})`, '').replace(`(${COMMAND}) && `, '');
 }
 
+export function usesModernYarn(repo: Repo, manifest: Manifest): boolean {
+  return /^yarn@(?!1\.)/.test(manifest.packageManager ?? '') || readForEdit(repo, '.yarnrc.yml') !== undefined;
+}
+
 /** Yarn 2 and later never run `prepare` on install. `postinstall` would run for a published package's users too. */
 function lifecycleScript(repo: Repo, manifest: Manifest): string {
-  const isModernYarn = /^yarn@(?!1\.)/.test(manifest.packageManager ?? '') || readForEdit(repo, '.yarnrc.yml');
-  return isModernYarn && manifest.private ? 'postinstall' : 'prepare';
+  return usesModernYarn(repo, manifest) && manifest.private ? 'postinstall' : 'prepare';
 }
 
 export function wirePrepare(repo: Repo): FileEdit[] {

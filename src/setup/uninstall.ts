@@ -1,8 +1,10 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { removeScratchCheckouts } from '../githooks/scratch/folders.ts';
+import { attempt } from '../system/attempt.ts';
 import type { Repo } from '../system/repo.ts';
 import { unwireAgents } from './agents/index.ts';
 import { applyChange, pendingChanges } from './apply.ts';
-import { openClone } from './clone.ts';
+import { openClone, runActions } from './clone.ts';
 import { unwireConfig } from './config-file.ts';
 import type { FileEdit } from './edit.ts';
 import type { SetupPlan } from './init.ts';
@@ -35,8 +37,11 @@ export function planUninstall(repo: Repo): SetupPlan {
 
 /** The hooks go first, so that none is left calling a launcher that is gone. */
 export function applyUninstall(repo: Repo, { changes, actions }: SetupPlan): void {
-  for (const action of actions) action.run();
+  runActions(actions);
   for (const change of changes) applyChange(repo, change);
   forgetChanges(repo);
   removeScratchCheckouts(repo);
+  // The record, the todos and rescued work outlive the hooks.
+  const state = attempt(() => readdirSync(repo.stateDir));
+  if (state?.every((name) => ['.gitignore', 'cache'].includes(name))) rmSync(repo.stateDir, { recursive: true });
 }

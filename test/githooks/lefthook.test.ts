@@ -63,6 +63,14 @@ pre-push:
     expect(tryCommit(repo, '--allow-empty').status).toBe(0);
   });
 
+  test("have conditions that do not switch agentguard's job off", () => {
+    const own = 'pre-commit:\n  only:\n    - ref: never\n  jobs:\n    - run: exit 1\n';
+    const repo = wiredRepo({ ...NOTING_CHECKS, 'lefthook.yml': own });
+    repo.write({ 'a.txt': 'b' });
+    repo.commit();
+    expect(takeRuns(repo)).toEqual(['typecheck in place']);
+  });
+
   test('get their hook when they are added later', () => {
     const repo = wiredRepo();
     fs.appendFileSync(repo.path('lefthook.yml'), 'post-commit:\n  jobs:\n    - run: echo later >> "$HOME/notes"\n');

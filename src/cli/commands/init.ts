@@ -3,7 +3,7 @@ import { setupText } from '../../report/setup.ts';
 import { colorsFor } from '../../report/text.ts';
 import { pathInside } from '../../system/inside.ts';
 import { findRepo, openRepo } from '../../system/repo.ts';
-import { examples, print } from '../output.ts';
+import { examples } from '../output.ts';
 
 interface Options {
   agents?: string;
@@ -42,11 +42,14 @@ async function installHooks({ dryRun = false }: Options): Promise<void> {
   const repo = findRepo(process.cwd());
   const isDependency = repo && pathInside(repo.root, process.cwd())?.split('/').includes('node_modules');
   if (!repo || isDependency || process.env.GITHUB_ACTIONS === 'true') return;
-  const [{ planHooks }, { isWired }] = await Promise.all([
+  const [{ planHooks }, { isWired }, { runActions }] = await Promise.all([
     import('../../setup/init.ts'),
     import('../../setup/wiring.ts'),
+    import('../../setup/clone.ts'),
   ]);
   const actions = isWired(repo) ? planHooks(repo) : [];
-  if (!dryRun) for (const action of actions) action.run();
-  if (actions.length > 0) print(setupText({ changes: [], actions }, dryRun, colorsFor(process.stdout)));
+  if (!dryRun) runActions(actions);
+  // Stdout belongs to the package manager, as in `npm pack --json`.
+  if (actions.length > 0)
+    console.error(`agentguard: ${setupText({ changes: [], actions }, dryRun, colorsFor(process.stderr))}`);
 }
