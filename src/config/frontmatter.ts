@@ -12,6 +12,7 @@ export interface Frontmatter {
 }
 
 const BLOCK = /^\s*---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const MAX_ENTRIES = 100;
 const ENTRY = /^([\w-]+):[ \t]*(.*)$/s;
 
 /** Splits a Markdown file into its YAML header and its body. Never throws. */
@@ -36,7 +37,7 @@ function readMapping(yaml: string): Record<string, unknown> {
 
 /** An entry that is not YAML, as with `description: Use when: …`, is taken as plain text. */
 function readEachEntry(yaml: string): Record<string, unknown> {
-  const entries = yaml.split(/\r?\n(?=[\w-]+:)/).flatMap((entry): [string, unknown][] => {
+  const entries = yaml.split(/\r?\n(?=[\w-]+:)/, MAX_ENTRIES).flatMap((entry): [string, unknown][] => {
     try {
       return Object.entries(readMapping(entry));
     } catch {

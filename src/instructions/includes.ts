@@ -40,6 +40,10 @@ async function expand(root: string, chain: readonly string[], text: string, foun
   for (const { pattern, line } of includeLines(lines)) {
     const omit = (path: string, kind: OmissionKind, reason: string): void =>
       void found.omitted.push({ path, kind, reason, from: { file, line } });
+    if (found.includes.length + found.omitted.length >= MAX_INCLUDES) {
+      omit(pattern, 'refused', `it and the later ones are past the limit of ${MAX_INCLUDES} includes`);
+      break;
+    }
     const parts: string[] = [];
     for (const path of await filesFor(root, file, pattern, omit)) {
       const included = admit(root, path, chain, found, omit);
@@ -114,7 +118,6 @@ function admit(
   if (skipped) return refuse(`nothing is included from ${skipped}/`);
   if (chain.includes(path)) return refuse('including it would make a cycle');
   if (found.includes.includes(path)) return undefined;
-  if (found.includes.length >= MAX_INCLUDES) return refuse(`${MAX_INCLUDES} files are included already`);
   if (statSync(real).isDirectory()) return refuse('it is a folder');
   const { text, flaw } = readDocument(root, path);
   if (text === undefined) return refuse(flaw);

@@ -20,7 +20,7 @@ import { checkScripts } from './scripts.ts';
 import { instructionSources } from './sources.ts';
 import { isSuppressed } from './suppress.ts';
 
-const MAX_CHARACTERS = 1024 * 1024;
+const MAX_CHARACTERS = 256 * 1024;
 
 export interface CheckResult {
   /** No finding is an error. */
@@ -133,9 +133,9 @@ function markdownReader(index: FileIndex): MarkdownAt {
 }
 
 function unreadableFinding(source: DocumentSource, index: FileIndex): Finding {
-  const flaw = readDocument(index.root, source.file).flaw ?? 'it is larger than the limit of 1 MiB';
+  const { flaw } = readDocument(index.root, source.file);
   const severity = source.kind === 'resource' ? 'warning' : 'error';
-  const message = `this file was not checked: ${flaw}`;
+  const message = `this file was not checked: ${flaw ?? 'it is larger than the limit of 256 KiB'}`;
   return findingIn(source, { line: 1, column: 1 }, { code: 'unreadable', severity, target: source.file, message });
 }
 

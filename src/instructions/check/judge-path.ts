@@ -24,9 +24,14 @@ export interface PathEvidence {
   };
 }
 
+/** Named far more often as a client's convention than as a folder of this repository. */
+const CLIENT_FOLDER =
+  /^\.(agents|claude|codex|cursor|gemini|opencode|windsurf|vscode)(\/(skills|rules|commands|agents))?\/?$/;
+
 /** An error needs proof that a path was meant. The best proof is that the text was true once. */
 export function judgePath(evidence: PathEvidence): Severity | undefined {
   if (evidence.wording === 'absent' && evidence.past?.saidThen !== 'line') return undefined;
+  if (CLIENT_FOLDER.test(evidence.mention.path)) return evidence.past?.saidThen === 'line' ? 'warning' : undefined;
   return evidence.past ? judgeVanished(evidence, evidence.past) : judgeUnknown(evidence);
 }
 

@@ -12,7 +12,7 @@ export function explainMissing(missing: readonly Missing[], index: FileIndex): F
   );
   return missing.map(({ finding, path, past, from }) => {
     const renamed = renames.get(path);
-    const place = renamed ?? inOtherCase(path, index) ?? namesake(path, index);
+    const place = renamed ?? inOtherCase(path, index) ?? namesake(path, past !== undefined, index);
     if (place === undefined) {
       return past?.removedIn
         ? { ...finding, message: `${finding.message}; ${past.removedIn.slice(0, 10)} removed it` }
@@ -24,11 +24,10 @@ export function explainMissing(missing: readonly Missing[], index: FileIndex): F
   });
 }
 
-/** The only file with the same name. */
-function namesake(path: string, index: FileIndex): string | undefined {
+/** The only file with the same name. For a path that never existed, it must be in the same top folder. */
+function namesake(path: string, onceExisted: boolean, index: FileIndex): string | undefined {
   const name = posix.basename(path);
-  const others = index.filesNamed(name);
-  return others.length === 1 && !/^(index|mod|main|lib|readme|skill|agents|package)\./i.test(name)
-    ? others[0]
-    : undefined;
+  const [only, another] = index.filesNamed(name);
+  if (!only || another || /^(index|mod|main|lib|readme|skill|agents|package)\./i.test(name)) return undefined;
+  return onceExisted || !path.includes('/') || only.split('/')[0] === path.split('/')[0] ? only : undefined;
 }

@@ -42,6 +42,9 @@ export function judgeMentions(
         .join('/');
     const started = candidates.find((path) => index.isFolder(startOf(path)));
     const isSkillResource = isInSkillFolder(item, index);
+    const otherCase = candidates.map((path) => inOtherCase(path, index)).find(Boolean);
+    // It lists the spellings to try.
+    if (otherCase && document.markdown.lines.some((line) => line.includes(otherCase))) continue;
     const severity = judgePath({
       mention,
       wording: wordingAt(document.markdown, mention.line, mention.column),
@@ -49,7 +52,7 @@ export function judgeMentions(
       isForeign: foreign.has(document),
       hasLookalike: lookalikes.length > 0,
       startsInRepository: started !== undefined,
-      differsInCase: candidates.some((path) => inOtherCase(path, index)),
+      differsInCase: otherCase !== undefined,
       isSkillResource,
       past,
     });

@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Finding } from '../../system/finding.ts';
 import { realPathInside } from '../../system/inside.ts';
-import { INSTRUCTION_NAMES, skippedFolderOf } from '../discovery.ts';
+import { chooseInFolder, INSTRUCTION_NAMES, skippedFolderOf } from '../discovery.ts';
 import { expandIncludes, type Omission } from '../includes.ts';
 import type { DocumentSource } from './document.ts';
 import type { FileIndex } from './files.ts';
@@ -34,7 +34,9 @@ export async function instructionSources(
     const { includes, omitted } = await expandIncludes(index.root, file, index.read(file) ?? '');
     const texts = includes.filter((include) => /\.(mdx?|mdc|markdown|txt)$/i.test(include));
     sources.push(...[file, ...texts].map((it): DocumentSource => ({ file: it, kind: 'instructions', home })));
-    findings.push(...omitted.flatMap(includeFinding));
+    // Other clients have their own rules for includes, so a file that we pass over is only held to existing ones.
+    const isLoaded = chooseInFolder(join(index.root, home)).winner === posix.basename(path) && !atRoot.includes(path);
+    findings.push(...omitted.filter(({ kind }) => isLoaded || kind === 'missing').flatMap(includeFinding));
   }
   return { sources, findings };
 }
