@@ -4,7 +4,7 @@ import { planText } from '../report/plan.ts';
 import { problemText } from '../report/problem.ts';
 import { findingsText, hookStepsText, setupText } from '../report/setup.ts';
 import { type Colors, colorsFor } from '../report/text.ts';
-import { detectAgents, parseAgentList } from '../setup/agents/index.ts';
+import { detectAgents, parseAgentList, usedAgents } from '../setup/agents/index.ts';
 import { installFindings } from '../setup/doctor.ts';
 import { applyInit, type InitChoices, planInit } from '../setup/init.ts';
 import { isWired } from '../setup/wiring.ts';
@@ -15,7 +15,7 @@ import { openProject, runnableSteps } from '../verify/project.ts';
 import { EXIT, print } from './output.ts';
 
 export interface InitFlags {
-  agents?: string;
+  agents?: string | true;
   starter?: boolean;
   dryRun?: boolean;
 }
@@ -30,22 +30,23 @@ export async function runInit(repo: Repo, flags: InitFlags): Promise<void> {
   if (!dryRun && plan.changes.length > 0) {
     sections.push(findingsText(installFindings(repo), colors));
     sections.push('Commit these files, on a branch if this one is protected. `agentguard doctor` checks the wiring.');
-    if (!choices.starter && choices.clients.length === 0) {
-      sections.push('`init --agents auto` wires coding agents, and `init --starter` copies skills and review checks.');
-    }
+    if (choices.clients.length === 0)
+      sections.push('`agentguard init --agents` holds coding agents to the same checks.');
+    if (!choices.starter) sections.push('`agentguard init --starter` copies the starter skills and review checks.');
   }
   print(sections.filter(Boolean).join('\n\n'));
 }
 
-/** Asks only a person, only the first time, and only what the flags leave open. */
-async function choose(repo: Repo, { agents, starter, dryRun }: InitFlags): Promise<InitChoices> {
-  const choices = { clients: agents === undefined ? [] : parseAgentList(agents, repo), starter: starter ?? false };
+/** The first time, it asks a person what the flags leave open; with nobody to ask, it goes by the repository's files. */
+async function choose(repo: Repo, { agents, starter = false, dryRun }: InitFlags): Promise<InitChoices> {
+  if (agents !== undefined) return { clients: parseAgentList(agents === true ? undefined : agents, repo), starter };
+  if (isWired(repo)) return { clients: [], starter };
   const isAttended = process.stdin.isTTY && process.stdout.isTTY && !process.env.CI;
-  if (!isAttended || dryRun || agents !== undefined || starter || isWired(repo)) return choices;
+  if (!isAttended || dryRun) return { clients: usedAgents(repo), starter };
   const detected = detectAgents(repo);
   return {
     clients: detected.length > 0 && (await confirm(`Hold ${detected.join(', ')} to the same checks?`)) ? detected : [],
-    starter: await confirm('Copy the starter skills and review checks into .agents/?'),
+    starter: starter || (await confirm('Copy the starter skills and review checks into .agents/?')),
   };
 }
 

@@ -3,12 +3,10 @@ import { setupText } from '../../report/setup.ts';
 import { colorsFor } from '../../report/text.ts';
 import { pathInside } from '../../system/inside.ts';
 import { findRepo, openRepo } from '../../system/repo.ts';
+import type { InitFlags } from '../init.ts';
 import { examples } from '../output.ts';
 
-interface Options {
-  agents?: string;
-  starter?: boolean;
-  dryRun?: boolean;
+interface Options extends InitFlags {
   hooksOnly?: boolean;
 }
 
@@ -17,8 +15,8 @@ export function register(program: Command): void {
     .command('init')
     .description('Install Git hooks that follow the CI workflows, and wire coding agents to them')
     .option(
-      '--agents <list>',
-      'also wire these clients: claude, codex, cursor, gemini, copilot, opencode, pi, all or auto',
+      '--agents [list]',
+      'the clients to wire, detected by default: claude, codex, cursor, gemini, copilot, opencode, pi, all or none',
     )
     .option('--starter', 'copy the starter skills and review checks into .agents/')
     .option('--dry-run', 'say what would change, and write nothing')
