@@ -5,9 +5,9 @@ import { Problem } from '../system/problem.ts';
 import { mapValues } from '../workflow/value.ts';
 import { type Draft, runs } from './draft.ts';
 import type { Drafts } from './drafts.ts';
+import { outputSource } from './late-values.ts';
 import { nameLateOutputs } from './placeholders.ts';
 import { type Group, speakerOf } from './repeats.ts';
-import { outputSource } from './settle.ts';
 import type { Step } from './step.ts';
 
 /** Glue runs when a running step needs its files or its values. */

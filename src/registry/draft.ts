@@ -12,6 +12,8 @@ export interface Obstacle {
   reason: string;
   /** CI does not run it on a pull request's content either, so nothing goes unchecked. */
   notOnCi?: boolean;
+  /** The same command elsewhere makes it not worth listing. */
+  redundant?: boolean;
   /** `run: true` overrides it. */
   approvable?: boolean;
 }
@@ -34,7 +36,6 @@ export interface Verdict {
   reason: string;
   unchecked: boolean;
   approvable?: boolean;
-  /** It is not run on CI or is for another platform, so the same command elsewhere makes it not worth listing. */
   redundant?: boolean;
 }
 
@@ -51,8 +52,16 @@ export interface Draft {
   assertsCleanTree: boolean;
 }
 
+/** The taint of a step that fetches another job's files. It is void where that job's build runs here. */
+export const DOWNLOADS = 'it downloads what other jobs made';
+
 export function runs(draft: Draft): boolean {
   return draft.verdict.decision === 'run';
+}
+
+/** Its command, and what that opens up into. */
+export function scriptsOf({ command, tasks }: Piece): string[] {
+  return [command, ...tasks.map((task) => task.script)];
 }
 
 export function isCheckKind(kind: Kind): boolean {

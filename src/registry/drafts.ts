@@ -16,6 +16,7 @@ export class Drafts implements Surroundings {
   private readonly machine: Machine;
   private readonly byJob = new Map<CiJob, Draft[]>();
   private readonly byScript = new Map<number, Draft[]>();
+  private hasNativeTests: boolean | undefined;
 
   constructor(visits: readonly Visit[], facts: Facts, judge: Judge, machine: Machine, passed: readonly string[]) {
     this.root = facts.root;
@@ -55,9 +56,7 @@ export class Drafts implements Surroundings {
     return this.byJob.get(job) ?? [];
   }
 
-  draftsOfScript(number: number): readonly Draft[] {
-    return this.byScript.get(number) ?? [];
-  }
+  readonly draftsOfScript = (number: number): readonly Draft[] => this.byScript.get(number) ?? [];
 
   foreign(job: CiJob): string | undefined {
     if (job.foreign) return `it is for ${job.foreign}`;
@@ -71,11 +70,13 @@ export class Drafts implements Surroundings {
 
   /** Some projects check only on macOS, and nothing in their checks depends on it. */
   private standsIn(job: CiJob): boolean {
-    const checks = this.all.filter(({ piece, visit }) => piece.decision === 'run' && !visit.obstacle);
-    const native = checks.filter(({ visit }) => this.fits(visit.job)).map(({ piece }) => piece.kind);
-    const hasTests = checks.some(({ visit, piece }) => visit.job === job && piece.kind === 'test');
-    return hasTests && !native.includes('test');
+    this.hasNativeTests ??= this.all.some((draft) => isTest(draft) && this.fits(draft.visit.job));
+    return !this.hasNativeTests && this.draftsOfJob(job).some(isTest);
   }
+}
+
+function isTest({ piece, visit }: Draft): boolean {
+  return piece.decision === 'run' && piece.kind === 'test' && !visit.obstacle;
 }
 
 function draftOf(visit: Visit, piece: Piece): Draft {

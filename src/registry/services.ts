@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Service } from '../workflow/model.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, scriptsOf } from './draft.ts';
 
 /** For each family of images: words that betray its use in a command or in `env`, and its client libraries. */
 const FAMILIES: [image: RegExp, mention: RegExp, client: RegExp][] = [
@@ -33,9 +33,9 @@ export function serviceUsedBy(
   read: (path: string) => string | undefined,
 ): Service | undefined {
   const exercisesCode = piece.kind === 'test' || piece.kind === 'check' || piece.kind === 'unknown';
-  const scripts = [piece.command, ...piece.tasks.map((task) => task.script)];
+
   const env = exercisesCode ? Object.entries(visit.ci.env).map((pair) => pair.join('=')) : [];
-  const text = [...scripts, ...env].join('\n').toLowerCase();
+  const text = [...scriptsOf(piece), ...env].join('\n').toLowerCase();
   const words = new Set(text.split(/[^\w-]+/));
   const manifests = (): string => MANIFESTS.map((name) => read(posix.join(visit.input?.cwd ?? '.', name))).join('\n');
   return visit.job.services.find(({ name, image, ports }) => {

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
+import { NOT_FOR_FORKS } from '../workflow/settings.ts';
 import { shellArgv } from '../workflow/shells.ts';
 import { mapValues, UNKNOWN, Unknown, unfilled } from '../workflow/value.ts';
 import { actionName, classifyAction, knownOutputs } from './actions/classify.ts';
 import { ACTION_COMMANDS } from './actions/commands.ts';
 import type { Facts } from './cache/facts.ts';
-import { inertPiece, type Obstacle, type Visit } from './draft.ts';
+import { DOWNLOADS, inertPiece, type Obstacle, type Visit } from './draft.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 import { lateOutput, lateVariable, localScript, localValue } from './placeholders.ts';
 import { Workspace } from './workspace.ts';
@@ -51,7 +52,7 @@ export class JobReader implements JobVisitor {
     const onBase = this.job.onBaseBranch && !this.workspace.hasHead;
     const reason = visit.ci.notRun ?? (onBase ? 'pull_request_target runs it on the base branch' : undefined);
     const obstacle: Obstacle | undefined = reason
-      ? { decision: 'skip', reason, notOnCi: true, approvable: true }
+      ? { decision: 'skip', reason, notOnCi: reason !== NOT_FOR_FORKS, redundant: true, approvable: true }
       : visit.obstacle;
     this.visits.push({ ...visit, number, job: this.job, obstacle });
     return number;
@@ -94,7 +95,15 @@ export class JobReader implements JobVisitor {
       const { script, cwd, shell = '', program } = command;
       const found = program ? this.facts.findProgram(program) : undefined;
       const path = found?.startsWith(`${this.facts.root}/`) ? [posix.dirname(found), ...step.path] : step.path;
-      const run = { script, cwd: cwd || '.', shell: shellArgv(shell), path, usesCommits: false, usesSecret: false };
+      const run = {
+        script,
+        cwd: cwd || '.',
+        shell: shellArgv(shell),
+        path,
+        ownEnv: [],
+        usesCommits: false,
+        usesSecret: false,
+      };
       const missing: Obstacle = { decision: 'skip', reason: `${program} is not installed here` };
       return this.script({ ...step, ...run, type: 'run' }, program && !found ? missing : undefined);
     }
@@ -106,24 +115,26 @@ export class JobReader implements JobVisitor {
       decision: known ? 'skip' : 'undecided',
       reason: known?.reason ?? 'it is an action that has no known local command',
       unchecked: known?.isCheck ?? false,
-      taint: name.endsWith('/checkout') && !step.notRun ? this.checkOut(step) : undefined,
+      taint: step.notRun ? undefined : this.bringsIn(name, step),
     });
     this.add({ ci: step, pieces: [piece] });
     return { outputs: knownOutputs(step, this.facts.tree.read), otherOutputs: UNKNOWN };
   }
 
-  /** Says what it does when it brings in another repository. */
-  private checkOut({ inputs }: ActionStep): string | undefined {
+  /** What an action adds to the workspace that is not here. */
+  private bringsIn(name: string, { inputs }: ActionStep): string | undefined {
+    if (name.endsWith('download-artifact')) return DOWNLOADS;
+    if (!name.endsWith('/checkout')) return undefined;
     const { repository, headBranch, base } = this.facts.pullRequest;
     const before = this.workspace.others.length;
     this.workspace.checkOut(inputs, {
       isOwn: (name) =>
-        /^contributor\/fork$|\$\{\{.*(repository|full_name)/.test(name) ||
+        /^contributor\/fork$|^upstream\/repository$|\$\{\{.*(repository|full_name)/.test(name) ||
         name.toLowerCase() === repository()?.toLowerCase(),
       isHead: (ref) => ref === headBranch() && (ref !== base()?.name || inputs.path === undefined),
     });
     const other = this.workspace.others[before];
-    return other && inputs.repository === other.what ? `checks out ${other.what}` : undefined;
+    return other && inputs.repository === other.what ? `it checks out ${other.what}` : undefined;
   }
 }
 

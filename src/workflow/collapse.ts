@@ -13,11 +13,11 @@ export interface ChosenCell {
   foreign?: string;
 }
 
-const PLATFORM_KEY = /^(os|platform|runner|runs[-_]?on|arch(itecture)?|goos|goarch|distro|container|cc|cxx|compiler)$/i;
+const PLATFORM_KEY = /^(os|runs[-_]?on|arch(itecture)?|goos|goarch|distro|cc|cxx|compiler)$/i;
 const VERSION_KEY =
-  /(^|[-_])(versions?|ver|toolchain|msrv)$|[a-z]Version$|^(node(js)?|python|py|ruby|go(lang)?|rustc?|php|java|jdk|deno|bun|dotnet|perl|elixir|otp)$/i;
+  /(^|[-_])(versions?|ver|toolchain|msrv)$|^(node|python|go|ruby|php|java|ts)version$|^(node(js)?|python|py|ruby|go(lang)?|rustc?|php|java|jdk|deno|bun|dotnet|perl|elixir|otp)$/i;
 const SHARD_KEY = /shard|chunk|part|split|group|index|slice|batch|total/i;
-const PLATFORM_VALUE = /^(ubuntu|linux|windows|macos|darwin)([-_ ](latest|\d|x64|x86|arm|aarch).*)?$/i;
+const PLATFORM_VALUE = /^(ubuntu|linux|windows|win|macos|mac|darwin)([-_ /](latest|\d|x64|x86|arm|amd|aarch).*)?$/i;
 const VERSION_VALUE = /^[v^~>=< ]*\d+\.[\dx*]|^(py|pypy-?)\d/i;
 const AS_INSTALLED = /^(stable|latest|current|default|locked|lts\/\*|)$/i;
 const UNUSUAL =
@@ -38,7 +38,7 @@ function isEnvironmentKey(key: string, cells: readonly Mapping[]): boolean {
     PLATFORM_VALUE.test(value) || VERSION_VALUE.test(value) || TARGET_TRIPLE.test(value);
   const fitting = (value: string): boolean =>
     telling(value) || AS_INSTALLED.test(value) || /^(\d+|nightly|beta|canary|next|head|oldest|lowest)$/i.test(value);
-  return values.some(telling) && values.every(fitting);
+  return values.some(telling) && (values.every(fitting) || /^(platform|runner|container|image|host)$/i.test(key));
 }
 
 function foreignValue(values: readonly string[], machine: Machine): string | undefined {

@@ -12,7 +12,7 @@ export interface PullRequest {
   /** `owner/name` on GitHub. */
   repository(): string | undefined;
   /** The default branch: `main`, and a name of its tip such as `origin/main`. */
-  base(): { name: string; ref: string } | undefined;
+  base(): { name: string; ref?: string } | undefined;
   headBranch(): string | undefined;
 }
 
@@ -73,5 +73,5 @@ export function githubContext(pull: PullRequest, event: Trigger['event'], workfl
   });
 }
 
-/** A pull request from a fork gets no secret but the token, and no configuration variable. */
+/** A pull request from a fork gets no secret but the token. */
 export const FORK_SECRETS: Mapping = { GITHUB_TOKEN: UNKNOWN, [OTHER_KEYS]: '' };

@@ -81,7 +81,7 @@ export function walkJob(
     shell: byDefault('shell') || (inContainer ? 'sh' : ''),
     cwd: byDefault('working-directory') || '.',
   };
-  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], siblings };
+  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], siblings, stepCount: 0 };
   const results: Mapping = {};
   walkSteps(sources.job.at('steps'), state, { ...limits, notRun: job.notRun, contexts, results, env: {}, defaults });
   const outputs = textsOf(written.outputs, withEnv({ ...contexts, steps: results }, state.env));

@@ -57,6 +57,8 @@ export interface RunStep extends StepBase {
   path: string[];
   /** It is handed a commit of the pull request. */
   usesCommits: boolean;
+  /** The variables that the step itself sets. */
+  ownEnv: string[];
   /** A secret is pasted into its script. */
   usesSecret: boolean;
   /** Where a line of the script stands, when the YAML keeps its lines apart. */

@@ -2,8 +2,8 @@ import { Problem } from '../system/problem.ts';
 import type { Host } from './model.ts';
 import { Source } from './source.ts';
 
-const MAX_NESTING = 10;
-const MAX_STEPS = 20_000;
+const MAX_NESTING = 20;
+const MAX_STEPS = 10_000;
 
 /** One walk through a repository's workflows. It parses each file once, and keeps the walk within limits. */
 export class Reader {
@@ -30,8 +30,8 @@ export class Reader {
       const cycle = [...this.open.slice(this.open.indexOf(file)), file].join(' → ');
       throw caller.problem(`these files use each other in a cycle: ${cycle}`, 'Remove one of the uses.');
     }
-    if (this.open.length > MAX_NESTING * 2) {
-      throw caller.problem(`workflows and actions nest deeper than the limit of ${MAX_NESTING * 2}`, 'Flatten them.');
+    if (this.open.length > MAX_NESTING) {
+      throw caller.problem(`workflows and actions nest deeper than the limit of ${MAX_NESTING}`, 'Flatten them.');
     }
     this.open.push(file);
     try {

@@ -26,9 +26,17 @@ export function limitsOf(written: Mapping, contexts: Mapping, outer: Limits): Li
   };
 }
 
+/** CI skips it for the fork's pull request that is acted here, and may well run it for the user's. */
+export const NOT_FOR_FORKS = 'CI does not run it for a pull request from a fork';
+
 export function falseCondition(owner: 'its' | "its job's", condition: Value | undefined): string {
   const source = asText(condition)
     .replace(/\$\{\{|\}\}/g, '')
     .replace(/\s+/g, ' ');
+  if (
+    /full_name ?==|== ?\S*full_name|\.fork\b/.test(source) &&
+    !/label|\[bot\]' ?(&&|$)/.test(source.replace(/!= ?'[^']*'/g, ''))
+  )
+    return NOT_FOR_FORKS;
   return `${owner} condition is false for a pull request here: ${firstLine(source, 100)}`;
 }

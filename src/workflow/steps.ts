@@ -15,6 +15,7 @@ export interface JobState {
   env: Record<string, string>;
   path: string[];
   siblings: Mapping[];
+  stepCount: number;
 }
 
 /** What a list of steps inherits from the job, composite action or `parallel:` block that holds it. */
@@ -26,6 +27,9 @@ export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'gro
   defaults: { shell: string; cwd: string };
 }
 
+/** GitHub's own limit. */
+const MAX_JOB_STEPS = 1000;
+const WAITS = ['wait', 'wait-all', 'cancel'];
 const COMMIT = /\b(github|base|head)\.sha\b/;
 const BASE_COMMIT = /\bbase\.sha\b/;
 
@@ -35,12 +39,18 @@ export function walkSteps(list: Source, job: JobState, scope: StepScope): void {
 
 function walkStep(source: Source, job: JobState, outer: StepScope): void {
   job.reader.countStep();
+  if (++job.stepCount > MAX_JOB_STEPS)
+    throw source.problem(`the job has more than the limit of ${MAX_JOB_STEPS} steps`, 'Split it.');
   const written = source.mapping('a step');
   const scope = enter(written, job, outer);
   let effects: Effects = {};
   if (!source.at('parallel').isAbsent) walkSteps(source.at('parallel'), job, { ...scope, group: scope.group ?? {} });
   else if (!source.at('run').isAbsent) effects = job.visitor.step(runStep(source, job, scope));
   else if (!source.at('uses').isAbsent) effects = useAction(source, job, scope);
+  else if (!WAITS.some((key) => key in written)) {
+    const why = 'it has neither run nor uses';
+    job.visitor.step({ ...common(source, job, scope), type: 'missing', uses: asText(written.name), why });
+  }
 
   if (!scope.notRun) {
     Object.assign(job.env, effects.env);
@@ -103,6 +113,7 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
     shell: shellArgv(fill(written.shell, scope.contexts) || scope.defaults.shell),
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
     placeOfLine: (offset) => source.at('run').placeOfLine(offset),
+    ownEnv: Object.keys(asMapping(written.env)),
     usesSecret: /\$\{\{\s*secrets\./.test(asText(written.run)),
     usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),
   };

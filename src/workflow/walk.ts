@@ -8,9 +8,10 @@ import { Reader } from './reader.ts';
 import { falseCondition } from './settings.ts';
 import type { Source } from './source.ts';
 import { triggerOf } from './trigger.ts';
+import { upstreamOf } from './upstream.ts';
 import { asMapping, asText, type Mapping, mapValues, partly, type Value } from './value.ts';
 
-const MAX_JOBS = 1000;
+const MAX_JOBS = 500;
 
 /** A job of a workflow file once it is walked: all its cells, or all jobs of the workflow that it calls. */
 interface Walked {
@@ -33,7 +34,8 @@ export function walkWorkflows(files: readonly string[], host: Host): string[] {
     if (!trigger) continue;
     if (workflow.at('jobs').isAbsent)
       throw workflow.at('jobs').problem('the workflow has no jobs', 'Add a "jobs" key.');
-    const github = githubContext(host.pullRequest, trigger.event, asText(name) || file);
+    const repository = (): string | undefined => upstreamOf(host.read(file) ?? '', host.pullRequest.repository());
+    const github = githubContext({ ...host.pullRequest, repository }, trigger.event, asText(name) || file);
     const onBaseBranch = trigger.event === 'pull_request_target';
     const header = { workflow: file, id: '', labels: [], needs: [], paths: trigger.paths, onBaseBranch };
     const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };

@@ -36,7 +36,9 @@ export class Facts implements RepositoryView {
     headBranch: () => this.askRefs('branch') || undefined,
     base: () => {
       const [name, ref] = this.askRefs('base').split(' ');
-      return name && ref ? { name, ref } : undefined;
+      // CI's own shallow checkout has no default branch.
+      const named = name || this.note('machine', 'baseOnCi', '', QUESTIONS.machine.baseOnCi);
+      return named ? { name: named, ref } : undefined;
     },
   };
 

@@ -41,6 +41,7 @@ export const QUESTIONS = {
     },
   },
   machine: {
+    baseOnCi: () => process.env.GITHUB_BASE_REF ?? '',
     installed: (repo: Repo, program: string) => {
       const local = ['node_modules/.bin', '.venv/bin'].map((folder) => join(repo.root, folder));
       return findProgram(program, [...local, ...pathFolders()]) ?? '';

@@ -1,0 +1,58 @@
+// Registries of made-up repositories, in this process.
+import { stringify } from 'yaml';
+import { buildRegistry } from '../../src/registry/build.ts';
+import { Facts } from '../../src/registry/cache/facts.ts';
+import type { Step } from '../../src/registry/step.ts';
+import { makeTree } from '../../src/tree/make-tree.ts';
+import { createRepo } from './rig.ts';
+
+export const CI = '.github/workflows/ci.yml';
+
+export const MANIFEST = {
+  scripts: { lint: 'eslint .', test: 'vitest run', types: 'tsc --noEmit', build: 'tsc -p .', smoke: 'frobnicate' },
+};
+
+/** A job on Linux. A string is a `run:` step. */
+export function job(steps: (string | object)[], more: object = {}) {
+  return {
+    'runs-on': 'ubuntu-latest',
+    ...more,
+    steps: steps.map((step) => (typeof step === 'string' ? { run: step } : step)),
+  };
+}
+
+export function ci(jobs: object, more: object = {}) {
+  return stringify({ on: 'pull_request', ...more, jobs }, { aliasDuplicateObjects: false });
+}
+
+/** The steps of `files`, on Linux with Node 22. Only questions about refs and ignore rules reach `repo`. */
+export function stepsOf(
+  files: Record<string, string | object>,
+  config = {},
+  repo = createRepo({ '.gitignore': 'dist/\n' }),
+): Step[] {
+  const all = Object.entries({ 'package.json': MANIFEST, ...files });
+  const texts = new Map(all.map(([path, text]) => [path, typeof text === 'string' ? text : JSON.stringify(text)]));
+  const entries = new Map(all.map(([path]) => [path, '100644 0' as const]));
+  const tree = makeTree(
+    'made-up',
+    () => entries,
+    (path) => Buffer.from(texts.get(path) ?? ''),
+  );
+  const facts = new Facts({ root: repo.dir, stateDir: repo.path('.agentguard') }, tree);
+  return buildRegistry(facts, config, { system: 'Linux', arch: 'X64', nodeMajor: 22 }).steps;
+}
+
+export function running(steps: Step[]) {
+  return steps.filter((step) => step.decision === 'run');
+}
+
+export function commands(steps: Step[]) {
+  return running(steps).map((step) => step.command);
+}
+
+export function byId(steps: Step[], id: string): Step {
+  const step = steps.find((candidate) => candidate.id === id);
+  if (!step) throw new Error(`no step ${id} among ${steps.map((other) => other.id)}`);
+  return step;
+}
