@@ -13,7 +13,7 @@ export interface SkillText {
 }
 
 export function parseSkill(text: string, folderName: string): SkillText {
-  const frontmatter = parseFrontmatter(text);
+  const frontmatter = parseFrontmatter(text.replace(/\r(?!\n)/g, '\n'));
   const fields = frontmatter.fields ?? {};
   return {
     name: scalar(fields.name) || folderName,

@@ -37,15 +37,18 @@ test('finds scripts and targets that do not exist', async () => {
     'just redy',
   ];
   const { 'vendored/Makefile': _, ...files } = FILES;
-  expect(await check(`${spans(commands)}\n\`\`\`sh\n$ npm \\\n  run gone\n\`\`\`\n`, files)).toEqual([
-    '1 error missing-script lint:fox lint:fix',
-    '2 error missing-script test',
-    '3 error missing-script build',
-    '4 warning missing-script frobnicate',
-    '5 error missing-target deploy',
-    '6 error missing-target redy ready',
-    '9 error missing-script gone',
-  ]);
+  expect(await check(`${spans(commands)}\n\`\`\`sh\n$ npm run \\\n  gone\n$ npm run removed\n\`\`\`\n`, files)).toEqual(
+    [
+      '1 error missing-script lint:fox lint:fix',
+      '2 error missing-script test',
+      '3 error missing-script build',
+      '4 warning missing-script frobnicate',
+      '5 error missing-target deploy',
+      '6 error missing-target redy ready',
+      '9 error missing-script gone',
+      '11 error missing-script removed',
+    ],
+  );
 });
 
 test('flags, verbs, programs, placeholders and other bases are not dead scripts', async () => {

@@ -30,7 +30,7 @@ const CLIENT_FOLDER =
 
 /** An error needs proof that a path was meant. The best proof is that the text was true once. */
 export function judgePath(evidence: PathEvidence): Severity | undefined {
-  if (evidence.wording === 'absent' && evidence.past?.saidThen !== 'line') return undefined;
+  if (['absent', 'dated'].includes(evidence.wording) && evidence.past?.saidThen !== 'line') return undefined;
   if (CLIENT_FOLDER.test(evidence.mention.path)) return evidence.past?.saidThen === 'line' ? 'warning' : undefined;
   return evidence.past ? judgeVanished(evidence, evidence.past) : judgeUnknown(evidence);
 }

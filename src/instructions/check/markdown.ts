@@ -17,6 +17,8 @@ export interface Span {
 
 export interface Markdown {
   lines: string[];
+  /** The numbers of the lines in code blocks. */
+  codeLines: Set<number>;
   spans: Span[];
   anchors: Set<string>;
   comments: { text: string; line: number; endLine: number }[];
@@ -27,7 +29,13 @@ const MAX_PARAGRAPH_MARKS = 4000;
 const MAX_NESTING = 40;
 
 export function parseMarkdown(text: string): Markdown {
-  const markdown: Markdown = { lines: text.split('\n'), spans: [], anchors: new Set(), comments: [] };
+  const markdown: Markdown = {
+    lines: text.split('\n'),
+    codeLines: new Set(),
+    spans: [],
+    anchors: new Set(),
+    comments: [],
+  };
   const slugger = new GithubSlugger();
   let outline: { depth: number; line: number }[] = [];
   let headings: number[] = [];
@@ -50,6 +58,9 @@ export function parseMarkdown(text: string): Markdown {
     // The text of a link only labels it.
     if ('children' in node && !node.type.startsWith('link'))
       for (const child of node.children.toReversed()) stack.push(child);
+  }
+  for (const { kind, line, value } of markdown.spans) {
+    if (kind === 'block') for (const row of value.split('\n').keys()) markdown.codeLines.add(line + row);
   }
   return markdown;
 }

@@ -74,6 +74,7 @@ function severityOf(
 ): Severity | undefined {
   const wording = wordingAt(document.markdown, call.line, call.column);
   if (wording === 'absent') return undefined;
+  if (wording === 'dated') return lacking.isSure && !isGeneric ? 'warning' : undefined;
   const isSkill = document.kind === 'skill' || document.kind === 'resource';
   const isOtherManager =
     lacking.code === 'missing-script' && managerAt(index, document.home).manager !== programOf(call.command);

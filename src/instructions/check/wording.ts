@@ -1,18 +1,23 @@
 import type { Markdown } from './markdown.ts';
 
-/** What the words around a name say about it: it is gone, forbidden or optional; an example; or something to make. */
-export type Wording = 'plain' | 'absent' | 'example' | 'future';
+/** What the words around a name say: it is gone or optional; out of favour; an example; or something to make. */
+export type Wording = 'plain' | 'absent' | 'dated' | 'example' | 'future';
 
 const words = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w-])`, 'i');
 
 const ABSENT = words(
   [
-    'removed|deleted|dropped|retired|gone|obsolete|deprecated|no longer|formerly|former|previously|used to|the old|legacy|fallback',
-    'renamed|(?:moved|migrated|ported|extracted|split|copied|adapted) (?:out of|from)|(?:was|were|been) (?:moved|merged|split)',
-    'replaces|replaced|superseded|instead of|rather than|there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
-    '(?:never|not|don.t) (?:re-?)?(?:create|add|introduce|put|commit|restore|use|run|call)',
+    'removed|deleted|dropped|retired|gone|no longer exists?|there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
+    '(?:never|not|don.t) (?:re-?)?(?:create|add|introduce|commit|restore)',
     'if (?:it |one |they )?(?:is |are )?(?:present|available|exists?|missing|absent|any)|(?:if|when|whether|unless) .{0,40}exists?',
     'when (?:present|available)|optional|optionally|gitignored|git-ignored|untracked|not committed|upstream',
+  ].join('|'),
+);
+const DATED = words(
+  [
+    'obsolete|deprecated|no longer|formerly|former|previously|used to be|the old|legacy|fallback|renamed',
+    '(?:moved|migrated|ported|extracted|split|copied|adapted) (?:out of|from)|(?:was|were|been) (?:moved|merged|split)',
+    'replaces|replaced|superseded|instead of|rather than|(?:never|not|don.t) (?:put|use|run|call)|used to (?:live|hold|have)',
   ].join('|'),
 );
 const EXAMPLE = words(
@@ -24,6 +29,8 @@ const FUTURE = words(
     'will|would|planned|future|proposed|scaffolds?',
   ].join('|'),
 );
+const WRITES = /(--out[\w-]*|\s-o|\S\s>+|\b(mkdir|touch|tee)\b[^&|;`]*|\b(cp|mv) +\S+)[ =]+["']?$/;
+const SENTENCE_END = /(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z*`])/;
 const PLACEHOLDER =
   /(^|[/_.:-])(foo|bar|baz|qux|xxx+|xyz|nnnn?|yyyy|my|your|some|path\/to|example|name|file|[xy])($|[/_.:-])|(^|\/)[Mm]y[A-Z]|Foo|Xxx|Your[A-Z]|\.\.\.|…/i;
 
@@ -32,18 +39,29 @@ export function isPlaceholder(name: string): boolean {
 }
 
 /** Judges the sentence at a place, and the line that introduces its list or block. */
-export function wordingAt({ lines }: Markdown, line: number, column: number): Wording {
+export function wordingAt({ lines, codeLines }: Markdown, line: number, column: number): Wording {
   const text = lines[line - 1] ?? '';
-  const previous = lines[line - 2] ?? '';
-  const continues = /^\s*[^\s|#>*+\d-]/.test(text) && !/^\s*(#|```|~~~|\|)/.test(previous);
-  const before = `${continues ? previous : ''} ${text.slice(Math.max(column - 300, 0), column - 1)}`;
-  const after = text.slice(column - 1, column + 300);
-  const sentence = `${before.split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z*`])/).at(-1)}${after.split(/[.!?]\s+(?=[A-Z*`])/)[0]}`;
-  const prose = sentence.replace(/`[^`]*`|\S*\/\S*/g, ' ');
-  if (ABSENT.test(prose) || /(?<![\w-])(no|not|was|old)\s+[`*]*$/i.test(before)) return 'absent';
-  if (/(--out[\w-]*|\s-o|\s>+|\b(mkdir|touch|tee)\b[^&|;]*|\b(cp|mv) +\S+)[ =]+["']?$/.test(before)) return 'future';
+  const before = text.slice(Math.max(column - 300, 0), column - 1);
+  const prose = codeLines.has(line) ? (/\s(#|\/\/|←|--? ).*/.exec(text)?.[0] ?? '') : sentenceAt(lines, line, column);
+  if (ABSENT.test(prose) || /(?<![\w-])(no|not|was)\s+[`*]*$/i.test(before)) return 'absent';
+  if (DATED.test(prose)) return 'dated';
+  if (WRITES.test(before)) return 'future';
   const context = `${introduction(lines, line)} ${prose}`;
   return EXAMPLE.test(context) ? 'example' : FUTURE.test(context) ? 'future' : 'plain';
+}
+
+/** Without its code and its paths, whose names may hold any word. */
+function sentenceAt(lines: readonly string[], line: number, column: number): string {
+  const [previous = '', text = '', next = ''] = [lines[line - 2], lines[line - 1], lines[line]];
+  const continues = (first: string, second: string): boolean =>
+    /^\s*[^\s|#>*+\d~-]/.test(second) && !/^\s*```/.test(second) && !/^\s*(#|```|~~~|\|)/.test(first);
+  const before = `${continues(previous, text) ? previous : ''} ${text.slice(0, column - 1)}`.split(SENTENCE_END).at(-1);
+  const [after] = `${text.slice(column - 1)} ${continues(text, next) ? next : ''}`.split(SENTENCE_END);
+  return `${before}${after}`
+    .replace(/`[^`]*`/g, ' ')
+    .split(/\s+/)
+    .filter((word) => !word.includes('/'))
+    .join(' ');
 }
 
 function introduction(lines: readonly string[], line: number): string {
