@@ -4,6 +4,7 @@ import { readTextFile, writeByRename } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
+import { shortList } from '../system/text.ts';
 import {
   type Action,
   type Clone,
@@ -55,7 +56,7 @@ export function planInstall(clone: Clone, configured: readonly string[]): Action
   return [
     ...refreshLocalFiles(clone),
     ...(linked ? [moveLinkAside(clone)] : []),
-    ...hooks,
+    ...(hooks.length > 0 ? [installAll(hooks)] : []),
     ...(diverted ? [takeOver(clone, diverted)] : []),
   ];
 }
@@ -87,13 +88,32 @@ interface Occupant {
   wasDiverted: boolean;
 }
 
-function installHook(clone: Clone, hook: string, { replaces, text, wasDiverted }: Occupant): Action {
+interface Installation {
+  hook: string;
+  /** The hook that it replaces. */
+  keepsRunning: boolean;
+  run(): void;
+}
+
+function installAll(installations: readonly Installation[]): Action {
+  const names = (some: readonly Installation[]): string => shortList(some.map(({ hook }) => hook));
+  const kept = installations.filter(({ keepsRunning }) => keepsRunning);
+  return {
+    summary: `install the hooks ${names(installations)}${kept.length > 0 ? `; yours keep running: ${names(kept)}` : ''}`,
+    run() {
+      for (const { run } of installations) run();
+    },
+  };
+}
+
+function installHook(clone: Clone, hook: string, { replaces, text, wasDiverted }: Occupant): Installation {
   const path = join(clone.hooks, hook);
   // lefthook's own script would only start the jobs that our launcher starts.
   const keepsRunning = replaces && !wasDiverted && !isLefthookHook(text) && !isOurHook(text);
   const isDisposable = isOurHook(text) || (isLefthookHook(text) && text?.includes('.agents/hooks/lefthook'));
   return {
-    summary: `install the ${hook} hook${keepsRunning ? '; the one that was there keeps running' : ''}`,
+    hook,
+    keepsRunning,
     run() {
       if (replaces && !isDisposable) {
         // Behind a link lies the user's own folder, which takes nothing of ours.

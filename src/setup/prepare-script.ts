@@ -7,6 +7,7 @@ const FILE = 'package.json';
 const INSTALL = 'agentguard init --hooks-only';
 /** The same in sh and cmd. Without dev dependencies the command is missing, and the install must still succeed. */
 const COMMAND = `${INSTALL} || exit 0`;
+const HUSKY = 'husky(?: install)?';
 const SCRIPTS = ['prepare', 'postinstall'];
 
 export interface Manifest {
@@ -40,11 +41,17 @@ export function installsHooks(manifest: Manifest): boolean {
 export function withInstallCommand(script: string): string {
   const theirs = script.replace(/[\s;]+$/, '');
   if (theirs === '') return COMMAND;
+  // Alone, husky breaks an install that omits dev dependencies.
+  if (new RegExp(`^${HUSKY}$`).test(theirs)) return `(${theirs} || exit 0) && (${COMMAND})`;
   return /(^|\s)#|&$/.test(theirs) ? `(${COMMAND}) && ${script}` : `${theirs} && (${COMMAND})`;
 }
 
 export function withoutInstallCommand(script: string): string {
-  return script === COMMAND ? '' : script.replace(` && (${COMMAND})`, '').replace(`(${COMMAND}) && `, '');
+  if (script === COMMAND) return '';
+  return script
+    .replace(` && (${COMMAND})`, '')
+    .replace(`(${COMMAND}) && `, '')
+    .replace(new RegExp(`^\\((${HUSKY}) \\|\\| exit 0\\)$`), '$1');
 }
 
 export function usesModernYarn(repo: Repo, manifest: Manifest): boolean {

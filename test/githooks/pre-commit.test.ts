@@ -156,6 +156,16 @@ describe('it stages what the tools fix', () => {
     repo.git('rebase', '--continue');
   });
 
+  test('under autocrlf, in a sparse checkout that leaves the launchers out', () => {
+    const repo = formatted({ '.prettierrc': 'endOfLine: auto\n', 'out/c.js': 'c( )' });
+    repo.git('config', 'core.autocrlf', 'true');
+    repo.git('sparse-checkout', 'set', '.github');
+    repo.write({ 'a.js': 'a( 1 )\r\n' });
+    expect(tryCommit(repo, '-a').status).toBe(0);
+    expect([repo.read('a.js'), repo.git('status', '--porcelain')]).toEqual(['a(1);\r\n', '']);
+    expect(repo.git('show', 'HEAD:a.js', 'HEAD:out/c.js')).toBe('a(1);\nc( )');
+  });
+
   test('refuses what a fixer cannot mend', () => {
     const repo = formatted();
     repo.write({ 'a.js': 'a( (' });
