@@ -9,6 +9,7 @@ import type { Unfiltered } from './cache/store.ts';
 import type { Visit } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { assignIds } from './ids.ts';
+import { buildsOfInstall } from './install-builds.ts';
 import { judgeScript } from './judge/judge-script.ts';
 import type { Piece } from './judge/types.ts';
 import { type Group, groupRepeats } from './repeats.ts';
@@ -47,7 +48,11 @@ function judgeOnce(facts: Facts): Judge {
   const judged = new Map<string, Piece[]>();
   return (input) => {
     const key = JSON.stringify(input);
-    const pieces = judged.get(key) ?? judgeScript(input, facts);
+    const withBuilds = (piece: Piece): Piece[] => [
+      piece,
+      ...buildsOfInstall(piece, input, facts.tree, (inner) => judgeScript(inner, facts)),
+    ];
+    const pieces = judged.get(key) ?? judgeScript(input, facts).flatMap(withBuilds);
     judged.set(key, pieces);
     return pieces;
   };

@@ -40,9 +40,10 @@ class LazyDictionary extends data.Dictionary {
     this.mapping = mapping;
   }
 
-  override get(wanted: string): Data {
+  override get(wanted: string): Data | undefined {
     const key = Object.keys(this.mapping).find((name) => name.toLowerCase() === wanted.toLowerCase());
-    return toData(this.mapping[key ?? OTHER_KEYS] ?? null, wanted);
+    const value = this.mapping[key ?? OTHER_KEYS];
+    return value === undefined ? undefined : toData(value, wanted);
   }
 
   override pairs(): { key: string; value: Data }[] {
@@ -90,6 +91,10 @@ function evaluated(item: Data): Expr {
 
 /** GitHub's evaluator, with a third answer: unknown. */
 class PartialEvaluator extends Evaluator {
+  override visitContextAccess(node: Node<'visitContextAccess'>): Data {
+    return super.visitContextAccess(node) ?? new data.Null();
+  }
+
   override visitUnary({ expr }: Node<'visitUnary'>): Data {
     const truth = truthOf(expr.accept(this));
     return truth === undefined ? new UnknownData() : new data.BooleanData(!truth);

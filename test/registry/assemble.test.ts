@@ -43,6 +43,14 @@ test('a check after a skipped rewrite is skipped, and the config can insist', ()
   expect(commands(stepsOf(files, { steps: { test: { run: true } } }))).toEqual(['npm run lint', 'npm test']);
 });
 
+test('a build that the install would run comes first', () => {
+  const scripts = { ...MANIFEST.scripts, prepare: 'npm run build && (agentguard init --hooks-only || exit 0)' };
+  const plan = (install: string) =>
+    running(stepsOf({ [CI]: workflow(install, 'npm test'), 'package.json': { scripts } }));
+  expect(plan('npm ci')).toMatchObject([{ id: 'build' }, { id: 'test', after: ['build'] }]);
+  expect(plan('npm ci --ignore-scripts')).toHaveLength(1);
+});
+
 test('a formatter before a clean-tree assertion becomes its check form', () => {
   expect(commands(stepsOf({ [CI]: workflow('prettier --write .', 'git diff --exit-code') }))).toEqual([
     expect.stringContaining('--check'),
