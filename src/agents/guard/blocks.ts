@@ -17,7 +17,7 @@ interface Marker {
 
 /** Pairs that switch a linter or mark up text that people write. */
 const HAND_WRITTEN =
-  /ignore|disable|enable|lint\b|spell|\bvale\b|region\b|--8<--|x-release-please|^(?:tabs|panels|chat|select|slide):|\bsnippet\b.*\bsource\b|\b(?:manual|custom|hand.?written|editable|user)\b/i;
+  /^(?:[\w-]*(?:lint|spell|prettier|vale|link-check|dprint|fmt|biome)[\w-]*[-: ](?:ignore|disable|enable)|#?(?:end)?region\b|--8<--|x-release-please|(?:tabs|panels|chat|select|slide):)|\b(?:manual additions|hand.?written|editable|user (?:content|code))\b/i;
 const STARTS = ['start', 'begin', 'starts', 'begins', 'beginning'];
 const ENDS = ['end', 'ends', 'stop'];
 const MOST_OPEN = 200;

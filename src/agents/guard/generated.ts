@@ -21,7 +21,7 @@ const INVITES =
   /(?<!not )\b(?:feel free|safe to (?:edit|modify)|(?:can|may) (?:be )?(?:safely )?(?:edit|modif)|please modify)/i;
 
 export async function matchesAny(path: string, globs: readonly string[] = []): Promise<boolean> {
-  return globs.length > 0 && (await import('picomatch')).default([...globs], { dot: true })(path);
+  return globs.length > 0 && (await import('../../system/globs.ts')).globMatcher(globs)(path);
 }
 
 /** The line of a file's opening comments that says a program writes it. */

@@ -1,5 +1,6 @@
 import { programOf, type SimpleCommand } from '../../shell/command.ts';
 import { entryOf, hasOption, leadingOptions, list, optionValues, parseArguments } from '../../shell/options.ts';
+import { managerCall } from '../../shell/package-managers.ts';
 import { agentguardArguments } from './own-command.ts';
 import { bypassRefusal } from './protected.ts';
 import type { Refusal } from './tool-call.ts';
@@ -77,7 +78,7 @@ export function guardHookBypass(command: SimpleCommand): Refusal | undefined {
   }
   if (own && /^(?:hook|branch-guard)$/.test(own[0] ?? '')) return guardVariables(command.env, AROUND_HOOKS);
   if (/^(?:gh|gt)$/.test(program)) return guardVariables(command.env, { ...SWITCHES, ...FAKED_CI });
-  const isScript = /^(?:npm|pnpm|yarn|bun)$/.test(program) && !/^(?:i|install|ci|add|test|)$/.test(args[0] ?? '');
+  const isScript = /^(?:run|version|publish)$/.test(managerCall(command)?.verb ?? '');
   return isScript || COMMITTERS.test(program) ? guardVariables(command.env, SWITCHES) : undefined;
 }
 

@@ -1,7 +1,8 @@
-import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { decodeText } from '../../system/files.ts';
+import { attempt } from '../../system/attempt.ts';
+import { readPart } from '../read-part.ts';
 
 const MAX_BYTES = 8 * 1024 * 1024;
 
@@ -30,19 +31,7 @@ export function pathWithin(folder: string, path: string): string | undefined {
 
 /** The start of a file's text. What cannot be read is empty, and the tool will report that itself. */
 export function peek(path: string, most = MAX_BYTES): string {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return '';
-    const bytes = Buffer.allocUnsafe(Math.min(stats.size, most));
-    const descriptor = openSync(path, 'r');
-    try {
-      return decodeText(bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, 0)));
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    return '';
-  }
+  return readPart(path, 'head', most);
 }
 
 export interface Manifest {
@@ -52,9 +41,5 @@ export interface Manifest {
 }
 
 export function readManifest(folder: string): Manifest {
-  try {
-    return JSON.parse(peek(join(folder, 'package.json')) || '{}') ?? {};
-  } catch {
-    return {};
-  }
+  return attempt(() => JSON.parse(peek(join(folder, 'package.json')) || '{}')) ?? {};
 }

@@ -1,13 +1,11 @@
 import { programOf, type SimpleCommand } from '../../shell/command.ts';
-import { leadingOptions, list } from '../../shell/options.ts';
-
-const RUNNER_VALUED = list('-C --dir --cwd --filter -F --prefix --workspace');
+import { leadingOptions } from '../../shell/options.ts';
+import { managerCall } from '../../shell/package-managers.ts';
 
 /** The command itself, or the one that `pnpm tool`, `yarn run tool` and the like start from the dependencies. */
-export function throughRunner(command: Pick<SimpleCommand, 'argv'>): string[] {
-  if (!/^(?:npm|pnpm|yarn|bun)$/.test(programOf(command))) return command.argv;
-  const { operands } = leadingOptions(command.argv.slice(1), RUNNER_VALUED);
-  return /^(?:run|exec)$/.test(operands[0] ?? '') ? leadingOptions(operands.slice(1)).operands : operands;
+export function throughRunner(command: SimpleCommand): string[] {
+  const call = managerCall(command);
+  return call?.verb === 'run' || call?.verb === 'exec' ? call.operands : command.argv;
 }
 
 /** The arguments, when the command runs agentguard. */

@@ -1,3 +1,4 @@
+import { attempt } from '../../system/attempt.ts';
 import { firstLine } from '../../system/text.ts';
 import type { Todo, TodoSnapshot, TodoStatus } from './types.ts';
 
@@ -23,11 +24,7 @@ export function fieldsOf(value: unknown): Fields {
 
 /** The fields of some JSON text; none when it is broken. */
 export function parseFields(json: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(json));
-  } catch {
-    return {};
-  }
+  return fieldsOf(attempt(() => JSON.parse(json)));
 }
 
 export function idOf(value: unknown): string | undefined {

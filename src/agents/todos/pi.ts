@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { loadConfig } from '../../config/load.ts';
 import { describeError } from '../../system/problem.ts';
-import { openRepo } from '../../system/repo.ts';
+import { conversationIn } from '../clients/in-process.ts';
 import { conversationFolder } from '../conversation.ts';
 import { tagged } from '../events.ts';
 import {
@@ -45,7 +45,7 @@ export function registerPiTodos(pi: PiApi): PiTodos {
 }
 
 function conversationOf(ctx: PiContext): Conversation {
-  return { repo: openRepo(ctx.cwd), client: 'pi', session: ctx.sessionManager.getSessionId() };
+  return conversationIn(ctx.cwd, 'pi', ctx.sessionManager.getSessionId());
 }
 
 async function answer(ctx: PiContext, run: (target: Target) => Promise<string>): Promise<void> {
@@ -58,7 +58,7 @@ async function answer(ctx: PiContext, run: (target: Target) => Promise<string>):
 }
 
 async function deliveryOf(ctx: PiContext): Promise<TodoSettings['messageDelivery']> {
-  return (await configuredSettings(openRepo(ctx.cwd)).catch(() => DEFAULT_SETTINGS)).messageDelivery;
+  return (await configuredSettings(conversationOf(ctx).repo).catch(() => DEFAULT_SETTINGS)).messageDelivery;
 }
 
 export class PiTodos {

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { Config } from '../../config/load.ts';
 import { isTrusted, type TrustRequest } from '../../config/trust.ts';
+import { attempt } from '../../system/attempt.ts';
 import { digestBytes } from '../../system/hash.ts';
 import { shellJoin } from '../../system/quote.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -50,11 +51,8 @@ function trustRequest(repo: Repo, { rules }: TodoSettings, rule: TodoRule): Trus
 
 /** A script of the repository that the command names is part of what the user approves. */
 function scriptDigest(repo: Repo, path: string): string | undefined {
-  try {
-    return path.startsWith(repo.root + sep) && statSync(path).isFile() ? digestBytes(readFileSync(path)) : undefined;
-  } catch {
-    return undefined;
-  }
+  const isScript = path.startsWith(repo.root + sep) && attempt(() => statSync(path).isFile());
+  return isScript ? digestBytes(readFileSync(path)) : undefined;
 }
 
 function describe({ name, action, external, spawn }: TodoRule, command: string): string[] {

@@ -1,5 +1,4 @@
-import type { Repo } from '../../system/repo.ts';
-import type { Conversation as ConversationId } from '../events.ts';
+export type { Conversation } from '../events.ts';
 
 /** The most characters kept of a message, or of the output of a command or a server. */
 export const MAX_TEXT = 16_000;
@@ -34,10 +33,6 @@ export interface TodoContext {
 export interface RuleInput {
   snapshot: TodoSnapshot;
   context: TodoContext;
-}
-
-export interface Conversation extends ConversationId {
-  repo: Repo;
 }
 
 /** A finished tool call, with the client's own names and shapes. */

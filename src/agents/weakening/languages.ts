@@ -35,7 +35,7 @@ const RULES = String.raw`((?:[\w@/*][\w@/*.:-]*(?:, *)?){0,30})`;
 export const LANGUAGES: Record<LanguageName, Language> = {
   javascript: {
     lexer: lexer(
-      String.raw`//.*|${BLOCK_COMMENT}|<!--.{0,500}?-->`,
+      `//.*|${BLOCK_COMMENT}|<!--.{0,500}?-->`,
       DOUBLE,
       SINGLE,
       '`(?:\\\\[\\s\\S]|[^`\\\\])*`?',
@@ -48,9 +48,9 @@ export const LANGUAGES: Record<LanguageName, Language> = {
     skipBefore:
       /(?<![\w.$])(?:(?:it|test|describe|suite|context|specify|Deno\.test)(?:\.\w+){0,3}\.(?:skip|skipIf|runIf|fixme|failing|fails|ignore)\b|x(?:it|test|describe|context|specify)(?=\s*[(.]))/g,
     skipInside:
-      /(?<![\w.$])(?:(?:this|t|ctx|context)\.skip(?=\()|(?<=['"`],\s{0,40}\{[^{}]{0,80})(?:skip|todo)(?=: *(?!false)[^\s\d]))/g,
+      /(?<![\w.$])(?:(?:this|t|ctx|context)\.skip(?=\()|(?:skip|todo)(?<=\b(?:it|test|describe|suite)\(['"`] {0,200}['"`],\s{0,40}\{[^{}]{0,90})(?=: *(?!false)[^\s\d]))/g,
     focus:
-      /(?<![\w.$])(?:(?:it|test|describe|suite|context|specify|Deno\.test)(?:\.\w+){0,3}\.only\b|f(?:it|describe)(?=\s*\(\s*['"`])|(?<=['"`],\s{0,40}\{[^{}]{0,80})only(?=: *true))/g,
+      /(?<![\w.$])(?:(?:it|test|describe|suite|context|specify|Deno\.test)(?:\.\w+){0,3}\.only\b|f(?:it|describe)(?=\s*\(\s*['"`])|only(?<=\b(?:it|test|describe|suite)\(['"`] {0,200}['"`],\s{0,40}\{[^{}]{0,90})(?=: *true))/g,
     suppression: new RegExp(
       String.raw`^[/*<!\s-]*(?:(@ts-(?:ignore|expect-error|nocheck)|\$FlowFixMe|prettier-ignore|(?:istanbul|c8|v8|node:coverage) (?:ignore|disable)|NOSONAR)|((?:eslint|oxlint|stylelint)-disable(?:-next-line|-line)?|biome-ignore(?:-all|-start)?|deno-lint-ignore(?:-file)?|tslint:disable[\w-]*|svelte-ignore|eslint(?= [\w@/-]+: *["']?(?:off|0)))(?: +(?!\*)${RULES})?)`,
       'g',
@@ -110,14 +110,14 @@ export const LANGUAGES: Record<LanguageName, Language> = {
     focus:
       /\bf(?:it|describe|context|specify|scenario)(?=[ (]+['"A-Z])|(?:\bfocus: *true|:focus\b)(?<=^[ \t]{0,80}(?:RSpec\.)?(?:it|describe|context|scenario)\b.{0,300})/gm,
     suppression: new RegExp(
-      String.raw`# *((?:rubocop|standard) *: *(?:disable|todo)|:nocov:|steep:ignore|typed: *ignore)(?: +${RULES})?`,
+      `# *((?:rubocop|standard) *: *(?:disable|todo)|:nocov:|steep:ignore|typed: *ignore)(?: +${RULES})?`,
       'g',
     ),
   },
   php: {
     lexer: lexer(String.raw`//.*|#(?!\[).*|${BLOCK_COMMENT}`, LONG_DOUBLE, String.raw`'(?:\\[\s\S]|[^'\\])*'?`),
     test: /\bfunction +(test\w*)|(?:#\[(?:[\w\\]*\\)?Test\]|@test\b)[^{}]{0,600}?\bfunction +(\w+)|^[ \t]*(?:it|test)\(/gm,
-    skipInside: /\bmarkTest(?:Skipped|Incomplete)\b|(?<=\)\s{0,20})->(?:skip|todo)(?=\((?!\d))/g,
+    skipInside: /\bmarkTest(?:Skipped|Incomplete)\b|->(?<=\)\s{0,20}->)(?:skip|todo)(?=\((?!\d))/g,
     focus: /(?<=\}\)\s{0,20})->only(?=\(\))/g,
     suppression: new RegExp(
       String.raw`(@phpstan-ignore[\w-]*|@psalm-suppress|phpcs:(?:ignore|disable)\w*|@codingStandardsIgnore(?:Line|Start|File)|@codeCoverageIgnore(?:Start)?\b|@SuppressWarnings|@phan-suppress[\w-]*)(?:[ (](?!\*)${RULES})?`,

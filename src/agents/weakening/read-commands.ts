@@ -4,6 +4,7 @@ import { programOf, readable, type SimpleCommand } from '../../shell/command.ts'
 import { commandsOf } from '../../shell/commands.ts';
 import { asRecord, asStrings } from '../../shell/files.ts';
 import { list } from '../../shell/options.ts';
+import { managerCall } from '../../shell/package-managers.ts';
 
 export interface Check {
   file: string;
@@ -30,11 +31,10 @@ const NO_CHECKS = new Set(
     curl wget tar unzip sed awk grep tee head tail sort tr cut jq env pwd which date read find wc apt apt-get brew pip pip3 gem
     rustup corepack docker gh git husky`),
 );
-const RUNNERS = list('npm pnpm yarn bun composer turbo nx');
 const TOOLBOXES = list(
-  'cargo go make just rake dotnet deno mix gradle gradlew mvn uv poetry bundle node python python3 php ruff biome',
+  'turbo nx composer cargo go make just rake dotnet deno mix gradle gradlew mvn uv poetry bundle node python python3 php ruff biome',
 );
-const NO_CHECK_VERBS = /^(?:i|install|add|sync|fetch|mod|config|cache|publish|deploy|release|version|clean|setup|)$/;
+const NO_CHECK_VERBS = /^(?:i|install|add|sync|fetch|mod|config|cache|publish|deploy|release|version|clean|setup)$/;
 const SWALLOWS = /\|\| *(?:true|:|exit 0|echo\b[^;&|\n]*)(?=\s*(?:$|[;)&#]))/;
 
 type Place = Pick<Check, 'file' | 'owner' | 'excuses'>;
@@ -123,16 +123,11 @@ function identityOf(command: SimpleCommand): string | undefined {
   const program = programOf(command);
   if (program === 'git' && command.argv.some((word) => /^--(?:exit-code|check|quiet)$/.test(word))) return 'git diff';
   if (program === '' || NO_CHECKS.has(program)) return undefined;
-  const operands = command.argv
-    .slice(1)
-    .filter(
-      (word, index) =>
-        !/^[-+]|^run$/.test(word) && !/^(?:--filter|-F|-C|--prefix|--cwd)$/.test(command.argv[index] ?? ''),
-    );
-  const [verb = command.argv.includes('--test') ? 'test' : ''] = operands;
-  const isRunner = RUNNERS.includes(program);
-  if (!isRunner && !TOOLBOXES.includes(program)) return verb === 'install' ? undefined : program;
-  const installs = verb === 'ci' && isRunner && !command.argv.includes('run');
-  if (installs || (NO_CHECK_VERBS.test(verb) && (isRunner || verb !== ''))) return undefined;
-  return isRunner ? verb : `${program} ${verb}`;
+  const call = managerCall(command);
+  const words = call?.verb === 'run' ? call.operands : call ? [call.verb] : command.argv.slice(1);
+  const [verb = words.includes('--test') ? 'test' : ''] = words.filter((word) => !/^[-+]|^run$/.test(word));
+  if (call?.verb === 'run') return NO_CHECK_VERBS.test(verb) ? undefined : verb;
+  if (call) return /^(?:test|audit|dedupe)$/.test(verb) ? `${program} ${verb}` : undefined;
+  if (!TOOLBOXES.includes(program)) return verb === 'install' ? undefined : program;
+  return NO_CHECK_VERBS.test(verb) ? undefined : `${program} ${verb}`;
 }

@@ -1,22 +1,20 @@
-import { lock } from 'proper-lockfile';
+import { takeLock } from '../../../system/lock.ts';
 import { Problem } from '../../../system/problem.ts';
 import type { Repo } from '../../../system/repo.ts';
-import { withStatePath } from '../../../system/state.ts';
 import { inline } from '../../../system/text.ts';
 import type { Todo, TodoStatus } from '../types.ts';
 import { ownListFile } from './own-list.ts';
 
 /** Under a lock, because agents run several commands at once. Gives the new list. */
 export async function editOwnList(repo: Repo, edit: (tasks: Todo[]) => Todo[]): Promise<Todo[]> {
-  const path = withStatePath(repo, 'todos/list', (listPath) => listPath);
-  const release = await lock(path, { realpath: false, retries: { retries: 150, minTimeout: 10, maxTimeout: 100 } });
+  const release = await takeLock(repo, 'todos/lock');
   try {
     const file = ownListFile(repo);
     const tasks = edit(file.read()?.tasks ?? []);
     file.write({ tasks, changedAt: Date.now() });
     return tasks;
   } finally {
-    await release();
+    release();
   }
 }
 

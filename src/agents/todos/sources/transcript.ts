@@ -1,5 +1,5 @@
 // A transcript can be hundreds of megabytes, so only its end is read, and only when no other source has the answer.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { readPart } from '../../read-part.ts';
 import { type Fields, fieldsOf, isText, parseFields, readList } from '../list.ts';
 import type { Todo } from '../types.ts';
 import { LIST_TOOLS } from './journal.ts';
@@ -14,7 +14,7 @@ export interface TranscriptTail {
 export function readTranscriptTail(path: string | undefined): TranscriptTail {
   let tail: string | undefined;
   const findLast = <Found>(marker: RegExp, read: (record: Fields) => Found | undefined): Found | undefined => {
-    tail ??= readEnd(path);
+    tail ??= path ? readPart(path, 'tail', TAIL_BYTES) : '';
     if (!marker.test(tail)) return undefined;
     for (const line of tail.split('\n').reverse()) {
       const record = marker.test(line) ? parseFields(line) : undefined;
@@ -27,22 +27,6 @@ export function readTranscriptTail(path: string | undefined): TranscriptTail {
     lastList: () => findLast(new RegExp(`"name": ?"(?:${LIST_TOOLS.join('|')})"`), listIn),
     lastReply: () => findLast(/"assistant(?:\.message)?"/, replyIn),
   };
-}
-
-function readEnd(path: string | undefined): string {
-  try {
-    const stats = statSync(path ?? '');
-    if (!path || !stats.isFile()) return '';
-    const bytes = Buffer.allocUnsafe(Math.min(stats.size, TAIL_BYTES));
-    const descriptor = openSync(path, 'r');
-    try {
-      return bytes.toString('utf8', 0, readSync(descriptor, bytes, 0, bytes.length, stats.size - bytes.length));
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch {
-    return '';
-  }
 }
 
 /** Claude Code has calls in `message.content`, Gemini in `toolCalls`, and Codex one in `payload`. */
