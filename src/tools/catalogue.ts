@@ -1,7 +1,19 @@
+import { GENERAL } from './catalogue/general.ts';
 import { JAVASCRIPT } from './catalogue/javascript.ts';
+import { JAVASCRIPT_BUILDS } from './catalogue/javascript-builds.ts';
+import { PYTHON } from './catalogue/python.ts';
+import { RUBY_AND_PHP } from './catalogue/ruby-and-php.ts';
+import { RUST_AND_GO } from './catalogue/rust-and-go.ts';
 import type { Catalogue } from './tool.ts';
 
-export const CATALOGUE: Catalogue = { ...JAVASCRIPT };
+export const CATALOGUE: Catalogue = {
+  ...JAVASCRIPT,
+  ...JAVASCRIPT_BUILDS,
+  ...PYTHON,
+  ...RUST_AND_GO,
+  ...RUBY_AND_PHP,
+  ...GENERAL,
+};
 
 const KEYS = new Map(
   Object.entries(CATALOGUE).flatMap(([key, tool]) =>

@@ -1,33 +1,11 @@
 import type { Kind } from './kind.ts';
 
-/** How a tool is given some files in place of its own path operands. */
-export interface PerFile {
-  /** Extensions, with the dot, and whole file names that it covers in a folder. Absent when it sorts that out itself. */
-  extensions?: string[];
-  /** An option whose value replaces `extensions`, such as `--ext .js,.ts`. */
-  extensionsOption?: string;
-  /** Options that make it pass over named files which it ignores or does not know, as it would in a folder. */
-  options?: string[];
-  /** It reads operands as globs, so `[id].ts` must be escaped unless it finds the file first. */
-  globs?: 'always' | 'unless-file';
-  /** It checks a named file even when its ignore rules exclude it, whatever the options. */
-  ignoresOnlyInFolders?: boolean;
-  /** Its verdict on a file depends only on that file and on `config`. */
-  independent: boolean;
-}
-
-/** What a native program or add-on can read. Where a preload cannot see, this bounds it. */
-export interface Reads {
-  /** Extensions, with the dot, and whole file names, beside `config`. Absent when it may read any file. */
-  extensions?: string[];
-  /** Its work is done outside Node's `fs`: it is a native binary, or loads an add-on that opens files. */
-  native?: boolean;
-}
-
 /** What is known about a program or one of its subcommands. A subcommand inherits what it does not set. */
 export interface Tool {
-  /** Absent when only the subcommands are known. */
-  kind?: Kind;
+  /** `glue` only prints or looks something up. Absent when only the subcommands are known. */
+  kind?: Kind | 'glue';
+  /** What a check needs that is not in the repository, such as `the network`. Its pass could not be reused. */
+  needs?: string;
   /** What it does, after its name, for a kind that is not a check: `installs packages`. */
   does?: string;
   /** Other names of the program, and of its package or Python module. */
@@ -45,6 +23,8 @@ export interface Tool {
   fixesUnless?: string[];
   /** Options that replace `fixOptions` to make it report and fail. Absent when it has no such form. */
   checkWith?: string[];
+  /** The subcommand that takes the place of this one to report and fail. */
+  checkCommand?: string;
   /** Its fixer: the call without the `remove` options, with the `add` ones, and with `command` as its subcommand. */
   fixer?: { remove?: string[]; add?: string[]; command?: string };
   /** Options that make it publish, upload, install or never end, each with what it then does. */
@@ -59,13 +39,6 @@ export interface Tool {
   taints?: boolean;
   /** Its verdict depends on commits or refs: always, or when it is given one of these options. */
   history?: true | string[];
-
-  perFile?: PerFile;
-  /** Its form for the tests that import some files: `command` replaces its subcommand, and the files follow `options`. */
-  related?: { command?: string; options: string[] };
-  /** Globs of the file names that configure it, in any folder. */
-  config?: string[];
-  reads?: Reads;
 }
 
 export type Catalogue = Record<string, Tool>;

@@ -46,7 +46,9 @@ export function usageOf({ tool, args }: Call): Usage | undefined {
       };
     }
     subcommands.push(word);
-    const inherited: Tool = subcommand.kind ? { ...entry, does: undefined, taints: undefined } : entry;
+    const inherited: Tool = subcommand.kind
+      ? { ...entry, does: undefined, taints: undefined, needs: undefined }
+      : entry;
     entry = {
       ...inherited,
       commands: undefined,
@@ -63,8 +65,15 @@ export function optionGiven({ options }: Pick<Usage, 'options'>, names: readonly
 
 /** Whether the call changes source files. */
 export function appliesFixes(usage: Usage): boolean {
-  const { fixOptions, fixesUnless } = usage.entry;
-  return Boolean(optionGiven(usage, fixOptions) ?? (fixesUnless && !optionGiven(usage, fixesUnless)));
+  const { fixOptions = [], fixesUnless } = usage.entry;
+  // Some tools take options after `--`, as in `cargo fmt -- --check`, and some group them, as in `prettier -lw`.
+  const later = parseArguments(usage.operands).options;
+  const options = [...usage.options, ...later].flatMap((option) =>
+    /^-[a-z]{2}$/.test(option.name) && usage.entry.kind === 'format'
+      ? [...option.name.slice(1)].map((letter) => ({ ...option, name: `-${letter}` }))
+      : option,
+  );
+  return Boolean(optionGiven({ options }, fixOptions) ?? (fixesUnless && !optionGiven({ options }, fixesUnless)));
 }
 
 export function writesOutput(usage: Usage): boolean {
@@ -97,7 +106,8 @@ function replaceOptions(
 /** The arguments with which a call that applies fixes reports and fails instead; `undefined` when there are none. */
 export function checkArguments(call: Call): string[] | undefined {
   const usage = usageOf(call);
-  const { checkWith, fixOptions = [] } = usage?.entry ?? {};
+  const { checkWith, checkCommand, fixOptions = [] } = usage?.entry ?? {};
+  if (checkCommand) return call.args.with(call.args.indexOf(usage?.subcommands.at(-1) ?? ''), checkCommand);
   return usage && checkWith && replaceOptions(call.args, usage, fixOptions, checkWith);
 }
 

@@ -1,45 +1,135 @@
 import { posix } from 'node:path';
-import { programOf } from '../../shell/command.ts';
-import { commandsOf } from '../../shell/commands.ts';
-import { nearestPackage } from '../../shell/workspaces.ts';
-import { toolKey } from '../../tools/catalogue.ts';
-import { appliesFixes, usageOf, writesOutput } from '../../tools/usage.ts';
+import { ShellLimit } from '../../shell/command.ts';
+import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
+import { shellQuote } from '../../system/quote.ts';
+import type { Setting } from './judge-command.ts';
+import { type Part, pieceOf, wholePiece } from './piece.ts';
+import { Reader } from './reading.ts';
 import type { Piece, RepositoryView, ScriptInput } from './types.ts';
+import { changesShell, maskExpressions, type Unit, unitsOf } from './units.ts';
+import { gravest, isRunnable, type Role } from './verdict.ts';
+
+const LONGEST_SCRIPT = 200_000;
+
+type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
+
+/** Looking at `git status` is an assertion only when the script can fail on what it sees. */
+function canFail(text: string): boolean {
+  return /\bexit\s+[^0\s]|\bfalse\b(?!")/.test(text) || !/^\s*(if|echo|\w+=)|\|\|/.test(text);
+}
+
+/** Runs of units that share a fate: those that can run, a clean-tree assertion, and each that cannot run. */
+function groupsOf(units: readonly JudgedUnit[], splitsUnknown: boolean): JudgedUnit[][] {
+  const runs = (role: Role): boolean => isRunnable(role) || (role === 'unknown' && !splitsUnknown);
+  const groups: JudgedUnit[][] = [];
+  for (const unit of units) {
+    const last = groups.at(-1);
+    const role = last && gravest(last)?.role;
+    const isAssertionTail = role === 'clean-tree' && ['clean-tree', 'assert', 'glue'].includes(unit.role);
+    if (last && role && (isAssertionTail || (runs(role) && runs(unit.role)))) last.push(unit);
+    else groups.push([unit]);
+  }
+  return groups;
+}
+
+/** Without its set-up, what follows would run in another folder, with other variables, or not at all. */
+function dependsOn(skipped: JudgedUnit, text: string, later: string): boolean {
+  if (!changesShell(skipped) || /activate\s*$/.test(text)) return false;
+  const names = [...text.matchAll(/(?:^|[\s;(])(\w+)\+?=/g)].map(([, name]) => name);
+  const movesOrEnds = skipped.background || /(^|[\s;])(cd|pushd|exit 0|source|eval|export)\s/.test(`${text} `);
+  return movesOrEnds || names.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(later));
+}
+
+function splitScript(input: ScriptInput, setting: Setting): Piece[] {
+  const { script } = input;
+  const { units, errors } = unitsOf(maskExpressions(script));
+  if (errors.length > 0) return [wholePiece(input, `the shell cannot be read: ${errors[0]}`)];
+  const reader = new Reader(input, setting);
+  const textOf = (group: readonly Unit[]): string => script.slice(group[0]?.start, group.at(-1)?.end).trim();
+  const judged = units.map((unit): JudgedUnit => {
+    const reading = reader.read(textOf([unit]));
+    return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
+  });
+  const groups = groupsOf(judged, !input.approved);
+  const asserts = (group: readonly JudgedUnit[]): boolean =>
+    gravest(group)?.role === 'clean-tree' && canFail(textOf(group));
+  const partOf = (group: readonly JudgedUnit[], before: string[], assertedLater: boolean): Part => ({
+    text: [...before, textOf(group)].join('\n'),
+    lineOffset: script.slice(0, group[0]?.start).split('\n').length - 1,
+    reading: {
+      reached: group.flatMap(({ reading }) => reading.reached),
+      verdicts: group.flatMap(({ reading }) => reading.verdicts),
+    },
+    asserts: asserts(group),
+    assertedLater: assertedLater || Boolean(input.cleanTreeAssertedLater),
+  });
+  const whole = (): Piece[] => [
+    pieceOf({ ...partOf(judged, [], false), text: script.trim(), lineOffset: 0 }, input, setting),
+  ];
+  if (groups.length < 2) return whole();
+
+  const pieces: Piece[] = [];
+  const preamble: string[] = [];
+  let obstacle: string | undefined;
+  for (const [index, group] of groups.entries()) {
+    const later = groups.slice(index + 1);
+    const part = partOf(group, preamble, later.some(asserts));
+    const piece = pieceOf({ ...part, obstacle }, input, setting);
+    const worst = gravest(part.reading.verdicts);
+    const [first] = group;
+    if (piece.decision === 'run' || piece.glue) {
+      preamble.push(
+        ...group.filter((unit) => changesShell(unit) && unit.role === 'glue').map((unit) => textOf([unit])),
+      );
+    } else if (piece.taint || (first && dependsOn(first, textOf(group), textOf(later.flat()))))
+      obstacle ??= worst?.reason;
+    // Shown without its preamble, so that a skipped line reads as CI wrote it.
+    pieces.push(piece.decision === 'run' ? piece : { ...piece, command: textOf(group) });
+  }
+  const exported = ({ exports }: Piece): boolean =>
+    exports.late || Object.keys({ ...exports.env, ...exports.outputs, ...exports.path }).length > 0;
+  const kept = pieces.filter((piece) => !piece.glue || exported(piece) || piece.tasks.some(({ writes }) => writes));
+  const isWorthSplitting =
+    kept.some((piece) => piece.decision === 'run' || piece.assertsCleanTree) ||
+    (kept.some(({ decision }) => decision === 'undecided') &&
+      kept.some(({ kind }) => kind === 'setup') &&
+      !kept.some(({ kind }) => kind === 'unsafe'));
+  return isWorthSplitting ? kept : whole();
+}
 
 /** Decides, by allow-list, which parts of one `run:` script run here. Gives at least one piece. */
-export function judgeScript(input: ScriptInput, view: RepositoryView): Piece[] {
-  const command = input.script.trim();
-  const exports = { env: {}, outputs: {}, path: [], late: false };
-  const base = { command, lineOffset: 0, unchecked: false, glue: false, assertsCleanTree: false, exports, tasks: [] };
-  if (/^(npm|pnpm|yarn|bun) (ci|i|install)\b[^\n&]*$/.test(command)) {
-    return [{ ...base, label: 'install', kind: 'setup', decision: 'skip', reason: 'it installs packages' }];
+export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
+  const input = { ...given, script: given.script.replaceAll('\r\n', '\n') };
+  const setting = { view, stepNames: input.names ?? [] };
+  const shell = posix.basename(input.shell[0] ?? 'bash');
+  if (input.script.length > LONGEST_SCRIPT)
+    return [wholePiece(input, `the script is longer than ${LONGEST_SCRIPT} characters`)];
+  try {
+    if (SHELLS.includes(shell)) return splitScript(input, setting);
+    if (/^(pwsh|powershell|cmd)/.test(shell) && !input.approved) {
+      return [
+        { ...wholePiece(input, `it is written for ${shell}`), kind: 'ci-only', decision: 'skip', unchecked: true },
+      ];
+    }
+    if (!PYTHON.test(shell) && shell !== 'node') return [wholePiece(input, `${shell} scripts cannot be read`)];
+    const { verdicts } = new Reader(input, setting).read(
+      `${shell} ${shell === 'node' ? '-e' : '-c'} ${shellQuote(input.script)}`,
+    );
+    const worst = gravest(verdicts);
+    if (worst?.role !== 'unsafe') return [wholePiece(input, `it is a ${shell} script`)];
+    return [
+      {
+        ...wholePiece(input, worst.reason),
+        kind: 'unsafe',
+        decision: 'skip',
+        taint: worst.taints ? worst.reason : undefined,
+        tasks: [],
+      },
+    ];
+  } catch (error) {
+    // The parser recurses, so absurd nesting overflows the stack.
+    if (error instanceof ShellLimit || error instanceof RangeError)
+      return [wholePiece(input, `it is too large to read: ${error.message}`)];
+    throw error;
   }
-  const name = /^(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)$/.exec(command)?.[1];
-  const script = (name && nearestPackage(view.tree, input.cwd)?.scripts[name]) || command;
-  const [first, ...rest] = commandsOf(script).commands;
-  const tool = first && toolKey(programOf(first));
-  const args = first?.argv.slice(1) ?? [];
-  const usage = tool ? usageOf({ tool, args }) : undefined;
-  const label = name ?? (first ? programOf(first) : 'step');
-  const isOwn = first?.argv[0] === 'node' && /^(test|lint|check|build)/.test(name ?? '');
-  const kind = usage && !appliesFixes(usage) ? usage.entry.kind : isOwn || input.approved ? 'check' : undefined;
-  if (!kind || (rest.length > 0 && !input.approved)) {
-    return [{ ...base, label, kind: 'unknown', decision: 'undecided', reason: `${label} is not a known check` }];
-  }
-  const programs = first ? [programOf(first)] : [];
-  const task = {
-    script,
-    shell: input.shell,
-    cwd: input.cwd,
-    env: input.env,
-    path: [posix.join(input.cwd, 'node_modules/.bin')],
-    kind,
-    writes: usage ? writesOutput(usage) : name === 'build',
-    readsHistory: false,
-    programs,
-    requires: programs,
-    tools: tool ? [tool] : [],
-    call: tool ? { tool, launcher: [...(first?.wrappers.flat() ?? []), ...programs], args } : undefined,
-  };
-  return [{ ...base, label, kind, decision: 'run', reason: `${programs[0]} only reads`, tasks: [task] }];
 }

@@ -69,7 +69,7 @@ function readJustfile(site: Site, path: string, file: Justfile, depth = 0): Just
 
 /** Strings, variables, `+`, `/` and the functions for folders and the environment. Anything else is unknown. */
 function evaluate(expression: string, scope: Record<string, string>, file: Justfile, depth = 0): string {
-  const tokens = expression.replace(/\s#[^'"]*$/, '').match(TOKEN) ?? [];
+  const tokens: string[] = expression.replace(/\s#[^'"]*$/, '').match(TOKEN) ?? [];
   if (tokens.includes('if') || depth > 8) return UNKNOWN;
   return tokens
     .map((token) => {

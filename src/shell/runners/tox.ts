@@ -40,8 +40,10 @@ function iniConfig(text: string): ToxConfig {
     const [, key, value = ''] = /^([\w-]+)\s*=(.*)/.exec(line) ?? [];
     if (header) section = new Map();
     for (const name of expandNames(header ?? '')) sections.set(name, section);
-    if (key) section.set(key, (lines = [value.trim()]));
-    else if (/^\s+[^\s#;]/.test(line)) lines.push(line.trim());
+    if (key) {
+      lines = [value.trim()];
+      section.set(key, lines);
+    } else if (/^\s+[^\s#;]/.test(line)) lines.push(line.trim());
   }
   const core = sections.get('tox') ?? sections.get('tox:tox');
   const defaults = expandNames((core?.get('env_list') ?? core?.get('envlist') ?? []).join(','));

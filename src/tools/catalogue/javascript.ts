@@ -1,110 +1,156 @@
 import { list } from '../../shell/options.ts';
 import type { Catalogue, Tool } from '../tool.ts';
+import {
+  BENCHMARK,
+  BUILD,
+  CHECK,
+  each,
+  fixesWith,
+  formatsUnless,
+  formatsWith,
+  GLUE,
+  INSTALL,
+  LINT,
+  ONLINE,
+  REWRITE,
+  TEST,
+  TYPECHECK,
+  UPLOAD,
+  unsafe,
+  WATCH,
+} from './entries.ts';
 
-export const SCRIPTS = list('.js .jsx .mjs .cjs .ts .tsx .mts .cts');
-const COMPONENTS = list('.vue .svelte .astro');
-const WATCH = { '--watch': 'never ends' };
 const SNAPSHOTS = list('-u --update --updateSnapshot --update-snapshot --update-snapshots --test-update-snapshots');
-const BIOME_FILES = [...SCRIPTS, ...COMPONENTS, ...list('.json .jsonc .css .graphql .gql .html .grit')];
+const TEST_RUNNER: Tool = { kind: 'test', fixOptions: SNAPSHOTS, checkWith: [], unsafeOptions: WATCH };
 
 const TSC: Tool = {
   kind: 'typecheck',
-  valued: list(`-p --project --outDir --outFile --rootDir --target -t --module -m --moduleResolution --lib --jsx --types
-    --declarationDir --tsBuildInfoFile --baseUrl`),
   unsafeOptions: { ...WATCH, '-w': 'never ends', '--init': 'writes a config file' },
-  writes: { unless: ['--noEmit', '--noemit'] },
-  config: ['tsconfig*.json', 'jsconfig*.json', 'package.json'],
-  reads: { extensions: [...SCRIPTS, '.json'] },
+  writes: { unless: ['--noEmit', '--noemit', '-noEmit'] },
 };
 
-const BIOME_FIX = list('--write --fix --apply --apply-unsafe --unsafe');
-
+/** Formatters, linters, type checkers and test runners. */
 export const JAVASCRIPT: Catalogue = {
-  prettier: {
-    kind: 'format',
-    valued: list(`--config --ignore-path --plugin --parser --log-level --loglevel --cache-location --cache-strategy
-      --config-precedence --end-of-line --print-width --tab-width --trailing-comma --arrow-parens --prose-wrap
-      --quote-props --stdin-filepath`),
-    fixOptions: ['--write', '-w'],
-    checkWith: ['--check'],
-    fixer: { remove: list('--check -c --list-different -l'), add: ['--write'] },
-    perFile: {
-      options: ['--ignore-unknown', '--no-error-on-unmatched-pattern'],
-      globs: 'unless-file',
-      independent: true,
+  prettier: formatsWith('--write -w', '--check -c --list-different -l'),
+  oxfmt: { ...formatsUnless('--check --list-different'), fixOptions: ['--write'] },
+  dprint: {
+    valued: ['--config', '-c'],
+    commands: {
+      check: { kind: 'format', fixer: { command: 'fmt' } },
+      fmt: { kind: 'format', fixesUnless: [], checkCommand: 'check' },
     },
-    config: list('.prettierrc* prettier.config.* .prettierignore .editorconfig .gitignore package.json package.yaml'),
   },
+  'pretty-quick': { ...formatsUnless('--check'), history: true },
+  'sort-package-json': formatsUnless('--check -c'),
   eslint: {
-    kind: 'lint',
+    ...fixesWith('lint', '--fix --fix-type --suppress-all --suppress-rule --prune-suppressions'),
     aliases: ['eslint_d'],
-    valued: list(`-c --config --ext --ignore-path --ignore-pattern -f --format -o --output-file --max-warnings --rule
-      --rulesdir --plugin --parser --parser-options --env --global --cache-location --cache-strategy --cache-file --flag
-      --resolve-plugins-relative-to --report-unused-disable-directives-severity --report-unused-inline-configs
-      --concurrency --fix-type --suppressions-location --suppress-rule`),
-    fixOptions: list('--fix --fix-type --suppress-all --suppress-rule --prune-suppressions'),
-    checkWith: [],
-    fixer: { add: ['--fix'] },
+    valued: ['--fix-type', '--suppress-rule'],
     unsafeOptions: { '--init': 'writes a config file', '--inspect-config': 'never ends' },
-    // `--no-warn-ignored` needs a flat config. Rules with type information, and import rules, read other files.
-    perFile: { extensionsOption: '--ext', options: ['--no-warn-ignored'], globs: 'unless-file', independent: false },
-    config: list('eslint.config.* .eslintrc* .eslintignore eslint-suppressions.json tsconfig*.json package.json'),
   },
   biome: {
+    ...fixesWith('lint', '--write --fix --apply --apply-unsafe --unsafe'),
     aliases: ['@biomejs/biome', 'rome'],
-    valued:
-      list(`--config-path --reporter --max-diagnostics --diagnostic-level --log-level --colors --only --skip --since
-      --files-max-size --threads`),
-    fixOptions: BIOME_FIX,
-    checkWith: [],
-    fixer: { add: ['--write'] },
+    valued: ['--config-path'],
     history: ['--changed', '--staged', '--since'],
-    perFile: { options: ['--no-errors-on-unmatched', '--files-ignore-unknown=true'], independent: false },
-    config: list('biome.json biome.jsonc .biome.json .biome.jsonc .editorconfig .gitignore .ignore package.json'),
-    reads: { extensions: BIOME_FILES, native: true },
     commands: {
-      'check lint': { kind: 'lint' },
+      'check lint': LINT,
       ci: { kind: 'lint', fixer: { command: 'check', add: ['--write'] } },
-      format: {
-        kind: 'format',
-        perFile: { options: ['--no-errors-on-unmatched', '--files-ignore-unknown=true'], independent: true },
-      },
+      format: { kind: 'format' },
     },
   },
+  oxlint: fixesWith('lint', '--fix --fix-suggestions --fix-dangerously'),
+  ...each(
+    `xo standard semistandard ts-standard standardx neostandard tslint stylelint markdownlint markdownlint-cli2 textlint
+    ember-template-lint solhint sherif npm-groovy-lint rslint tsslint`,
+    fixesWith('lint', '--fix'),
+  ),
+  ...each(
+    `jshint jscs htmlhint html-validate lit-analyzer alex write-good secretlint lockfile-lint npmPkgJsonLint ls-lint jscpd
+    depcheck dependency-check depcruise dependency-cruiser madge dpdm ts-prune ts-unused-exports unimported publint
+    es-check installed-check check-engine ejslint pug-lint sass-lint coffeelint graphql-schema-linter validate-peer-dependencies
+    editorconfig-checker ec package-check renovate-config-validator lint-md case-police`,
+    LINT,
+  ),
+  jsonlint: { kind: 'lint', fixOptions: ['-i', '--in-place'] },
+  remark: { kind: 'lint', aliases: ['remark-cli'], fixOptions: ['-o', '--output'] },
+  knip: { kind: 'lint', fixOptions: list('--fix --fix-type --allow-remove-files'), unsafeOptions: WATCH },
+  cspell: { kind: 'lint', aliases: ['cspell-cli'] },
+  attw: { ...CHECK, aliases: ['@arethetypeswrong/cli'] },
+  commitlint: { kind: 'lint', aliases: ['@commitlint/cli'], history: true },
+  manypkg: { aliases: ['@manypkg/cli'], commands: { check: LINT, 'fix upgrade': REWRITE } },
+  syncpack: {
+    commands: {
+      'lint list-mismatches lint-semver-ranges list': LINT,
+      'fix fix-mismatches update': REWRITE,
+      format: formatsUnless('--check'),
+    },
+  },
+  ultracite: { commands: { 'check lint': LINT, 'fix format': REWRITE } },
+  gts: { commands: { 'lint check': LINT, fix: REWRITE } },
+  ...each('spectral redocly swagger-cli ajv', { commands: { 'lint validate test': LINT } }),
+  ...each('size-limit bundlesize bundlewatch license-checker license-checker-rseidelsohn licensee', CHECK),
+  ...each('markdown-link-check linkinator audit-ci better-npm-audit', ONLINE),
+
   tsc: { ...TSC, aliases: ['typescript', 'tspc', 'ttsc'] },
+  ...each('tsgo vue-tsc glint ember-tsc ngc', TSC),
+  ...each('tsd tstyche dtslint type-coverage svelte-check tsc-files tsc-strict typings-tester', {
+    ...TYPECHECK,
+    unsafeOptions: WATCH,
+  }),
+  flow: { ...TYPECHECK, commands: { 'check full-check status focus-check': {} } },
+
   vitest: {
-    kind: 'test',
+    ...TEST_RUNNER,
     takesPaths: true,
-    valued:
-      list(`-c --config -r --root --dir --project --reporter --outputFile --shard -t --testNamePattern --environment
-      --pool --mode --exclude --retry --bail --testTimeout --hookTimeout --maxWorkers --minWorkers --workspace
-      --coverage.reporter --coverage.provider --coverage.include --coverage.exclude --coverage.reportsDirectory
-      --browser.name --sequence.seed --maxConcurrency`),
-    fixOptions: SNAPSHOTS,
-    checkWith: [],
+    valued: list('-c --config -r --root --dir --project --reporter -t --testNamePattern --mode'),
     unsafeOptions: { ...WATCH, '-w': 'never ends' },
     history: ['--changed'],
-    related: { command: 'related', options: ['--run', '--passWithNoTests'] },
-    config: list('vitest.config.* vitest.workspace.* vitest.projects.* vite.config.* tsconfig*.json package.json'),
-    commands: {
-      run: {},
-      'related typecheck list': { related: undefined },
-      bench: { kind: 'ci-only', does: 'measures speed' },
-      'watch dev init': { kind: 'unsafe', does: 'never ends' },
-    },
+    commands: { 'run related typecheck list': {}, bench: BENCHMARK, 'watch dev init': unsafe('never ends') },
   },
   jest: {
-    kind: 'test',
+    ...TEST_RUNNER,
     aliases: ['jest-cli'],
-    valued: list(`-c --config --rootDir --roots --projects --selectProjects --ignoreProjects --reporters --shard -t
-      --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch --testRegex --env
-      --testEnvironment -w --maxWorkers --max-workers --testTimeout --outputFile --coverageDirectory --coverageReporters
-      --coverageProvider --collectCoverageFrom --changedSince --cacheDirectory --workerIdleMemoryLimit`),
-    fixOptions: SNAPSHOTS,
-    checkWith: [],
     unsafeOptions: { ...WATCH, '--watchAll': 'never ends', '--init': 'writes a config file' },
     history: list('-o --onlyChanged --changedSince --lastCommit'),
-    related: { options: ['--passWithNoTests', '--findRelatedTests'] },
-    config: list('jest.config.* babel.config.* .babelrc* .swcrc tsconfig*.json package.json'),
+  },
+  mocha: {
+    ...TEST,
+    aliases: ['_mocha', 'ts-mocha', 'electron-mocha'],
+    unsafeOptions: { ...WATCH, '-w': 'never ends' },
+  },
+  ...each('ava tap borp rstest', TEST_RUNNER),
+  ...each('tape uvu jasmine qunit lab nodeunit poku brittle zora wtr web-test-runner testem test-storybook', {
+    ...TEST,
+    unsafeOptions: WATCH,
+  }),
+  cucumber: { ...TEST, aliases: ['cucumber-js'], unsafeOptions: { '--publish': 'publishes' } },
+  karma: { commands: { start: TEST } },
+  playwright: {
+    aliases: ['@playwright/test', 'playwright-core'],
+    commands: {
+      test: { ...TEST_RUNNER, unsafeOptions: { '--ui': 'never ends' } },
+      'install install-deps': INSTALL,
+      'merge-reports show-report': UPLOAD,
+    },
+  },
+  cypress: {
+    commands: {
+      run: { ...TEST, unsafeOptions: { '--record': 'uploads' } },
+      'install verify': INSTALL,
+      'info version cache': GLUE,
+    },
+  },
+  ...each('c8 nyc', { commands: { 'check-coverage report': CHECK, 'merge instrument': BUILD } }),
+  ...each(
+    'tap-spec tap-dot tap-min tap-arc tap-parser tap-mocha-reporter faucet snazzy pino-pretty envinfo is-ci',
+    GLUE,
+  ),
+  ...each('lint-staged nano-staged', unsafe('applies fixes to staged files')),
+  agentguard: {
+    kind: 'ci-only',
+    does: 'would run these checks again',
+    takesPaths: true,
+    commands: { parity: CHECK, instructions: { commands: { check: CHECK, show: GLUE } }, plan: GLUE },
   },
 };

@@ -1,0 +1,123 @@
+import { posix } from 'node:path';
+import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
+import { hasLetter, hasOption, leadingOptions } from '../../shell/options.ts';
+import { type ManagerCall, managerCall } from '../../shell/package-managers.ts';
+import { nearestPackage, readPackage } from '../../shell/workspaces.ts';
+import { PYTHON } from '../../shell/wrappers.ts';
+import { toolKey } from '../../tools/catalogue.ts';
+import { appliesFixes, type Call, optionGiven, readsHistory, usageOf, writesOutput } from '../../tools/usage.ts';
+import { INTERPRETERS, interpreterArguments } from './own-program.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, type Verdict } from './verdict.ts';
+
+/** Tools that a repository commonly keeps a launcher for, as `bin/rails` or `manage.py`. */
+const LAUNCHERS =
+  /(^|\/)(bin\/(rails|rubocop|rspec|brakeman|bundle|composer|phpunit|standardrb|bundler-audit)|manage\.py|setup\.py|artisan)$/;
+
+function callOf([word = '', ...args]: readonly string[]): Call | undefined {
+  const inPackage = /node_modules\/(?!\.bin\/)((?:@[^/]+\/)?[^/]+)/.exec(word)?.[1];
+  const tool =
+    toolKey(inPackage ?? word) ??
+    toolKey(
+      programOf({ argv: [word] })
+        .replace(/^pre_commit$/, 'pre-commit')
+        .replace(/^pip3\.\d+$/, 'pip'),
+    );
+  return tool === undefined ? undefined : { tool, args };
+}
+
+function isInstalledPath(word: string): boolean {
+  return /(^|\/)(node_modules|vendor)\/|\.phar$/.test(word) || LAUNCHERS.test(word);
+}
+
+/** The catalogued tool that `command` calls: directly, through an interpreter, or through `go tool` or `go run`. */
+export function toolCallOf(command: SimpleCommand, view: RepositoryView): Call | undefined {
+  const program = programOf(command);
+  const [word = '', verb, ...rest] = command.argv;
+  const path = word.includes('/') ? pathInRepository(view.root, command.cwd, word) : undefined;
+  // `scripts/jest` is not jest, and `scripts/build` is not Python's build module.
+  if (path !== undefined && view.tree.files.has(path) && !isInstalledPath(path)) return undefined;
+  if (program === 'build' && command.wrappers.at(-1)?.at(-1) !== '-m') return undefined;
+  if (INTERPRETERS.includes(program) || PYTHON.test(program)) {
+    const { operands } = interpreterArguments(command);
+    return isInstalledPath(operands[0] ?? '') ? callOf(operands) : undefined;
+  }
+  if (program === 'go' && (verb === 'tool' || verb === 'run')) {
+    const [name = '', ...args] = leadingOptions(rest, ['-modfile', '-tags']).operands;
+    const call = name.startsWith('.')
+      ? undefined
+      : callOf([posix.basename(name.replace(/(\/v\d+)?(@.*)?$/, '')), ...args]);
+    if (call || verb === 'run') return call;
+  }
+  if (program === 'cargo' && verb === 'run') return undefined;
+  if (program === 'deno' && verb === 'run') return undefined;
+  const manager = managerCall(command);
+  if (!manager) return callOf(command.argv);
+  return {
+    tool: manager.manager,
+    args: [manager.verb, ...manager.operands, ...manager.options.map(({ words }) => words.join('='))],
+  };
+}
+
+/** An install that puts another version, or a packed copy, in place of what the manifest names. */
+function swapsDependency(call: ManagerCall, view: RepositoryView): boolean {
+  if (!/^(add|install|i)$/.test(call.verb) || hasLetter(call, 'g') || hasOption(call, '--global')) return false;
+  const folder = pathInRepository(view.root, call.cwd, '.');
+  const named =
+    folder === undefined
+      ? []
+      : [nearestPackage(view.tree, folder), readPackage(view.tree, '.')].flatMap((one) => one?.dependencies ?? []);
+  return call.operands.some((word) => named.includes(/^(.+?)@/.exec(word)?.[1] ?? ''));
+}
+
+export function judgeToolCall(call: Call, command: SimpleCommand, view: RepositoryView): Verdict {
+  const usage = usageOf(call);
+  const { tool } = call;
+  const title = [tool, ...(usage?.subcommands ?? [])].join(' ');
+  if (!usage?.entry.kind)
+    return {
+      role: 'unknown',
+      reason: `${title} ${readable(usage?.operands[0] ?? '')} is not a known check`.replace('  ', ' '),
+    };
+  const { kind, does, needs, generates, taints, unsafeOptions = {}, checkOptions } = usage.entry;
+  const unsafe = optionGiven(usage, Object.keys(unsafeOptions));
+  if (unsafe) return { role: 'unsafe', reason: `${title} ${unsafe} ${unsafeOptions[unsafe]}` };
+  const dryRun = optionGiven(usage, checkOptions);
+  if (dryRun) return { role: 'check', kind: 'check', reason: `${title} ${dryRun} changes nothing`, tool };
+  if (kind === 'glue') return GLUE;
+  if (kind === 'setup' || kind === 'unsafe' || kind === 'ci-only' || kind === 'unknown') {
+    const manager = managerCall(command);
+    if (manager && swapsDependency(manager, view))
+      return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
+    return { role: kind, reason: `${title} ${does}`, taints };
+  }
+  if (needs) return { role: 'ci-only', kind, reason: `${title} needs ${needs}` };
+  if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
+  const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
+  if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
+  const what =
+    kind === 'build'
+      ? 'only builds'
+      : kind === 'test'
+        ? 'runs tests'
+        : facts.writes
+          ? 'only checks and builds'
+          : 'only reads';
+  return { role: 'check', kind, reason: `${title} ${what}`, ...facts };
+}
+
+/** What an interpreter checks by itself: `node --test`, `php -l`, `bash -n`. */
+export function judgeInterpreterCheck(command: SimpleCommand): Verdict | undefined {
+  const program = programOf(command);
+  const parsed = interpreterArguments(command);
+  if (/^(node|tsx)$/.test(program) && hasOption(parsed, '--test')) {
+    if (hasOption(parsed, '--test-update-snapshots', '--watch'))
+      return { role: 'fix', reason: `${program} --test rewrites snapshots or never ends` };
+    return { role: 'check', kind: 'test', reason: `${program} --test runs tests` };
+  }
+  const option = { node: '--check', php: '-l', ruby: '-c', bash: '-n', sh: '-n', zsh: '-n' }[program];
+  const isSyntaxCheck =
+    typeof option === 'string' && (hasOption(parsed, option) || (program === 'node' && hasOption(parsed, '-c')));
+  return isSyntaxCheck ? { role: 'check', kind: 'lint', reason: `${program} ${option} only reads` } : undefined;
+}

@@ -1,0 +1,171 @@
+import { posix } from 'node:path';
+import { programOf, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
+import {
+  type Arguments,
+  entryOf,
+  hasLetter,
+  hasOption,
+  list,
+  optionValues,
+  parseArguments,
+} from '../../shell/options.ts';
+import { type Change, hasFolder, judgeChange } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, gravest, type Verdict } from './verdict.ts';
+
+export const BUILTINS = new Set(
+  list(`: . [ alias break cd command continue declare echo eval exit export false getopts hash let local mapfile popd printf
+  pushd pwd read readarray readonly return set shift shopt source test trap true type typeset ulimit umask unset wait`),
+);
+
+const READERS = new Set(
+  list(`arch base64 basename bc cat cksum column comm cut date df dirname du egrep env expr fgrep file fmt fold free getconf grep
+  head hexdump hostname id jq ldd locale ls lsb_release lscpu md5sum nl nproc od paste printenv ps readlink realpath rev rg seq
+  sha1sum sha256sum sha512sum shasum sleep stat strings sw_vers tac tail tput tr tree uname uniq wc whereis which whoami
+  xxd yes mktemp diff cmp envsubst cygpath rustc`),
+);
+
+type Changes = [Change, string[]][];
+type Writer = (parsed: Arguments, isFolder: (path: string) => boolean) => Changes;
+
+const deletes: Writer = ({ operands }) => [['delete', operands.filter((word) => !word.startsWith('!'))]];
+const writes: Writer = ({ operands }) => [['write', operands]];
+
+const copies: Writer = (parsed, isFolder) => {
+  const sources = [...parsed.operands];
+  const target =
+    optionValues(parsed, '-t', '--target-directory')[0] ?? (sources.length > 1 ? sources.pop() : '.') ?? '.';
+  const isInto = isFolder(target) && !hasLetter(parsed, 'T');
+  return [['write', isInto ? sources.map((source) => posix.join(target, posix.basename(source))) : [target]]];
+};
+
+function inPlace(letter: string, scriptOptions: string[]): Writer {
+  return (parsed) => {
+    if (!hasLetter(parsed, letter) && !hasOption(parsed, '--in-place', '--inplace')) return [];
+    const files = parsed.operands.filter((word) => word !== '' && !/^(e|eval)$/.test(word));
+    return [['write', hasOption(parsed, ...scriptOptions) ? files : files.slice(1)]];
+  };
+}
+
+const archives: Writer = (parsed) => {
+  const [first = '', second = ''] = parsed.operands;
+  const isOldStyle = /^[a-zA-Z]{2,5}$/.test(first) && first.includes('f');
+  const has = (letter: string): boolean => hasLetter(parsed, letter) || (isOldStyle && first.includes(letter));
+  if (has('x') || hasOption(parsed, '--extract'))
+    return [['write', [optionValues(parsed, '-C', '--directory')[0] ?? '.']]];
+  return has('t') ? [] : [['write', [optionValues(parsed, '-f', '--file')[0] ?? (isOldStyle ? second : first)]]];
+};
+
+/** Programs that change files, each with its options that take a value and the paths that a call changes. */
+const WRITERS: Record<string, [valued: string, Writer]> = {
+  ...Object.fromEntries(list('rm rmdir unlink rimraf del del-cli premove trash').map((name) => [name, ['', deletes]])),
+  ...Object.fromEntries(list('cp ln ncp cpy cpx cpr copyfiles install').map((name) => [name, ['-t -u -m -e', copies]])),
+  ...Object.fromEntries(
+    list('mkdir mkdirp make-dir').map((name) => [name, ['-m', ({ operands }) => [['make-folder', operands]]]]),
+  ),
+  mv: ['-t', (parsed, isFolder) => [['delete', parsed.operands.slice(0, -1)], ...copies(parsed, isFolder)]],
+  touch: ['-t -d -r', writes],
+  tee: ['', writes],
+  truncate: ['-s', writes],
+  chmod: ['', ({ operands }) => [['write', operands.slice(operands.length > 1 ? 1 : 0)]]],
+  sed: ['-e -f --expression', inPlace('i', ['-e', '-f', '--expression'])],
+  yq: ['-o -p', inPlace('i', [])],
+  json: ['-f -e', (parsed) => (hasLetter(parsed, 'I') ? [['write', optionValues(parsed, '-f')]] : [])],
+  sort: ['-o -k -t', (parsed) => [['write', optionValues(parsed, '-o', '--output')]]],
+  tar: ['-C --directory -f --file', archives],
+  unzip: ['-d', (parsed) => (hasLetter(parsed, 'l') ? [] : [['write', [optionValues(parsed, '-d')[0] ?? '.']]])],
+  zip: ['', ({ operands }) => [['write', operands.slice(0, 1)]]],
+  gzip: ['', (parsed) => (hasLetter(parsed, 'c') || hasOption(parsed, '--stdout') ? [] : [['write', parsed.operands]])],
+};
+
+/** A glob that covers what a `find` can print. */
+function foundBy({ argv }: SimpleCommand): string[] {
+  const firstTest = argv.findIndex((word) => /^[-(!]/.test(word));
+  const starts = argv.slice(1, firstTest < 0 ? undefined : firstTest);
+  const isNarrow = !argv.some((word) => /^(!|-not|-o|-or)$/.test(word));
+  const name = isNarrow && argv.includes('-name') ? argv[argv.indexOf('-name') + 1] : undefined;
+  return (starts.length > 0 ? starts : ['.']).map((start) => (name ? `${start}/**/${name}` : start));
+}
+
+function changesOf(command: SimpleCommand, view: RepositoryView): Changes | undefined {
+  const program = programOf(command);
+  const args = command.argv.slice(1);
+  if (program === 'find') {
+    const printed = args.filter((_, index) => /^-f(print|ls)/.test(args[index - 1] ?? ''));
+    return [
+      ['delete', args.includes('-delete') ? foundBy(command) : []],
+      ['write', printed],
+    ];
+  }
+  if (program === 'perl' && args.some((word) => /^-[a-z0-9]*i/.test(word))) {
+    const parsed = parseArguments(
+      args,
+      args.filter((word) => /^-[a-z0-9]*e$/.test(word)),
+    );
+    return [['write', parsed.operands]];
+  }
+  const [valued, writer] = entryOf(WRITERS, program) ?? [];
+  if (!writer) return undefined;
+  const isFolder = (word: string): boolean => {
+    const path = pathInRepository(view.root, command.cwd, word);
+    return path !== undefined && hasFolder(view.tree, path);
+  };
+  const found =
+    command.input && programOf(command.input) === 'find' && command.input.cwd === command.cwd
+      ? foundBy(command.input)
+      : [UNKNOWN];
+  const isFed = command.wrappers.some(([name]) => name === 'xargs' || name === 'find');
+  const words = args.flatMap((word) => (isFed && word === UNKNOWN ? found : [word]));
+  return writer(parseArguments(words, program === 'cp' ? ['-t'] : list(valued ?? '')), isFolder);
+}
+
+/** `awk` and `sed` have commands of their own that write files and run programs. */
+function hasSideEffects(program: string, args: readonly string[]): boolean {
+  if (program === 'sed') return args.some((word) => /(^|[;/{\n])\s*[gip]*(w\s+\S|e(\s|$))/.test(word));
+  return args.some((word) =>
+    /system\s*\(|\bprintf?\b[^;}]*(>\s*[^\s=\d]|\|)|\|\s*getline|^inplace$|^-f$/.test(
+      word.replace('> "/dev/stderr"', ''),
+    ),
+  );
+}
+
+function isAssertion(command: SimpleCommand): boolean {
+  const program = programOf(command);
+  if (program === 'exit' || program === 'return') return /^[1-9]/.test(command.argv[1] ?? '');
+  return program === 'false' || ((program === 'diff' || program === 'cmp') && !command.captured);
+}
+
+/** The verdict on a shell builtin or a file utility; `undefined` for any other program. */
+export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict | undefined {
+  if (command.argv.length === 0) return GLUE;
+  const program = programOf(command);
+  const args = command.argv.slice(1);
+  if (program === 'shx') return judgeGlue({ ...command, argv: args }, view);
+  if (program === 'exec' && args.length === 0) return GLUE;
+  if (program === 'source' || command.argv[0] === '.') {
+    return /(activate|\/env|nvm\.sh)$/.test(args[0] ?? '')
+      ? { role: 'setup', reason: 'it activates an environment that CI installed' }
+      : { role: 'unknown', reason: 'it sources a file that is not in the repository' };
+  }
+  if (program === 'eval' || program === 'alias')
+    return { role: 'unknown', reason: `${program} runs text that cannot be read here` };
+  if (/^([gm]?awk|sed)$/.test(program) && hasSideEffects(program, args)) {
+    return { role: 'unknown', reason: `this ${program} program can write files or run commands` };
+  }
+  if (isAssertion(command)) return { role: 'assert', reason: `${program} only compares` };
+  if (BUILTINS.has(program) || READERS.has(program) || program.endsWith('awk')) return GLUE;
+  const changes = changesOf(command, view);
+  const verdicts = changes?.flatMap(([change, words]) =>
+    words.map((word) => judgeChange(program, change, command.cwd, word, view)),
+  );
+  const worst = verdicts && (gravest(verdicts) ?? GLUE);
+  // CI unpacks what an earlier job built, and makes scripts executable; neither changes what is tested.
+  return (
+    worst && {
+      ...worst,
+      writes: verdicts.some((one) => one.writes),
+      taints: worst.taints && !/^(tar|unzip|chmod|touch)$/.test(program),
+    }
+  );
+}

@@ -1,0 +1,83 @@
+import { posix } from 'node:path';
+import type { Files } from '../../shell/files.ts';
+
+const MOST_FILES = 12;
+const LONGEST_SOURCE = 300_000;
+
+/** A call that starts a program, up to the quote that opens its name. */
+const START = String.raw`(?:\b(?:exec|spawn|run|system|call|check_|Popen|popen|sh\b|shell|[cC]ommand|cmd|x\b|passthru)\w{0,20}!?\s{0,9}[(\s]\s{0,40}\[?\s{0,40}f?['"\x60]|(?:\$|execa\w{0,9}|\$\([^()]{0,80}\))\x60|%x[({])(?:[^'"\x60\n]{0,80}&& )?`;
+/** What stands between two words of a command, in one string or in a list. */
+const GAP = String.raw`['"\x60,\s[]{1,40}(?:-[\w=-]{1,30}['"\x60,\s]{1,20}){0,4}`;
+
+const HAZARDS: [RegExp, string][] = [
+  [
+    new RegExp(`${START}(?:npm|pnpm|yarn|bun|cargo|gem|twine|poetry|uv)${GAP}(?:publish|push|upload|version|login)\\b`),
+    'publishes',
+  ],
+  [
+    new RegExp(
+      `${START}(?:npm|pnpm|yarn|bun|pip3?|cargo|gem|go|brew|apt|apt-get|composer|bundle|playwright)${GAP}(?:install|i|ci|add|link|update)\\b`,
+    ),
+    'installs packages',
+  ],
+  [
+    new RegExp(
+      `${START}git${GAP}(?:push|commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|config${GAP}global)\\b`,
+    ),
+    'changes Git state',
+  ],
+  [
+    new RegExp(`${START}(?:sudo|docker|docker-compose|kubectl|gh|aws|ssh|curl|wget)['"\\x60\\s]`),
+    'reaches beyond the repository',
+  ],
+  [/['"`]\/etc\/hosts|\.ssh\/|\.npmrc['"`][^\n]{0,80}_authToken/, 'touches settings of this machine'],
+  [
+    /\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)/,
+    'writes to your home folder',
+  ],
+];
+
+const WRITES_FILES =
+  /\b(?:(?:write|append|copy)File|rm|rmdir|unlink|rename|cp|outputFile|writeJson)(?:Sync)?\(|\.write_(?:text|bytes)\(|rmtree\(|\bopen\([^)\n]{0,80}['"][wa]b?['"]|File\.write|file_put_contents|os\.(?:WriteFile|Create|Remove)/;
+const NAMED_WRITE =
+  /\b(?:writeFile|writeJson|rm|rmdir|unlink|rimraf|rmtree|remove|rm_rf|File\.write)(?:Sync|\.sync)?[(\s]\s{0,9}['"`]([\w./-]{1,200})['"`]/g;
+
+function withoutComments(source: string): string {
+  return source.slice(0, LONGEST_SOURCE).replace(/^[ \t]*(\/\/|#|\/?\*).*$/gm, '');
+}
+
+/** The text of a program, and of the files beside it that it imports. */
+export function sourceOf(files: Files, entry: string): string {
+  const paths = new Set([entry]);
+  const texts: string[] = [];
+  for (const path of paths) {
+    const text = withoutComments(files.read(path) ?? '');
+    texts.push(text);
+    for (const [, relative = ''] of text.matchAll(
+      /(?:from|import|require(?:_relative)?)[\s(]{1,9}['"](\.{1,2}\/[^'"\n]{1,200})['"]/g,
+    )) {
+      const stem = posix.join(posix.dirname(path), relative);
+      const found = [stem, stem.replace(/js$/, 'ts'), `${stem}.js`, `${stem}.ts`, `${stem}.rb`].find((name) =>
+        files.files.has(name),
+      );
+      // The product's own source is what the check tests, not what it does.
+      if (found?.startsWith(`${entry.split('/')[0]}/`) && paths.size < MOST_FILES) paths.add(found);
+    }
+  }
+  return texts.join('\n');
+}
+
+/** What a program can be seen to do that a check must not, such as `publishes`. Not seeing it proves nothing. */
+export function hazardIn(source: string): string | undefined {
+  const code = withoutComments(source);
+  return HAZARDS.find(([pattern]) => pattern.test(code))?.[1];
+}
+
+export function writesFiles(source: string): boolean {
+  return WRITES_FILES.test(source);
+}
+
+/** The paths that a program writes or deletes by a literal name. */
+export function pathsChangedBy(source: string): string[] {
+  return [...source.matchAll(NAMED_WRITE)].map(([, path = '']) => path);
+}

@@ -1,0 +1,145 @@
+import { posix } from 'node:path';
+import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import type { Reached } from '../../shell/follow.ts';
+import { managerCall } from '../../shell/package-managers.ts';
+import { nearestPackage, readPackage, workspacePackages } from '../../shell/workspaces.ts';
+import { SHELLS } from '../../shell/wrappers.ts';
+import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
+import { judgeGit } from './git.ts';
+import { judgeGlue } from './glue.ts';
+import { kindOfName } from './names.ts';
+import { judgeOwnProgram, ownProgram } from './own-program.ts';
+import { hasFolder, isIgnored, judgeChange } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, type Verdict } from './verdict.ts';
+
+export interface Setting {
+  view: RepositoryView;
+  /** The names of the step and of its job. */
+  stepNames: readonly string[];
+}
+
+/** Variables that make a test runner rewrite its expected output. */
+const REWRITES =
+  /^(UPDATE_(SNAPSHOTS?|EXPECT|GOLDEN)|TAP_SNAPSHOT|BLESS)=(?!0|false|$)|^INSTA_UPDATE=(always|force)|^(TRYBUILD|SNAPSHOTS|TRYCMD)=overwrite/;
+
+function judgeWrapper(words: readonly string[], command: SimpleCommand, view: RepositoryView): Verdict[] {
+  const name = programOf({ argv: [...words] });
+  if (name === 'sudo' || name === 'doas') return [{ role: 'unsafe', reason: `${name} changes this machine` }];
+  if (!/^(pnpx|bunx)$/.test(name) && !words.includes('dlx') && !(name === 'bun' && words.includes('x'))) return [];
+  const folder = pathInRepository(view.root, command.cwd, '.') ?? '.';
+  const installed = foldersUpFrom(folder).flatMap((dir) => readPackage(view.tree, dir)?.dependencies ?? []);
+  const program = command.argv[0] === 'tsc' ? 'typescript' : command.argv[0];
+  // bunx prefers an installed copy.
+  if (name.startsWith('bun') && installed.some((one) => one === program || one.endsWith(`/${program}`))) return [];
+  return [{ role: 'setup', reason: `${words.slice(0, 2).join(' ')} downloads a package` }];
+}
+
+function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }: Setting): Verdict {
+  const [word = '', ...args] = command.argv;
+  const program = programOf(command);
+  if (!isKnown(program)) return { role: 'unknown', reason: 'the program is known only when it runs' };
+  const path = word.includes('/') ? pathInRepository(view.root, command.cwd, word) : undefined;
+  const isOwnFile = path !== undefined && view.tree.files.has(path);
+  if (!isOwnFile) {
+    if (
+      /^(--version|--help|-V)$/.test(args.join(' ')) ||
+      /^(node|npm|pnpm|yarn|bun|php|ruby) -v$/.test(command.argv.join(' '))
+    )
+      return GLUE;
+    const known = program === 'git' ? judgeGit(command) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));
+    if (known) return known;
+  }
+  const call = toolCallOf(command, view);
+  if (call) {
+    const verdict = judgeToolCall(call, command, view);
+    if (
+      isolated &&
+      verdict.role === 'setup' &&
+      /^(pip|uv pip) /.test(verdict.reason) &&
+      !args.includes('--system') &&
+      !args.includes('--user')
+    )
+      return GLUE;
+    // What a build or a test generates on its way is its own input, and the runner sees any change to source.
+    return verdict.role === 'generate' && trail.some(kindOfName) ? { ...verdict, role: 'glue' } : verdict;
+  }
+  const own = ownProgram(command, view);
+  if (own) return judgeOwnProgram(own, { cwd: command.cwd, trail, stepNames }, view);
+  if (SHELLS.includes(program))
+    return { role: 'unknown', reason: `${program} runs a script that is not in the repository` };
+  return {
+    role: 'unknown',
+    reason: `${readable(command.argv.slice(0, word.includes('/') ? 1 : 2).join(' '))} is not a known check`,
+  };
+}
+
+/** A check has to run on this repository, in a folder whose packages a developer has installed. */
+function judgePlace({ cwd }: SimpleCommand, view: RepositoryView): Verdict | undefined {
+  const folder = pathInRepository(view.root, cwd, '.');
+  if (folder === undefined)
+    return isKnown(cwd) ? { role: 'ci-only', reason: 'it runs outside the repository' } : undefined;
+  if (folder === '.') return undefined;
+  if (!hasFolder(view.tree, folder))
+    return isIgnored(view, folder) ? undefined : { role: 'ci-only', reason: `it runs in ${folder}, which only CI has` };
+  const owner = nearestPackage(view.tree, folder);
+  const isSample =
+    /(^|\/)(tests?|fixtures?|examples?|benchmarks?|templates?)\//.test(`${owner?.dir}/`) &&
+    Boolean(owner?.dependencies.length);
+  if (!owner || !isSample || workspacePackages(view.tree).includes(owner)) return undefined;
+  return { role: 'ci-only', reason: `${owner.dir} needs an install of its own` };
+}
+
+function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Verdict[] {
+  const program = programOf(command);
+  const history =
+    command.argv.some((word) => /^(--)?affected|^--since|\[.+\]/.test(word)) &&
+    /^(nx|turbo|lerna|pnpm|yarn)$/.test(program);
+  const tasks = (opened?.opaque ?? []).map(({ name, source }) =>
+    judgeOwnProgram(
+      { title: `${program} ${name}`, names: [name], args: command.argv.slice(1), source },
+      { cwd: command.cwd, trail, stepNames: [] },
+      view,
+    ),
+  );
+  const gap: Verdict[] = opened?.gap ? [judgePlace(command, view) ?? { role: 'unknown', reason: opened.gap }] : [];
+  return [{ ...GLUE, history }, ...gap, ...tasks];
+}
+
+/** `npm publish --dry-run` and `npm pack` still run the package's own hooks, which are not followed. */
+function judgePackHooks(command: SimpleCommand, view: RepositoryView): Verdict[] {
+  const call = managerCall(command);
+  if (!call || !/^(publish|pack)$/.test(call.verb) || command.argv.includes('--ignore-scripts')) return [];
+  const own = nearestPackage(view.tree, pathInRepository(view.root, call.cwd, '.') ?? '.');
+  const packages = [own ?? [], call.filters ? workspacePackages(view.tree) : []].flat();
+  const hook = packages
+    .flatMap(({ scripts }) => Object.keys(scripts))
+    .find((name) => /^(prepare|(pre|post)?publish(Only)?|(pre|post)pack)$/.test(name));
+  return hook ? [{ role: 'unknown', reason: `${call.manager} ${call.verb} also runs the ${hook} script` }] : [];
+}
+
+/** Every verdict on one command: on its program, its wrappers, its redirects and where it runs. */
+export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
+  const { command } = reached;
+  const { view } = setting;
+  const own = reached.opened
+    ? judgeRunner(reached, setting)
+    : [judgeProgram(reached, setting), ...judgePackHooks(command, view)];
+  const subject = readable(posix.basename(command.argv[0] ?? 'it'));
+  const redirects = command.redirects
+    .filter(({ mode }) => mode === 'write' || mode === 'append')
+    .map(({ target }) => judgeChange(subject, 'write', command.cwd, target, view));
+  const isCheck = own.some(({ role }) => role === 'check');
+  const rewriting =
+    isCheck && Object.entries(command.env).find(([name, value]) => REWRITES.test(`${name}=${value}`))?.[0];
+  return [
+    ...command.wrappers.flatMap((words) => judgeWrapper(words, command, view)),
+    ...own,
+    ...redirects,
+    ...(isCheck ? [judgePlace(command, view) ?? []].flat() : []),
+    ...(rewriting
+      ? [{ role: 'fix' as const, reason: `${rewriting} makes the tests rewrite their expected output` }]
+      : []),
+  ];
+}

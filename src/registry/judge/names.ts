@@ -1,0 +1,55 @@
+import type { CheckKind } from '../../tools/kind.ts';
+
+const KINDS: [CheckKind, RegExp][] = [
+  ['typecheck', /^(typecheck(s|ing)?|types|typing|typings|tsc|mypy|pyright|flow|steep)$/],
+  ['lint', /^(lint(s|er|ers|ing)?|eslint|clippy|vet|rubocop|standard|spellcheck|flake8|pylint|style|phpstan)$/],
+  [
+    'test',
+    /^((unit|doc|py|smoke|run)?tests?|testing|specs?|unit|e2e|integration|smoke|coverage|cov|jest|vitest|mocha|rspec|minitest)$/,
+  ],
+  ['check', /^(check(s|er)?|validat(e|ion|or)|verify|ensure|assert|ci)$/],
+  ['build', /^(build|compile|bundle)$/],
+];
+
+/** Under such a name a program is not a check, whatever else the name holds. */
+const ACTS =
+  /^(publish|deploy|release|install|uninstall|bootstrap|upload|download|fetch|push|commit|bump|migrate|seed|serve|start|dev|watch|docker|bench|benchmarks?|fuzz|fix|notify|comment|db|drop|reset|login)$/;
+const WRITES =
+  /^(prepare|setup|update|upgrade|generate|gen|codegen|regen|regenerate|sync|clean|write|create|patch|format|fmt|init|set|remove|delete)$/;
+const GENERATES = /^(generate|gen|codegen|regen|regenerate|update|sync|docs?|schemas?)$/;
+
+/** `checkCopyright.mjs` and `pretest:unit` as lower-case words. A path counts by its last part. */
+function wordsOf(name: string): string[] {
+  return name
+    .replace(/^\S*\//, '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z0-9]+/)
+    .map((word) => word.replace(/^(pre|post)(?=test|build|lint|check|install|publish|compile)/, ''));
+}
+
+/** What a name says that it checks, if it is a check's name. */
+export function kindOfName(name: string): CheckKind | undefined {
+  const words = wordsOf(name);
+  const kinds = words.flatMap((word) => KINDS.find(([, pattern]) => pattern.test(word))?.[0] ?? []);
+  const isCheck = kinds.includes('check') && !words.includes('ci');
+  if (words.some((word) => ACTS.test(word) && !isCheck)) return undefined;
+  // `format-test-lint` and `build:generate` are checks; `update-tests` is not.
+  if (WRITES.test(words[0] ?? '') && !isCheck && !kinds.includes('lint')) return undefined;
+  if (
+    words.some(
+      (word) => word === 'fix' || (/^(update|write|setup|prepare)$/.test(word) && !isCheck && kinds[0] !== 'build'),
+    )
+  )
+    return undefined;
+  return kinds[0];
+}
+
+/** The word in a name that says it does more than check or build, such as `publish`. */
+export function actionInName(name: string): string | undefined {
+  return kindOfName(name) ? undefined : wordsOf(name).find((word) => ACTS.test(word));
+}
+
+export function namesGenerator(name: string): boolean {
+  return wordsOf(name).some((word) => GENERATES.test(word));
+}

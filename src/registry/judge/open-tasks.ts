@@ -1,0 +1,231 @@
+import { posix } from 'node:path';
+import { isKnown, programOf, type SimpleCommand } from '../../shell/command.ts';
+import { unwrapAll } from '../../shell/commands.ts';
+import { asStrings, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { hasOption } from '../../shell/options.ts';
+import { managerCall } from '../../shell/package-managers.ts';
+import {
+  managerAt,
+  packageOf,
+  runAllTargets,
+  scriptNames,
+  scriptWithHooks,
+  targetPackages,
+} from '../../shell/runners/package-scripts.ts';
+import { ShellWalker } from '../../shell/walk.ts';
+import { type Package, workspaceRoot } from '../../shell/workspaces.ts';
+import { shellJoin } from '../../system/quote.ts';
+import { toolKey } from '../../tools/catalogue.ts';
+import type { Task } from '../step.ts';
+import type { RepositoryView } from './types.ts';
+import { changesShell, maskExpressions, unitsOf } from './units.ts';
+
+/** A task before it is judged. */
+export type Draft = Pick<Task, 'script' | 'shell' | 'cwd' | 'env' | 'path' | 'call'> & {
+  /** The package scripts that it came from, outermost first. */
+  trail: string[];
+};
+
+export interface Opening {
+  view: RepositoryView;
+  /** Whether a draft leaves files, and whether it reads what only a package manager would set. */
+  factsOf(draft: Draft): { writes: boolean; needsManager: boolean };
+}
+
+const DEEPEST = 12;
+const MOST_TASKS = 64;
+/** Settings that change how a package manager runs a script. */
+const RUN_SETTINGS =
+  /script-?shell|shell-?emulator|node-?options|ignore-?scripts|pre-?post-?scripts|use-?node-?version|execution-?env|extra-?bin/i;
+const QUIET = ['-s', '--silent', '--if-present', '--prefix', '-C', '--dir', '--cwd'];
+
+/** The command, when `script` is exactly one with every word written out. */
+function literalCommand({ script, cwd }: Draft, view: RepositoryView): SimpleCommand | undefined {
+  if (/[$`~]|\{[^}]*\.\./.test(script.replace(/'[^']*'/g, '')) || script.includes('${{')) return undefined;
+  const { units } = unitsOf(script);
+  const node = units.length === 1 && !units[0]?.background ? units[0]?.node : undefined;
+  if (node?.type !== 'Command' || node.redirects.length > 0) return undefined;
+  const [command, ...others] = new ShellWalker({ cwd: posix.join(view.root, cwd) }).read(script);
+  const hasBraces = node.args.some(
+    (word) => word.type === 'Word' && word.parts?.some(({ type }) => type === 'BraceExpansion'),
+  );
+  return command && others.length === 0 && !command.globs && !hasBraces && command.argv.every(isKnown)
+    ? command
+    : undefined;
+}
+
+/** The parts of a script, where running them one by one is the same as running it. */
+function parts(draft: Draft): Draft[] | undefined {
+  const { units, errors } = unitsOf(maskExpressions(draft.script));
+  const stopsOnError = draft.shell.some((word) => /^-[a-z]*e[a-z]*$/.test(word));
+  // A failure inside an `&&` chain does not stop the statements after it, even under `-e`.
+  const firstChained = units.findIndex(({ chained }) => chained);
+  const isOrdered = units
+    .slice(0, -1)
+    .every(({ chained }, index) => chained || (stopsOnError && (firstChained < 0 || index < firstChained)));
+  if (errors.length > 0 || units.length < 2 || !isOrdered || /\$[?!_]|PIPESTATUS|<<|^\s*!/m.test(draft.script))
+    return undefined;
+  const drafts: Draft[] = [];
+  let { cwd } = draft;
+  for (const unit of units) {
+    const script = draft.script.slice(unit.start, unit.end);
+    const folder = /^cd ([\w@.][\w@./-]*)$/.exec(script)?.[1];
+    if (folder) cwd = posix.join(cwd, folder).replace(/\/$/, '');
+    else if (changesShell(unit) || cwd.startsWith('..')) return undefined;
+    else drafts.push({ ...draft, script, cwd });
+  }
+  return drafts.length > 0 ? drafts : undefined;
+}
+
+function binFolders(folder: string): string[] {
+  return foldersUpFrom(folder).map((dir) => posix.join(dir, 'node_modules/.bin'));
+}
+
+/** Whether `manager` starts scripts in `folder` with nothing but PATH and a few variables. */
+function runsPlainly(manager: string, folder: string, { tree }: RepositoryView): boolean {
+  const settings = (name: string): string =>
+    foldersUpFrom(folder)
+      .map((dir) => tree.read(posix.join(dir, name)) ?? '')
+      .join('\n');
+  const { version = '' } = managerAt(tree, folder);
+  if (manager === 'bun' || RUN_SETTINGS.test(['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'].map(settings).join('\n')))
+    return false;
+  // pnpm 7 and 8 leave out pre and post hooks. Yarn 2 and later have a shell and a loader of their own.
+  if (manager === 'pnpm') return !/^[1-8]\./.test(version);
+  return manager === 'npm' || (!/^([2-9]|\d\d)/.test(version) && settings('.yarnrc.yml').trim() === '');
+}
+
+function scriptDrafts(
+  draft: Draft,
+  one: Package,
+  manager: string,
+  name: string,
+  args: string,
+  { view }: Opening,
+): Draft[] {
+  const { version = '0.0.0' } = managerAt(view.tree, one.dir);
+  const top = manager === 'pnpm' ? [one.dir, workspaceRoot(view.tree, one.dir) ?? one.dir] : foldersUpFrom(one.dir);
+  return scriptWithHooks(view, one, name).map(({ name: event, text }) => ({
+    script: event === name ? `${text} ${args}`.trim() : text,
+    shell: ['sh', '{0}'],
+    cwd: one.dir,
+    env: {
+      ...draft.env,
+      npm_lifecycle_event: event,
+      npm_lifecycle_script: text,
+      npm_package_name: one.name ?? '',
+      npm_package_version: asStrings(one.manifest.version)[0] ?? '',
+      npm_config_user_agent: `${manager}/${version}`,
+    },
+    path: [...new Set([...top.map((dir) => posix.join(dir, 'node_modules/.bin')), ...draft.path])],
+    trail: [...draft.trail, event],
+  }));
+}
+
+/** What a package manager or npm-run-all would start, and whether side by side. */
+function started(
+  draft: Draft,
+  command: SimpleCommand,
+  opening: Opening,
+): { drafts: Draft[]; together: boolean } | undefined {
+  const { view } = opening;
+  const program = programOf(command);
+  if (/^(npm-run-all2?|run-[sp])$/.test(program)) {
+    const one = packageOf(command, view);
+    const targets = one && runAllTargets(command, one);
+    const manager = draft.env.npm_config_user_agent?.split('/')[0] ?? 'npm';
+    const options = command.argv.filter((word) => word.startsWith('-'));
+    if (
+      !one ||
+      !targets ||
+      !runsPlainly(manager, one.dir, view) ||
+      options.some((word) => !/^(-[spln]|--(serial|sequential|parallel|silent|print-\w+|aggregate-output))$/.test(word))
+    )
+      return undefined;
+    const drafts = targets.flatMap(({ name, args }) => scriptDrafts(draft, one, manager, name, args, opening));
+    return { drafts, together: program === 'run-p' || options.includes('-p') || options.includes('--parallel') };
+  }
+  const call = managerCall(command);
+  const [name, ...args] = call?.operands ?? [];
+  if (
+    call?.verb !== 'run' ||
+    name === undefined ||
+    call.filters ||
+    call.options.some((option) => !QUIET.includes(option.name))
+  )
+    return undefined;
+  const [one] = targetPackages(call, view);
+  if (!one || !runsPlainly(call.manager, one.dir, view) || args[0] === '--') return undefined;
+  const names = scriptNames(one, name, call.manager);
+  if (names.length > 0) {
+    return {
+      drafts: names.flatMap((script) => scriptDrafts(draft, one, call.manager, script, shellJoin(args), opening)),
+      together: names.length > 1,
+    };
+  }
+  const cwd = call.manager === 'yarn' ? one.dir : pathInRepository(view.root, call.cwd, '.');
+  if (call.manager === 'npm' || !toolKey(name) || cwd === undefined || hasOption(call, '--if-present'))
+    return undefined;
+  return {
+    drafts: [
+      { ...draft, script: shellJoin(call.operands), cwd, path: [...new Set([...binFolders(cwd), ...draft.path])] },
+    ],
+    together: false,
+  };
+}
+
+/** `draft` with its `call`, and without a wrapper that only finds the program in `node_modules/.bin`. */
+function withCall(draft: Draft, command: SimpleCommand, view: RepositoryView): Draft {
+  const [inner, ...others] = unwrapAll(command, {}, []);
+  const tool =
+    inner && others.length === 0
+      ? (toolKey(inner.argv[0] ?? '') ??
+        (/\/\.?bin\//.test(inner.argv[0] ?? '') ? toolKey(programOf(inner)) : undefined))
+      : undefined;
+  if (!inner || !tool || inner.cwd !== command.cwd) return draft;
+  const args = inner.argv.slice(1);
+  const launcher = command.argv.slice(0, command.argv.length - args.length);
+  if (
+    shellJoin(command.argv.slice(launcher.length)) !== shellJoin(args) ||
+    inner.wrappers.some(([name]) => /^(c8|nyc|coverage|sh|bash)$/.test(name ?? ''))
+  )
+    return draft;
+  const finder = /^(?:npx(?: --no-install| --no)?|(pnpm|yarn) exec) ([\w-]+)$/.exec(launcher.join(' '));
+  const needs = foldersUpFrom(draft.cwd).flatMap(
+    (dir) => packageOf({ ...command, cwd: posix.join(view.root, dir) }, view)?.dependencies ?? [],
+  );
+  const isInstalled = needs.some((name) => toolKey(name) === tool);
+  const env = { ...draft.env, ...command.env };
+  if (!finder || !isInstalled || !runsPlainly(finder[1] ?? 'npm', draft.cwd, view)) {
+    return { ...draft, script: shellJoin(command.argv), env, call: { tool, launcher, args } };
+  }
+  const path = [...new Set([...binFolders(draft.cwd), ...draft.path])];
+  return { ...draft, script: shellJoin(inner.argv), env, path, call: { tool, launcher: inner.argv.slice(0, 1), args } };
+}
+
+/** Opens a script into its `&&` parts and its package scripts, wherever that behaves as the whole would. */
+export function openTasks(draft: Draft, opening: Opening, depth = 0): Draft[] {
+  if (depth > DEEPEST) return [draft];
+  const open = (drafts: Draft[]): Draft[] => drafts.flatMap((part) => openTasks(part, opening, depth + 1));
+  const pieces = parts(draft);
+  if (pieces) return open(pieces);
+  const command = literalCommand(draft, opening.view);
+  if (!command) return [draft];
+  const inner = started({ ...draft, env: { ...draft.env, ...command.env } }, command, opening);
+  const isCycle = inner?.drafts.some(
+    ({ trail, cwd }) =>
+      cwd === draft.cwd && trail.length > draft.trail.length && draft.trail.includes(trail.at(-1) ?? ''),
+  );
+  if (
+    !inner ||
+    isCycle ||
+    inner.drafts.some(({ script }) => /npm_(?!lifecycle_event|package_(name|version))|INIT_CWD/.test(script))
+  ) {
+    return [withCall(draft, command, opening.view)];
+  }
+  const drafts = open(inner.drafts);
+  const facts = drafts.map((part) => opening.factsOf(part));
+  // Builds that a manager runs side by side would be slower one after another.
+  const isSlower = inner.together && facts.filter(({ writes }) => writes).length > 1;
+  return isSlower || drafts.length > MOST_TASKS || facts.some(({ needsManager }) => needsManager) ? [draft] : drafts;
+}

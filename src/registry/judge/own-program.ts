@@ -1,0 +1,177 @@
+import { posix } from 'node:path';
+import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
+import { hasOption, leadingOptions, list, optionValues } from '../../shell/options.ts';
+import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
+import { PYTHON } from '../../shell/wrappers.ts';
+import { hazardIn, pathsChangedBy, sourceOf, writesFiles } from './hazards.ts';
+import { actionInName, kindOfName, namesGenerator } from './names.ts';
+import { hasFolder, isIgnored, judgeChange } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, type Verdict } from './verdict.ts';
+
+export const INTERPRETERS = list(
+  'node tsx ts-node ts-node-esm jiti esno esr zx vite-node babel-node tsm sucrase-node oxnode ruby php perl',
+);
+const VALUED =
+  list(`-e --eval -p --print -c -r --require --import --loader --experimental-loader --conditions -C --env-file
+  --tsconfig -P --project -W -X -I -d --test-reporter --test-reporter-destination --test-name-pattern --input-type`);
+
+/** Code of the repository that a command runs. */
+export interface OwnProgram {
+  /** What to call it in a message. */
+  title: string;
+  /** Its file's name, and a first argument that may name a task. */
+  names: string[];
+  args: string[];
+  /** Absent when the code is built, or is spread over a package. */
+  source?: string;
+  /** The code is written in the command itself. */
+  isInline?: boolean;
+}
+
+export function interpreterArguments({ argv }: SimpleCommand): ReturnType<typeof leadingOptions> {
+  return leadingOptions(argv.slice(1), VALUED);
+}
+
+function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: RepositoryView): OwnProgram | undefined {
+  const path = pathInRepository(view.root, command.cwd, word);
+  if (path === undefined || /(^|\/)(node_modules|vendor|\.?venv)\//.test(path)) return undefined;
+  const endings = list('.js .mjs .cjs .ts .py /index.js /index.ts /__main__.py /main.go');
+  const file = [path, ...endings.map((ending) => posix.normalize(path + ending))].find((name) =>
+    view.tree.files.has(name),
+  );
+  const isBuilt = path.includes('/') && isIgnored(view, path);
+  if (!file && !isBuilt && !hasFolder(view.tree, path)) return undefined;
+  const folder = /(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path) ? [posix.dirname(path)] : [];
+  const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];
+  return { title: path, names: [...folder, path, ...task], args, source: file && sourceOf(view.tree, file) };
+}
+
+function workspaceProgram(
+  { argv: [name = '', ...args] }: SimpleCommand,
+  { tree }: RepositoryView,
+): OwnProgram | undefined {
+  for (const { dir, manifest, name: packageName } of [
+    readPackage(tree, '.') ?? [],
+    ...workspacePackages(tree),
+  ].flat()) {
+    const isOnly = packageName?.split('/').at(-1) === name;
+    const [file] = asStrings(asRecord(manifest.bin)?.[name] ?? (isOnly ? manifest.bin : undefined));
+    if (file)
+      return { title: name, names: [name, ...args.slice(0, 1)], args, source: sourceOf(tree, posix.join(dir, file)) };
+  }
+  return undefined;
+}
+
+/** The repository's own code that `command` runs, if that is what it does. */
+export function ownProgram(command: SimpleCommand, view: RepositoryView): OwnProgram | undefined {
+  const program = programOf(command);
+  const [first = '', verb, ...rest] = command.argv;
+  if (INTERPRETERS.includes(program) || PYTHON.test(program)) {
+    const parsed = interpreterArguments(command);
+    const code = optionValues(
+      parsed,
+      '-e',
+      '--eval',
+      '-p',
+      '--print',
+      ...(program === 'php' ? ['-r'] : PYTHON.test(program) ? ['-c'] : []),
+    );
+    const fed =
+      (parsed.operands[0] ?? '-') === '-'
+        ? command.redirects.filter(({ mode }) => mode === 'text').map(({ target }) => target)
+        : [];
+    const [source] = [...code, ...fed];
+    if (source !== undefined) return { title: `the ${program} code`, names: [], args: [], source, isInline: true };
+    return hasOption(parsed, '--watch') || parsed.operands.length === 0
+      ? undefined
+      : inFile(command, parsed.operands, view);
+  }
+  if (verb === 'run' && (program === 'go' || program === 'deno'))
+    return inFile(command, leadingOptions(rest, ['-tags', '-c', '--config']).operands, view);
+  if (verb === 'run' && program === 'cargo') {
+    const names = rest.filter((word) => /^\w[\w-]*$/.test(word));
+    return { title: 'cargo run', names, args: rest };
+  }
+  if (/^(gulp|grunt|jake|hereby|invoke|inv|mage)$/.test(program)) {
+    const names = command.argv.slice(1).filter((word) => !word.startsWith('-'));
+    return { title: [program, ...names].join(' '), names, args: command.argv.slice(1) };
+  }
+  if (/^-\w*m$/.test(command.wrappers.at(-1)?.at(-1) ?? '')) {
+    const path = first.replaceAll('.', '/');
+    return [path, `src/${path}`].map((word) => inFile(command, [word, ...command.argv.slice(1)], view)).find(Boolean);
+  }
+  return first.includes('/') ? inFile(command, command.argv, view) : workspaceProgram(command, view);
+}
+
+export interface Reach {
+  cwd: string;
+  /** The scripts and targets on the way to the program, outermost first. */
+  trail: readonly string[];
+  /** The names of the step and of its job. */
+  stepNames: readonly string[];
+}
+
+/** The repository's own program is a check when it is reached under a check's name and shows no hazard. */
+export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reach, view: RepositoryView): Verdict {
+  const { source = '', args } = own;
+  const title = readable(own.title);
+  const names = [...trail, ...own.names];
+  const isCheckMode = args.some((arg) => /^--(check|verify|validate|dry-run)$/.test(arg));
+  const kind = names.map(kindOfName).findLast(Boolean) ?? (isCheckMode ? 'check' : undefined);
+  const hazard = hazardIn(source);
+  if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
+  const fixing = args.find((arg) => /^--(fix|write|update\S*|publish|deploy|watch|install)$/.test(arg));
+  const action = fixing ?? (isCheckMode ? undefined : names.map(actionInName).find(Boolean));
+  if (action)
+    return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
+  const isWriting = writesFiles(source);
+  const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
+  const harm = pathsChangedBy(isCheckMode ? '' : source)
+    .map((path) => judgeChange(title, 'write', cwd, path, view))
+    .find(({ role }) => role === 'unsafe');
+  if (harm && (!harm.taints || !isGenerator) && (kind !== 'build' || own.isInline || !harm.taints)) {
+    return own.isInline ? harm : { ...harm, role: 'unknown', taints: harm.taints && !kind };
+  }
+  const needsManager = /npm_(config|package|execpath|node_execpath|command)|INIT_CWD/.test(source);
+  const facts = { writes: kind === 'build' || isWriting, history: /['"`]git['"`\s]/.test(source), needsManager };
+  if (
+    own.isInline &&
+    isKnown(source) &&
+    !isWriting &&
+    !/exec|spawn|subprocess|system|fetch|http|urllib|socket|shutil|\bos\.(?!path|environ)|`|\bfs\b|require\(['"]\.(?!\/package)|import\(|\bfrom ['"]\./.test(
+      source,
+    ) &&
+    !kind
+  ) {
+    return /exit|assert|throw|raise/.test(source) ? { role: 'assert', reason: `${title} only reads` } : GLUE;
+  }
+  if (kind)
+    return {
+      role: 'check',
+      kind,
+      reason: `${title} is the repository's own ${kind}, with no hazard in sight`,
+      ...facts,
+    };
+  if (isGenerator) return { role: 'generate', reason: `${title} generates files`, ...facts, writes: true };
+  // A step's name is weak evidence, so the code must be in sight, and must neither write nor start anything.
+  const isPlain =
+    own.source !== undefined &&
+    !isWriting &&
+    !/child_process|subprocess|execa|os\.system|\bfetch\(|https?['"]|requests|octokit/.test(source);
+  const named = isPlain && !own.isInline ? stepNames.slice(0, 1).map(kindOfName).find(Boolean) : undefined;
+  if (named)
+    return {
+      role: 'check',
+      kind: named,
+      reason: `${title} is the repository's own ${named}, and only reads`,
+      ...facts,
+    };
+  return {
+    role: 'unknown',
+    reason: `${title} is the repository's own program, under no check's name`,
+    taints:
+      isWriting && /package\.json|tsconfig/.test(source) && names.some((name) => /prepare|patch|setup/.test(name)),
+  };
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { TEMPORARY_PATH } from '../../shell/builtins.ts';
+import { isKnown, readable, resolvePath, UNKNOWN } from '../../shell/command.ts';
+import { type Files, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, type Verdict } from './verdict.ts';
+
+/** The files and folders that the runner gives each step, under names that stand for them while judging. */
+export const RUNNER_PATHS = {
+  GITHUB_ENV: '/runner/env',
+  GITHUB_OUTPUT: '/runner/output',
+  GITHUB_PATH: '/runner/path',
+  GITHUB_STEP_SUMMARY: '/runner/summary',
+  RUNNER_TEMP: '/runner/temp',
+};
+
+/** Ignored, yet the developer's own: settings, secrets and installed packages, which no build makes again. */
+const PRECIOUS =
+  /(^|\/)(\.env[^/]*|[^/]*\.(env|local|pem|key|sqlite3?|db)|[^/]*\.local\.[^/]*|\.dev\.vars|\.(git|agentguard|npmrc|idea|vscode|yarn|pnp\.cjs|bundle)|\.?venv|vendor|node_modules(?!\/\.(cache|vite|tmp))|[^/]*[.-]lock(\.json|\.yaml)?)(\/|$)/;
+const PRECIOUS_NAMES = ['.env', '.env.local', '.git', 'node_modules', '.venv'];
+
+export type Change = 'write' | 'delete' | 'make-folder';
+
+const folderCache = new WeakMap<Files, Set<string>>();
+
+export function hasFolder(tree: Files, path: string): boolean {
+  let folders = folderCache.get(tree);
+  if (!folders) {
+    const parents = new Set([...tree.files.keys()].map((file) => posix.dirname(file)));
+    folders = new Set([...parents].flatMap(foldersUpFrom));
+    folderCache.set(tree, folders);
+  }
+  return path === '.' || folders.has(path);
+}
+
+export function isIgnored(view: RepositoryView, path: string): boolean {
+  return path !== '.' && (view.isIgnored(path) || view.isIgnored(`${path}/`));
+}
+
+function outside(subject: string, change: Change, path: string): Verdict {
+  const isScratch =
+    path.startsWith('/runner/') || path.startsWith(TEMPORARY_PATH) || /^\/dev\/(null|std\w+|fd\/\d|tty)$/.test(path);
+  if (!path.includes('..') && (isScratch || (change !== 'delete' && /^\/tmp(\/|$)/.test(path)))) return GLUE;
+  if (path.startsWith(UNKNOWN))
+    return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
+  return { role: 'unsafe', reason: `${subject} changes ${readable(path)}, outside the repository` };
+}
+
+/** Whether `subject` may change what `word` names, which can be a glob. Only what Git ignores is free to change. */
+export function judgeChange(subject: string, change: Change, cwd: string, word: string, view: RepositoryView): Verdict {
+  const absolute = resolvePath(cwd, word);
+  const path =
+    absolute.startsWith(UNKNOWN) || (!isKnown(absolute) && absolute.includes('..'))
+      ? undefined
+      : pathInRepository(view.root, cwd, absolute.replace(/\ue000+/g, '*'));
+  if (path === undefined) return outside(subject, change, absolute);
+  const verb = change === 'delete' ? 'deletes' : 'overwrites';
+  const written: Verdict = { ...GLUE, writes: true };
+  if (change === 'make-folder') return GLUE;
+  const isPattern = /[*?[{]/.test(path) && !view.tree.files.has(path);
+  const base = isPattern ? picomatch.scan(path).base || '.' : path;
+  const matches = isPattern ? picomatch([path, `${path}/**`], { dot: true }) : undefined;
+  const isPrecious =
+    PRECIOUS.test(path) ||
+    (matches && !isIgnored(view, base) && PRECIOUS_NAMES.some((name) => matches(posix.join(base, name))));
+  const holdsSource = matches
+    ? hasFolder(view.tree, base) && [...view.tree.files.keys()].some((file) => matches(file))
+    : view.tree.files.has(path) || hasFolder(view.tree, path);
+  if (!isKnown(absolute) && !isIgnored(view, base) && (holdsSource || change === 'delete')) {
+    return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
+  }
+  if (holdsSource)
+    return {
+      role: 'unsafe',
+      reason: `${subject} ${verb} ${path}, which Git does not ignore`,
+      taints: !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path),
+    };
+  if (isPrecious) return { role: 'unsafe', reason: `${subject} ${verb} ${path}, which is yours and not a build's` };
+  if (change === 'delete' || isIgnored(view, path.replaceAll('*', 'x'))) return written;
+  return { role: 'unknown', reason: `${subject} leaves ${path} behind, which Git does not ignore` };
+}

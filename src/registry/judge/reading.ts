@@ -1,0 +1,101 @@
+import { posix } from 'node:path';
+import { isKnown, programOf, type SimpleCommand } from '../../shell/command.ts';
+import { Follower, type Reached } from '../../shell/follow.ts';
+import type { ShellWalker } from '../../shell/walk.ts';
+import type { CheckKind } from '../../tools/kind.ts';
+import type { Task } from '../step.ts';
+import { BUILTINS } from './glue.ts';
+import { judgeCommand, type Setting } from './judge-command.ts';
+import { RUNNER_PATHS } from './paths.ts';
+import { maskExpressions } from './units.ts';
+import type { Verdict } from './verdict.ts';
+
+/** Some shell text, followed to its programs and judged. */
+export interface Reading {
+  reached: Reached[];
+  verdicts: (Verdict & { via?: string })[];
+}
+
+/** Reads one script, part by part, as one shell would run it. */
+export class Reader {
+  private readonly follower: Follower;
+  private readonly walker: ShellWalker;
+  private readonly setting: Setting;
+  private readonly trail: readonly string[];
+
+  constructor({ cwd, env }: Pick<Task, 'cwd' | 'env'>, setting: Setting, trail: readonly string[] = []) {
+    const { view } = setting;
+    const given = Object.entries(env).map(([name, value]) => [name, maskExpressions(value)]);
+    const variables = {
+      CI: 'true',
+      HOME: '~',
+      TMPDIR: '/tmp',
+      ...Object.fromEntries(given),
+      ...RUNNER_PATHS,
+      GITHUB_WORKSPACE: view.root,
+    };
+    this.follower = new Follower({ root: view.root, tree: view.tree }, variables);
+    this.walker = this.follower.walker(posix.resolve(view.root, maskExpressions(cwd)));
+    this.setting = setting;
+    this.trail = trail;
+  }
+
+  read(text: string): Reading {
+    const reached = this.follower
+      .follow(this.walker.read(maskExpressions(text)))
+      .map((one) => ({ ...one, trail: [...this.trail, ...one.trail] }));
+    const errors = [...this.walker.errors.splice(0), ...this.follower.errors.splice(0)];
+    const verdicts = reached.flatMap((one) =>
+      judgeCommand(one, this.setting).map((verdict) => ({ ...verdict, via: one.trail.at(-1) })),
+    );
+    return {
+      reached,
+      verdicts: [
+        ...verdicts,
+        ...errors.map((error): Verdict => ({ role: 'unknown', reason: `the shell cannot be read: ${error}` })),
+      ],
+    };
+  }
+}
+
+const PRECEDENCE: CheckKind[] = ['test', 'typecheck', 'lint', 'format', 'check', 'build'];
+
+/** A script that builds and then checks is that check. One that only compiles and bundles is a build. */
+export function kindOf(verdicts: readonly Verdict[]): CheckKind | undefined {
+  const builds = verdicts.some(({ kind }) => kind === 'build');
+  const kinds = verdicts.map(({ kind, writes }) => (builds && writes && kind === 'typecheck' ? 'build' : kind));
+  return PRECEDENCE.find((kind) => kinds.includes(kind));
+}
+
+/** The programs that start for a command, outermost first. A Python module is not one. */
+function programsOf({ wrappers, argv }: SimpleCommand): string[] {
+  const isModule = /^-\w*m$/.test(wrappers.at(-1)?.at(-1) ?? '');
+  return [...wrappers, ...(isModule ? [] : [argv])]
+    .map(([word = '']) => word)
+    .filter((word) => word !== '' && isKnown(word) && !BUILTINS.has(word));
+}
+
+/** What the runner and the record need to know of a script. */
+export function factsOf({
+  reached,
+  verdicts,
+}: Reading): Omit<Task, 'script' | 'shell' | 'cwd' | 'env' | 'path' | 'call'> {
+  const distinct = (names: string[]): string[] => [...new Set(names)];
+  const commands = reached.map(({ command }) => command);
+  const depth = Math.min(...reached.map(({ trail }) => trail.length));
+  // Only what the script itself starts is sure to be looked up on its own PATH.
+  const sure = reached.filter(
+    ({ command, trail }, index) =>
+      !command.conditional && trail.length === depth && !reached.slice(0, index).some(({ opened }) => opened),
+  );
+  return {
+    kind: kindOf(verdicts) ?? (verdicts.some(({ role }) => role !== 'glue') ? 'check' : 'setup'),
+    writes: verdicts.some(({ writes }) => writes),
+    readsHistory: verdicts.some(({ history }) => history),
+    programs: distinct(commands.flatMap(programsOf).map((word) => programOf({ argv: [word] }))),
+    requires: distinct(
+      sure.flatMap(({ command }) => programsOf(command).slice(0, 1)).filter((word) => !word.includes('/')),
+    ),
+    tools: distinct(verdicts.flatMap(({ tool }) => tool ?? [])),
+  };
+}

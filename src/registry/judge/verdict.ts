@@ -1,0 +1,48 @@
+import type { CheckKind } from '../../tools/kind.ts';
+
+/**
+ * What one command is, from the gravest down. `fix` and `generate` write source files, `clean-tree` looks for
+ * uncommitted changes, and `assert` is glue that can fail on what the files hold, such as `diff`.
+ */
+export const ROLES = [
+  'unsafe',
+  'setup',
+  'ci-only',
+  'fix',
+  'unknown',
+  'generate',
+  'check',
+  'clean-tree',
+  'assert',
+  'glue',
+] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Verdict {
+  role: Role;
+  reason: string;
+  /** Set for a check, even one that cannot run here. */
+  kind?: CheckKind;
+  /** It leaves files that others could see half done. */
+  writes?: boolean;
+  history?: boolean;
+  /** Without it, later checks would test something else. */
+  taints?: boolean;
+  /** Its key in the catalogue. */
+  tool?: string;
+  /** It is the repository's own program, and reads what a package manager puts in the environment. */
+  needsManager?: boolean;
+}
+
+export const GLUE: Verdict = { role: 'glue', reason: 'it checks nothing' };
+
+export function gravest<T extends Pick<Verdict, 'role'>>(verdicts: readonly T[]): T | undefined {
+  return verdicts.reduce<T | undefined>(
+    (worst, verdict) => (worst && ROLES.indexOf(worst.role) <= ROLES.indexOf(verdict.role) ? worst : verdict),
+    undefined,
+  );
+}
+
+export function isRunnable(role: Role): boolean {
+  return role === 'check' || role === 'assert' || role === 'glue';
+}

@@ -1,0 +1,162 @@
+import type { Catalogue, Tool } from '../tool.ts';
+import {
+  BENCHMARK,
+  BUILD,
+  CHECK,
+  CONFIGURE,
+  checksWith,
+  DEPLOY,
+  each,
+  fixesWith,
+  formatsUnless,
+  GENERATE,
+  GLUE,
+  INSTALL,
+  LINT,
+  ONLINE,
+  PUBLISH,
+  RELOCK,
+  REWRITE,
+  SERVE,
+  TEST,
+  TYPECHECK,
+  UPLOAD,
+  unsafe,
+  WATCH,
+} from './entries.ts';
+
+const BUNDLER: Tool = { ...BUILD, unsafeOptions: { ...WATCH, '-w': 'never ends', '--serve': 'starts a server' } };
+
+/** The command line of a framework, whose subcommands follow one convention. */
+const FRAMEWORK: Tool = {
+  unsafeOptions: WATCH,
+  commands: {
+    'build compile bundle export generate package pack prepack analyze build-storybook': BUILD,
+    'sync prepare typegen postinstall': GENERATE,
+    lint: fixesWith('lint', '--fix'),
+    'check typecheck type-check validate': { kind: 'typecheck', fixOptions: ['--fix'], checkWith: [] },
+    'test test:unit': { ...TEST, fixOptions: ['-u', '--updateSnapshot'] },
+    'fmt format': formatsUnless('--check'),
+    'dev start serve preview watch': SERVE,
+    'deploy publish release': PUBLISH,
+    'install i add': INSTALL,
+    info: GLUE,
+  },
+};
+
+const MANAGER: Tool = {
+  commands: {
+    'install i in ci clean-install ic install-clean add a fetch rebuild rb bootstrap install-test it cit prune import':
+      INSTALL,
+    'approve-builds setup self-update env global plugin unplug workspaces link ln unlink dlx': INSTALL,
+    'update up upgrade remove rm uninstall un patch patch-commit': RELOCK,
+    'version pkg init create set': {
+      ...RELOCK,
+      commands: { get: GLUE, check: { ...CHECK, history: true } },
+      takesPaths: true,
+    },
+    dedupe: checksWith('--check', { ...RELOCK, taints: false }),
+    publish: checksWith('--dry-run', PUBLISH),
+    'unpublish deprecate dist-tag deploy login logout adduser owner token access stage npm': {
+      ...PUBLISH,
+      takesPaths: true,
+      commands: { audit: ONLINE },
+    },
+    config: { ...CONFIGURE, takesPaths: true, commands: { 'get list ls': GLUE } },
+    cache: { ...CONFIGURE, takesPaths: true, commands: { dir: GLUE } },
+    store: { ...CONFIGURE, takesPaths: true, commands: { path: GLUE } },
+    'ls list ll why explain bin root prefix help get licenses query': GLUE,
+    'audit outdated view info show': {
+      ...ONLINE,
+      takesPaths: true,
+      commands: { fix: RELOCK },
+      unsafeOptions: { '--fix': 'rewrites the lockfile' },
+    },
+    pack: checksWith('--dry-run', { kind: 'ci-only', does: 'makes an archive to publish' }),
+    constraints: fixesWith('lint', '--fix'),
+    check: CHECK,
+  },
+};
+
+/** Bundlers, frameworks, package managers and release tools. */
+export const JAVASCRIPT_BUILDS: Catalogue = {
+  ...each(
+    `tsup tsdown rollup rolldown esbuild unbuild obuild bunchee bunup pkgroll microbundle tshy zshy mkdist babel swc terser
+    uglifyjs browserify ncc sass node-sass lessc stylus postcss tailwindcss lightningcss cleancss csso tsc-alias
+    dts-bundle-generator downlevel-dts svelte-package typedoc jsdoc eleventy build-storybook coffee flow-remove-types
+    flow-copy-source gen-esm-wrapper tsc-multi rtlcss api-documenter peggy pegjs nearleyc jison wasm-pack`,
+    BUNDLER,
+  ),
+  ...each('webpack webpack-cli rspack', {
+    ...BUNDLER,
+    takesPaths: true,
+    commands: { 'serve server s dev watch': SERVE },
+  }),
+  ...each(
+    `vite vp next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress vuepress storybook parcel rsbuild
+    rslib rspress react-scripts craco vue-cli-service ng nest ember stencil tsdx dts preconstruct bob kcd-scripts
+    nuxt-module-build electron-vite wxt hardhat redwood qwik vinxi nitro father dumi umi aegir wp-scripts fumadocs-mdx`,
+    FRAMEWORK,
+  ),
+  'api-extractor': { commands: { run: BUILD } },
+  napi: { commands: { build: BUILD } },
+  prisma: {
+    commands: {
+      generate: GENERATE,
+      validate: CHECK,
+      format: formatsUnless('--check'),
+      'migrate db': unsafe('changes a database'),
+    },
+  },
+  ...each(
+    'graphql-codegen openapi-typescript json2ts doctoc automd eslint-doc-generator markdown-toc',
+    checksWith('--check', GENERATE),
+  ),
+  deno: {
+    commands: {
+      fmt: formatsUnless('--check'),
+      lint: fixesWith('lint', '--fix'),
+      'check doc': TYPECHECK,
+      test: { ...TEST, unsafeOptions: WATCH },
+      'coverage info': GLUE,
+      bench: BENCHMARK,
+      'install add cache upgrade': INSTALL,
+      publish: checksWith('--dry-run', PUBLISH),
+    },
+  },
+
+  ...each('npm pnpm yarn', MANAGER),
+  bun: {
+    commands: {
+      ...MANAGER.commands,
+      test: { ...TEST, fixOptions: ['-u', '--update-snapshots'], unsafeOptions: WATCH },
+      build: BUNDLER,
+    },
+  },
+  turbo: { commands: { boundaries: LINT, 'ls info query': GLUE, 'login link prune telemetry daemon': CONFIGURE } },
+  nx: {
+    commands: {
+      'format:check': { kind: 'format', history: true },
+      'sync:check': CHECK,
+      'format format:write sync migrate g generate repair': REWRITE,
+      'show report list': GLUE,
+      release: PUBLISH,
+      'reset start-ci-run fix-ci record': { kind: 'ci-only', does: "manages CI's cache and agents" },
+    },
+  },
+  lerna: { commands: { 'bootstrap link clean': INSTALL, 'publish version': PUBLISH, 'ls list changed': GLUE } },
+  changeset: {
+    aliases: ['@changesets/cli'],
+    commands: { status: { ...CHECK, history: true }, version: RELOCK, 'publish tag': PUBLISH },
+  },
+  jsr: { commands: { publish: checksWith('--dry-run', PUBLISH) } },
+  ...each(
+    'semantic-release release-it np bumpp changelogen pkg-pr-new standard-version release-please vsce ovsx gh-pages',
+    PUBLISH,
+  ),
+  ...each('vercel netlify firebase surge serverless sls cdk eas', DEPLOY),
+  wrangler: { ...DEPLOY, takesPaths: true, commands: { types: GENERATE } },
+  ...each('corepack ni nci nvm fnm volta n husky simple-git-hooks lefthook patch-package node-gyp puppeteer', INSTALL),
+  ...each('nx-cloud chromatic percy lhci sentry-cli danger codspeed', UPLOAD),
+  ...each('serve http-server nodemon webpack-dev-server verdaccio pm2', SERVE),
+};

@@ -1,0 +1,104 @@
+import { list } from '../../shell/options.ts';
+import type { Catalogue } from '../tool.ts';
+import {
+  BENCHMARK,
+  BUILD,
+  CHECK,
+  CONFIGURE,
+  checksWith,
+  each,
+  fixesWith,
+  formatsUnless,
+  GENERATE,
+  GLUE,
+  INSTALL,
+  LINT,
+  ONLINE,
+  PUBLISH,
+  RELOCK,
+  REWRITE,
+  SERVE,
+  TEST,
+  TYPECHECK,
+  unsafe,
+} from './entries.ts';
+
+export const RUBY_AND_PHP: Catalogue = {
+  rubocop: fixesWith(
+    'lint',
+    '-a -A -x --autocorrect --autocorrect-all --auto-correct --auto-correct-all --fix-layout --auto-gen-config',
+  ),
+  standardrb: fixesWith('lint', '--fix --fix-unsafely --generate-todo'),
+  ...each('erb_lint erblint haml-lint slim-lint', fixesWith('lint', '-a --autocorrect --auto-correct')),
+  ...each('brakeman reek fasterer flog flay', LINT),
+  ...each('rspec minitest mtest m parallel_rspec parallel_test turbo_tests bacon', TEST),
+  srb: { commands: { 'tc typecheck': fixesWith('typecheck', '-a --autocorrect') } },
+  ...each('steep rbs packwerk', { commands: { 'check validate': TYPECHECK } }),
+  ...each('yard yardoc rdoc', BUILD),
+  jekyll: { commands: { build: BUILD, serve: SERVE } },
+  rails: {
+    commands: {
+      'test t test:all test:system spec zeitwerk:check': TEST,
+      'db:create db:migrate db:setup db:prepare db:reset db:drop db:seed db:schema:load db:test:prepare':
+        unsafe('changes a database'),
+      'assets:precompile': GENERATE,
+      'server s': SERVE,
+    },
+  },
+  bundle: {
+    ...INSTALL,
+    aliases: ['bundler'],
+    commands: {
+      'install cache binstubs': {},
+      'update add remove lock': { ...RELOCK, taints: false },
+      config: CONFIGURE,
+      'check list show env info': GLUE,
+      audit: ONLINE,
+    },
+  },
+  ...each('bundle-audit bundler-audit', ONLINE),
+  gem: {
+    commands: {
+      'install update uninstall': INSTALL,
+      'push yank signin': PUBLISH,
+      build: { kind: 'ci-only', does: 'makes an archive to publish' },
+      'list env': GLUE,
+    },
+  },
+
+  composer: {
+    valued: ['-d', '--working-dir'],
+    commands: {
+      'validate check-platform-reqs': CHECK,
+      normalize: formatsUnless('--dry-run'),
+      'install i global self-update selfupdate dump-autoload dumpautoload create-project bin clear-cache': INSTALL,
+      // A library has no lockfile, and its CI picks versions this way in place of an install.
+      'update u upgrade require remove config bump': { ...RELOCK, taints: false },
+      'show info licenses why depends diagnose': GLUE,
+      'audit outdated': ONLINE,
+    },
+  },
+  ...each('phpunit simple-phpunit paratest pest phpspec behat codecept tester atoum', {
+    ...TEST,
+    fixOptions: ['--update-snapshots'],
+  }),
+  phpstan: { ...TYPECHECK, fixOptions: list('--generate-baseline -b --fix') },
+  psalm: { ...TYPECHECK, fixOptions: list('--alter --set-baseline --update-baseline') },
+  ...each(
+    'phpcs phpmd phan phpcpd parallel-lint phplint deptrac composer-require-checker composer-unused composer-dependency-analyser',
+    LINT,
+  ),
+  'php-cs-fixer': {
+    commands: { fix: formatsUnless('--dry-run'), check: { kind: 'format', fixer: { command: 'fix' } } },
+  },
+  pint: formatsUnless('--test --bail'),
+  ecs: fixesWith('lint', '--fix'),
+  rector: checksWith('--dry-run -n', REWRITE),
+  phpcbf: REWRITE,
+  ...each('infection phpbench', BENCHMARK),
+  artisan: {
+    commands: { test: TEST, 'migrate migrate:fresh db:seed': unsafe('changes a database'), 'key:generate': CONFIGURE },
+  },
+  cs2pr: GLUE,
+  ...each('pecl phive', INSTALL),
+};

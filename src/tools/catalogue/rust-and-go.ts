@@ -1,0 +1,129 @@
+import { list } from '../../shell/options.ts';
+import type { Catalogue, Tool } from '../tool.ts';
+import {
+  BENCHMARK,
+  BUILD,
+  CHECK,
+  checksWith,
+  each,
+  fixesWith,
+  formatsUnless,
+  GENERATE,
+  GLUE,
+  INSTALL,
+  LINT,
+  ONLINE,
+  PUBLISH,
+  RELOCK,
+  REWRITE,
+  SERVE,
+  TEST,
+  TYPECHECK,
+  WATCH,
+} from './entries.ts';
+
+const RUSTFMT = formatsUnless('--check');
+// Cargo locks its own target folder, and nothing else reads it half done.
+const COMPILE: Tool = { kind: 'build' };
+
+const CARGO: Tool = {
+  valued: list('--manifest-path --config --color -Z -C -p --package --features -F --target --profile --exclude'),
+  commands: {
+    fmt: RUSTFMT,
+    clippy: { ...LINT, fixOptions: ['--fix'] },
+    'check c': TYPECHECK,
+    'test t careful': { ...TEST, fixOptions: ['--bless'] },
+    'build b doc d rustc rustdoc docs-rs zigbuild': COMPILE,
+    nextest: { commands: { 'run r list': TEST } },
+    'llvm-cov tarpaulin': { ...TEST, unsafeOptions: { '--coveralls': 'uploads' } },
+    miri: {
+      commands: { 'test run nextest': { ...TEST, needs: 'a sysroot that it builds in your cache' }, setup: INSTALL },
+    },
+    insta: { commands: { test: { ...TEST, fixOptions: ['--accept', '--force-update-snapshots'] } } },
+    'hack minimal-versions': {
+      valued: list('--depth --exclude-features --skip --group-features --include-features --version-range --partition'),
+      unsafeOptions: {
+        '--remove-dev-deps': 'rewrites Cargo.toml',
+        '--no-dev-deps': 'rewrites Cargo.toml while it runs',
+        '--rust-version': 'installs toolchains',
+        '--version-range': 'installs toolchains',
+      },
+      commands: { 'check clippy': { ...LINT, fixOptions: ['--fix'] }, 'test nextest': TEST, 'build doc': COMPILE },
+    },
+    'machete shear udeps spellcheck check-external-types verify-project': fixesWith('lint', '--fix'),
+    'sort rdme sync-readme': formatsUnless('--check -c'),
+    deny: { commands: { check: LINT } },
+    'audit outdated semver-checks vet': ONLINE,
+    'metadata tree version locate-project pkgid': GLUE,
+    'bench fuzz codspeed mutants': BENCHMARK,
+    'install binstall uninstall fetch': INSTALL,
+    'add remove rm upgrade generate-lockfile vendor set-version': RELOCK,
+    update: checksWith('--locked --dry-run', RELOCK),
+    fix: REWRITE,
+    clean: { kind: 'ci-only', does: 'deletes the build cache' },
+    package: { ...CHECK, needs: 'a committed tree and the network' },
+    'publish release login yank owner': checksWith('--dry-run', PUBLISH),
+  },
+};
+
+const GOFMT: Tool = { kind: 'format', fixOptions: ['-w'], fixer: { remove: ['-l', '-d'], add: ['-w'] } };
+
+export const RUST_AND_GO: Catalogue = {
+  cargo: CARGO,
+  rustfmt: RUSTFMT,
+  rustup: { ...INSTALL, takesPaths: true, commands: { 'show which': GLUE } },
+  cross: { kind: 'ci-only', does: 'builds in a container for another platform' },
+  mdbook: { commands: { build: BUILD, test: TEST, serve: SERVE } },
+  taplo: { commands: { 'fmt format': formatsUnless('--check'), 'lint check': LINT } },
+  ...each('sccache grcov', { kind: 'ci-only', does: "serves CI's cache or reports" }),
+
+  go: {
+    valued: ['-C'],
+    commands: {
+      test: { ...TEST, fixOptions: ['-update', '--update'], unsafeOptions: { '-fuzz': 'runs until it finds a fault' } },
+      vet: LINT,
+      build: BUILD,
+      fmt: { kind: 'format', fixesUnless: ['-n'] },
+      fix: checksWith('-diff', REWRITE),
+      generate: GENERATE,
+      'version list doc': GLUE,
+      env: { ...GLUE, unsafeOptions: { '-w': 'changes settings', '-u': 'changes settings' } },
+      tool: { commands: { 'cover covdata dist': GLUE } },
+      'install telemetry': INSTALL,
+      get: { ...RELOCK, taints: false },
+      clean: { kind: 'ci-only', does: 'deletes the build cache' },
+      'mod work': {
+        commands: {
+          download: INSTALL,
+          verify: CHECK,
+          'graph why': GLUE,
+          'tidy vendor sync': checksWith('-diff', { ...RELOCK, taints: false }),
+          'edit init use': RELOCK,
+        },
+      },
+    },
+  },
+  ...each('gofmt gofumpt goimports golines', GOFMT),
+  'golangci-lint': {
+    commands: {
+      run: { ...fixesWith('lint', '--fix'), history: list('--new -n --new-from-rev --new-from-merge-base') },
+      fmt: formatsUnless('--diff -d'),
+      config: LINT,
+      'version linters': GLUE,
+    },
+  },
+  ...each(
+    'staticcheck golint revive errcheck ineffassign gosec gocyclo gocritic unconvert unparam deadcode nilaway go-licenses modernize',
+    {
+      ...LINT,
+      fixOptions: ['-fix'],
+    },
+  ),
+  misspell: fixesWith('lint', '-w'),
+  ...each('gotestsum ginkgo gotest', { ...TEST, unsafeOptions: WATCH }),
+  richgo: { commands: { test: TEST } },
+  ...each('tparse go-junit-report gotestfmt gocover-cobertura', GLUE),
+  ...each('mockgen mockery stringer controller-gen sqlc protoc', GENERATE),
+  govulncheck: ONLINE,
+  goreleaser: { ...PUBLISH, takesPaths: true, commands: { check: CHECK } },
+};
