@@ -4,7 +4,7 @@ import { realPath } from '../../system/inside.ts';
 import { findRepo, type Repo } from '../../system/repo.ts';
 
 /** The Git folder that all worktrees of a repository share. */
-function sharedGitFolder({ root }: Repo): string | undefined {
+export function sharedGitFolder({ root }: Repo): string | undefined {
   const link = readTextFile(join(root, '.git'))?.match(/^gitdir: (.*)/)?.[1];
   return realPath(resolve(root, link?.replace(/[\\/]worktrees[\\/][^\\/]+$/, '') ?? '.git'));
 }

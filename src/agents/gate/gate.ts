@@ -1,8 +1,9 @@
 // What a turn that changed files still owes. Runs none of the repository's code unless the user has approved that.
 import type { Config } from '../../config/load.ts';
-import { defaultBranch, mergeBase, resolveCommit } from '../../system/branches.ts';
+import { mergeBase, resolveCommit } from '../../system/branches.ts';
 import type { Repo } from '../../system/repo.ts';
 import { loadTree } from '../../tree/saved.ts';
+import { commitTree } from '../../tree/stored.ts';
 import { changedPaths, type Tree } from '../../tree/tree.ts';
 import { isFilteredOut, type Project, projectAt, runnableSteps } from '../../verify/project.ts';
 import { owedSteps } from '../../verify/standing.ts';
@@ -12,6 +13,7 @@ import type { Conversation } from '../events.ts';
 import type { GateResult, TurnState } from '../turn-state.ts';
 import { type Debt, NOTHING_TO_RUN, sendBackText, UNTRUSTED_RUN, unseenNote, unverifiedNote } from './messages.ts';
 import { filesThatMatter } from './relevance.ts';
+import { equalsRemote } from './remote.ts';
 import { reportWeakening } from './weakening-log.ts';
 
 export interface GateReport {
@@ -49,7 +51,7 @@ async function judge(repo: Repo, tree: Tree, baseline: Tree | undefined, told: s
   const once = (key: string, note: string): Partial<GateReport> =>
     told.includes(key) ? {} : { notes: [note], told: [key] };
   const project = await inTime('reading the workflows', () => projectAt(repo, tree));
-  const changed = baseline ? changedPaths(baseline, tree) : await branchChanges(project);
+  const changed = baseline ? changedPaths(baseline, tree) : branchChanges(project);
   if (runnableSteps(project).length === 0 && !isFilteredOut(project)) {
     const matters = baseline && (await filesThatMatter(project, changed, [])).length > 0;
     return { result: 'clear', ...(matters ? once('nothing-to-run', NOTHING_TO_RUN) : {}) };
@@ -74,23 +76,14 @@ function owing(repo: Repo, debt: Debt): GateReport {
 async function debtOf(project: Project, changed: string[]): Promise<Debt | undefined> {
   const steps = await inTime('reading the record', () => owedSteps(project));
   if (steps.length === 0) return undefined;
-  const files = await filesThatMatter(project, changed, steps);
-  if (files.length === 0) return undefined;
-  const remote = defaultBranch(project.repo);
-  if (remote?.isRemote) {
-    const differing = await changesSince(project, remote.commit);
-    if ((await filesThatMatter(project, differing, steps)).length === 0) return undefined;
-  }
+  const thatMatter = (paths: string[]): Promise<string[]> => filesThatMatter(project, paths, steps);
+  const files = await thatMatter(changed);
+  if (files.length === 0 || (await equalsRemote(project, thatMatter))) return undefined;
   return { files, owed: steps.map(({ id }) => id) };
 }
 
 /** In place of the turn's changes, when its start is unknown. */
-function branchChanges(project: Project): Promise<string[]> | string[] {
-  const base = mergeBase(project.repo) ?? resolveCommit(project.repo, 'HEAD');
-  return base ? changesSince(project, base) : [...project.tree.files.keys()];
-}
-
-async function changesSince({ repo, tree }: Project, commit: string): Promise<string[]> {
-  const { commitTree } = await import('../../tree/stored.ts');
-  return changedPaths(commitTree(repo, commit, tree), tree);
+function branchChanges({ repo, tree }: Project): string[] {
+  const base = mergeBase(repo) ?? resolveCommit(repo, 'HEAD');
+  return base ? changedPaths(commitTree(repo, base, tree), tree) : [...tree.files.keys()];
 }

@@ -8,6 +8,7 @@ import type { Repo } from '../../system/repo.ts';
 import { pruneState, type StateFile, stateFile } from '../../system/state.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { loadTree } from '../../tree/saved.ts';
+import { commitTree } from '../../tree/stored.ts';
 import type { Entry, Tree } from '../../tree/tree.ts';
 import { inTime } from '../deadline.ts';
 import type { Conversation } from '../events.ts';
@@ -65,7 +66,7 @@ export async function reportedWeakening(repo: Repo, tree: Tree): Promise<Weakeni
   if (logs.length === 0) return [];
   const remote = defaultBranch(repo);
   const base = remote?.isRemote ? mergeBase(repo, 'HEAD', remote) : undefined;
-  const merged = base ? (await import('../../tree/stored.ts')).commitTree(repo, base, tree) : undefined;
+  const merged = base ? commitTree(repo, base, tree) : undefined;
   const standing = new Map<string, Weakening>();
   for (const log of logs) {
     for (const weakening of await stillIn(repo, tree, log, merged)) standing.set(identityOf(weakening), weakening);

@@ -1,13 +1,13 @@
 // The agents' part of `doctor`.
 import { dirname, join } from 'node:path';
 import { fieldsOf } from '../../agents/clients/payload.ts';
+import { sharedGitFolder } from '../../agents/clients/worktree.ts';
 import { isDisabled } from '../../agents/core.ts';
 import { CLIENTS, type ClientName } from '../../agents/events.ts';
 import { lastSeen } from '../../agents/seen.ts';
 import { todoToolHint } from '../../agents/todos/setup.ts';
 import { isTrusted } from '../../config/trust.ts';
 import { readTextFile } from '../../system/files.ts';
-import { tryGit } from '../../system/git.ts';
 import { describeError } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
 import { shortList } from '../../system/text.ts';
@@ -90,7 +90,7 @@ function switchedOff(repo: Repo, client: ClientName): Finding | undefined {
 }
 
 function codexWorktree(repo: Repo): Finding | undefined {
-  const shared = tryGit(repo.root, ['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const shared = sharedGitFolder(repo);
   if (!shared?.endsWith('/.git') || hasOurHooks(readTextFile(join(dirname(shared), WIRINGS.codex.path))))
     return undefined;
   return {

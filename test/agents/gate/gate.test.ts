@@ -63,6 +63,23 @@ test("is silent for the user's own edits, undone edits, docs, CI-only files, and
   expect(turn(() => repo.write({ 'AGENTS.md': '# Rules\n' })).reason).toContain('Changed: AGENTS.md');
 });
 
+test("is silent for the remote's code after an earlier send-back, and after the remote has moved", () => {
+  const { repo, agent } = startedTurn();
+  const endAfter = (change) => {
+    agent.start();
+    change();
+    return [agent.end().ok, agent.end().ok];
+  };
+  expect(endAfter(() => repo.write(EDIT))).toEqual([false, true]);
+  expect(endAfter(() => repo.git('checkout', '-q', '.'))).toEqual([true, true]);
+  const pushed = () => {
+    repo.write(EDIT);
+    repo.commit();
+    repo.git('push', '-q', 'origin', 'HEAD:main');
+  };
+  expect(endAfter(pushed)).toEqual([true, true]);
+});
+
 test('docs count where an owed check reads them', () => {
   const files = { '.github/workflows/ci.yml': workflow('npx prettier --check docs'), 'docs/a.md': '# A\n' };
   const { repo, agent } = startedTurn(files, (made) => made.installTools('prettier'));
