@@ -21,6 +21,7 @@ import { instructionSources } from './sources.ts';
 import { isSuppressed } from './suppress.ts';
 
 const MAX_CHARACTERS = 256 * 1024;
+const MAX_LINES = 5000;
 
 export interface CheckResult {
   /** No finding is an error. */
@@ -126,16 +127,20 @@ function markdownReader(index: FileIndex): MarkdownAt {
   return (file) => {
     if (!parsed.has(file)) {
       const text = index.read(file);
-      parsed.set(file, text === undefined || text.length > MAX_CHARACTERS ? undefined : parseMarkdown(text));
+      parsed.set(file, text === undefined || isTooLarge(text) ? undefined : parseMarkdown(text));
     }
     return parsed.get(file);
   };
 }
 
+function isTooLarge(text: string): boolean {
+  return text.length > MAX_CHARACTERS || text.split('\n').length > MAX_LINES;
+}
+
 function unreadableFinding(source: DocumentSource, index: FileIndex): Finding {
   const { flaw } = readDocument(index.root, source.file);
   const severity = source.kind === 'resource' ? 'warning' : 'error';
-  const message = `this file was not checked: ${flaw ?? 'it is larger than the limit of 256 KiB'}`;
+  const message = `this file was not checked: ${flaw ?? 'it is larger than the limit of 256 KiB or 5,000 lines'}`;
   return findingIn(source, { line: 1, column: 1 }, { code: 'unreadable', severity, target: source.file, message });
 }
 
