@@ -1,5 +1,5 @@
 // The life of a turn, as pure functions of plain data.
-import type { BackgroundTask, Delivery, EndEvent } from './events.ts';
+import type { Delivery, EndEvent } from './events.ts';
 
 export interface TurnState {
   /** The id of the tree that the turn's changes are measured from. Absent when its start was not seen. */
@@ -54,10 +54,9 @@ export function withCopy(state: TurnState, { via }: Delivery): TurnState {
   return lastStop ? { ...state, lastStop: { ...lastStop, vias: [...new Set([...lastStop.vias, via])] } } : state;
 }
 
-/** Whether the verdict must wait. A command that outlived an earlier turn is a server, and is not waited for. */
-export function isUnfinished(state: TurnState, event: EndEvent): boolean {
-  const isAwaited = ({ id }: BackgroundTask): boolean => !state.commands.standing.includes(id);
-  return Boolean(event.aborted || event.error || event.planMode || event.background?.some(isAwaited));
+/** A command that outlived an earlier turn is a server, and is not waited for. */
+export function awaitsBackground(state: TurnState, { background = [] }: EndEvent): boolean {
+  return background.some(({ id }) => !state.commands.standing.includes(id));
 }
 
 /** `unknown`: the gate waited, or could not check. `unseen`: not verified, but perhaps not this turn's doing. */

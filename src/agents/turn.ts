@@ -23,9 +23,9 @@ import type { GateReport } from './gate/gate.ts';
 import { decideTodos, noteToolResult, noteUserMessage } from './todos/events.ts';
 import type { TodoDecision } from './todos/types.ts';
 import {
+  awaitsBackground,
   decideStop,
   isCopyOfLastStop,
-  isUnfinished,
   NO_TURN,
   startTurn,
   type TurnState,
@@ -114,8 +114,9 @@ async function askGate(
   tree: Tree | undefined,
   config: Config,
 ): Promise<GateReport> {
-  if (!tree || tree.id === state.baseline) return { result: event.background?.length ? 'unknown' : 'clear' };
-  if (isUnfinished(state, event)) return { result: 'unknown' };
+  if (awaitsBackground(state, event)) return { result: 'unknown' };
+  if (!tree || tree.id === state.baseline) return { result: 'clear' };
+  if (event.aborted || event.error || event.planMode) return { result: 'unknown' };
   const { checkTurn } = await import('./gate/gate.ts');
   return checkTurn(conversation, state, tree, config);
 }

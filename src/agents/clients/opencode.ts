@@ -2,7 +2,7 @@
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import type { Answer, Conversation } from '../events.ts';
 import { conversationIn, guardInPlace } from './in-process.ts';
-import { type Fields, fieldsOf, listOf, textOf } from './payload.ts';
+import { type Fields, fieldsOf, isFields, listOf, textOf } from './payload.ts';
 
 type Call = (request: object) => Promise<{ data?: unknown; error?: unknown } | undefined>;
 
@@ -32,6 +32,17 @@ function textOfParts(parts: unknown): string {
   return typed
     .flatMap((part) => (part.type === 'text' && !part.synthetic ? (textOf(part, 'text') ?? []) : []))
     .join('\n');
+}
+
+/** On an abort or a refused permission the session may go idle before any error is told, with its reply unfinished. */
+function howItEnded(reply: Fields, told: Fields | undefined): { aborted?: boolean; error?: string } {
+  const isReply = reply.role === 'assistant';
+  // OpenCode recovers from some errors, and then its last reply has none.
+  const error = fieldsOf(isReply ? reply.error : told);
+  if ([error.name, told?.name].includes('MessageAbortedError')) return { aborted: true };
+  if (error.name) return { error: JSON.stringify(error.data ?? error.name) };
+  const isCutOff = reply.finish === 'tool-calls' || (isFields(reply.time) && !reply.time.completed);
+  return { aborted: isReply && isCutOff };
 }
 
 class Plugin {
@@ -81,15 +92,12 @@ class Plugin {
       ask(() => session.messages({ path: { id }, query: { limit: 1 } })),
     ]);
     const last = fieldsOf(listOf(messages).at(-1));
-    const failure = turn?.error;
-    const aborted = failure?.name === 'MessageAbortedError';
     const answer = await respond(this.#conversation(id), {
       type: 'turn-end',
       delivery,
       list,
       assistantMessage: textOfParts(last.parts),
-      aborted,
-      error: failure && !aborted ? JSON.stringify(failure.data ?? failure.name) : undefined,
+      ...howItEnded(fieldsOf(last.info), turn?.error),
       planMode: turn?.agent === 'plan',
     });
     await this.#show(answer);

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultBranch, mergeBase } from '../../system/branches.ts';
+import { tryGit } from '../../system/git.ts';
 import { digest } from '../../system/hash.ts';
 import { describeError, formatPlace } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -9,7 +10,7 @@ import { pruneState, type StateFile, stateFile } from '../../system/state.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { loadTree } from '../../tree/saved.ts';
 import { commitTree } from '../../tree/stored.ts';
-import type { Entry, Tree } from '../../tree/tree.ts';
+import { blobOf, type Entry, type Tree } from '../../tree/tree.ts';
 import { inTime } from '../deadline.ts';
 import type { Conversation } from '../events.ts';
 import { findWeakening } from '../weakening/find.ts';
@@ -18,11 +19,19 @@ import type { Weakening } from '../weakening/weakening.ts';
 const FOLDER = 'weakening';
 const KEPT_DAYS = 90;
 const MOST_SHOWN = 10;
+const MOST_PATHS = 500;
+const MOST_COMMITS = 1000;
 
-/** What one turn did. Each finding comes with its file's entries before and after the turn. */
+/** With its file's entries before and after the turn. */
+interface Logged {
+  weakening: Weakening;
+  before?: Entry;
+  after?: Entry;
+}
+
 interface TurnLog {
   baseline: string;
-  findings: { weakening: Weakening; before?: Entry; after?: Entry }[];
+  findings: Logged[];
 }
 
 const logFile = (repo: Repo, name: string): StateFile<TurnLog> => stateFile(repo, `${FOLDER}/${name}`, 1);
@@ -35,17 +44,21 @@ export async function reportWeakening(
   told: readonly string[],
 ): Promise<{ note?: string; keys?: string[] }> {
   try {
-    const found = await inTime('comparing the files', () => findWeakening(baseline, tree));
-    if (found.length === 0) return {};
-    const findings = found.map((weakening) => ({
-      weakening,
-      before: baseline.files.get(weakening.file),
-      after: tree.files.get(weakening.file),
-    }));
+    const all = await inTime('comparing the files', () => findWeakening(baseline, tree));
+    const findings = notFromRemote(
+      repo,
+      tree,
+      all.map((weakening) => ({
+        weakening,
+        before: baseline.files.get(weakening.file),
+        after: tree.files.get(weakening.file),
+      })),
+    );
+    if (findings.length === 0) return {};
     logFile(repo, digest(client, session, baseline.id)).tryWrite({ baseline: baseline.id, findings });
     pruneState(repo, FOLDER, { days: KEPT_DAYS });
     const keyOf = (weakening: Weakening): string => digest(baseline.id, identityOf(weakening)).slice(0, 12);
-    const fresh = found.filter((weakening) => !told.includes(keyOf(weakening)));
+    const fresh = findings.map(({ weakening }) => weakening).filter((weakening) => !told.includes(keyOf(weakening)));
     return fresh.length > 0 ? { note: weakeningNote(fresh), keys: fresh.map(keyOf) } : {};
   } catch (error) {
     return { note: `agentguard could not look for weakened checks: ${firstLine(describeError(error), 500)}` };
@@ -63,26 +76,35 @@ function weakeningNote(found: readonly Weakening[]): string {
 export async function reportedWeakening(repo: Repo, tree: Tree): Promise<Weakening[]> {
   const folder = join(repo.stateDir, FOLDER);
   const logs = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => logFile(repo, name).read() ?? []);
-  if (logs.length === 0) return [];
-  const remote = defaultBranch(repo);
-  const base = remote?.isRemote ? mergeBase(repo, 'HEAD', remote) : undefined;
-  const merged = base ? commitTree(repo, base, tree) : undefined;
   const standing = new Map<string, Weakening>();
   for (const log of logs) {
-    for (const weakening of await stillIn(repo, tree, log, merged)) standing.set(identityOf(weakening), weakening);
+    for (const weakening of await stillIn(repo, tree, log)) standing.set(identityOf(weakening), weakening);
   }
   return [...standing.values()].sort((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0));
 }
 
-async function stillIn(repo: Repo, tree: Tree, log: TurnLog, merged: Tree | undefined): Promise<Weakening[]> {
-  const open = log.findings.filter(({ weakening: { file }, before }) => {
-    const entry = tree.files.get(file);
-    const isMerged = merged && merged.files.get(file) === entry;
-    return entry !== before && !isMerged;
-  });
+async function stillIn(repo: Repo, tree: Tree, log: TurnLog): Promise<Weakening[]> {
+  const notUndone = log.findings.filter(({ weakening, before }) => tree.files.get(weakening.file) !== before);
+  const open = notFromRemote(repo, tree, notUndone);
   const isUntouched = open.every(({ weakening, after }) => tree.files.get(weakening.file) === after);
   const baseline = isUntouched ? undefined : loadTree(repo, log.baseline);
   if (!baseline) return open.map(({ weakening }) => weakening);
   const wanted = new Set(open.map(({ weakening }) => identityOf(weakening)));
   return (await findWeakening(baseline, tree)).filter((weakening) => wanted.has(identityOf(weakening)));
+}
+
+/** Leaves out changes that the remote default branch has made too: they came with a pull, or have been merged. */
+function notFromRemote(repo: Repo, tree: Tree, findings: Logged[]): Logged[] {
+  const remote = findings.length > 0 ? defaultBranch(repo) : undefined;
+  const base = remote?.isRemote ? mergeBase(repo, 'HEAD', remote) : undefined;
+  if (!base) return findings;
+  const merged = commitTree(repo, base, tree);
+  if (merged.id === tree.id) return [];
+  const isAsMerged = ({ weakening: { file } }: Logged): boolean => merged.files.get(file) === tree.files.get(file);
+  const paths = [...new Set(findings.filter(isAsMerged).map(({ weakening }) => weakening.file))].slice(0, MOST_PATHS);
+  if (paths.length === 0) return findings;
+  // A test that only this branch had is as merged once it is deleted, but the remote never held it.
+  const log = ['--literal-pathspecs', 'log', '--raw', '--no-abbrev', '--no-renames', '--format=', `-${MOST_COMMITS}`];
+  const history = tryGit(repo.root, [...log, base, '--', ...paths]) ?? '';
+  return findings.filter((found) => !isAsMerged(found) || (found.before && !history.includes(blobOf(found.before))));
 }

@@ -138,6 +138,23 @@ test('reports weakened checks once, and in the evidence for as long as they stay
   expect(repo.cli(['record', '--markdown']).stdout).not.toContain('adds');
 });
 
+test('does not blame a turn for what it pulled, but does for deleting a test that only this branch had', () => {
+  const { repo, agent } = startedTurn({ 'test/a.test.js': "test('adds', () => {});\n" }, (made) => {
+    made.git('switch', '-q', 'main');
+    made.write({ 'test/a.test.js': "test.skip('adds', () => {});\n" });
+    made.commit();
+    made.git('push', '-q');
+    made.git('switch', '-q', 'work');
+    made.write({ ...EDIT, 'test/b.test.js': "test('halves', () => {});\n" });
+    made.commit();
+  });
+  repo.git('rebase', '-q', 'origin/main');
+  repo.remove('test/b.test.js');
+  const { note } = agent.end();
+  expect(note).toContain('test/b.test.js');
+  expect(note).not.toContain('test/a.test.js');
+});
+
 describe('fails open, with the reason', () => {
   test.each([
     ['.github/workflows/ci.yml', 'on: [pull_request\n'],
