@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { commitUnchecked, LEFTHOOK, NOTING_CHECKS, takeRuns, tryCommit, wiredRepo } from '../support/hooks.ts';
 import { createRepo, PROJECT, type TestRepo } from '../support/rig.ts';
 
-const notes = (repo: TestRepo) => fs.readFileSync(join(repo.home, 'notes'), 'utf8');
+const notes = (repo: TestRepo) => fs.readFileSync(join(repo.base, 'tmp/notes'), 'utf8');
 
 /** This package as an install without optional dependencies leaves it. */
 function installCopy(folder: string) {
@@ -15,9 +15,10 @@ function installCopy(folder: string) {
 }
 
 test('lefthook runs the job, and hides nothing from the disk while it does', () => {
-  const watch = "fs.copyFileSync(fs.readFileSync(process.env.HOME + '/watched', 'utf8'), process.env.HOME + '/notes');";
+  const watch =
+    "fs.copyFileSync(fs.readFileSync(process.env.TMPDIR + '/watched', 'utf8'), process.env.TMPDIR + '/notes');";
   const repo = wiredRepo({ ...NOTING_CHECKS, 'check.cjs': NOTING_CHECKS['check.cjs'] + watch });
-  repo.write({ 'a.txt': 'staged\n', '../home/watched': repo.path('a.txt') });
+  repo.write({ 'a.txt': 'staged\n', '../tmp/watched': repo.path('a.txt') });
   repo.git('add', '-A');
   repo.write({ 'a.txt': 'staged\nunstaged\n' });
   const { status, stderr } = repo.run('git', ['commit', '-m', 'x'], { env: { LEFTHOOK_VERBOSE: '1' } });
@@ -33,11 +34,11 @@ pre-commit:
   commands:
     shout:
       glob: '*.txt'
-      run: echo "$GREETING" {staged_files} >> "$HOME/notes" && echo fixed | tee {staged_files}
+      run: echo "$GREETING" {staged_files} >> "$TMPDIR/notes" && echo fixed | tee {staged_files}
       stage_fixed: true
 pre-push:
   jobs:
-    - run: cat >> "$HOME/notes"
+    - run: cat >> "$TMPDIR/notes"
       use_stdin: true
 `;
 
@@ -73,7 +74,7 @@ pre-push:
 
   test('get their hook when they are added later', () => {
     const repo = wiredRepo();
-    fs.appendFileSync(repo.path('lefthook.yml'), 'post-commit:\n  jobs:\n    - run: echo later >> "$HOME/notes"\n');
+    fs.appendFileSync(repo.path('lefthook.yml'), 'post-commit:\n  jobs:\n    - run: echo later >> "$TMPDIR/notes"\n');
     repo.commit();
     expect(notes(repo)).toBe('later\n');
   });

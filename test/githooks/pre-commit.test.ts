@@ -71,7 +71,8 @@ describe('it checks what is being committed', () => {
   });
 
   test("in a linked worktree, where a step's Git commands reach no repository of the user's", () => {
-    const gitInit = "require('child_process').execSync('git init', { cwd: fs.mkdtempSync(process.env.HOME + '/x') });";
+    const gitInit =
+      "require('child_process').execSync('git init', { cwd: fs.mkdtempSync(process.env.TMPDIR + '/x') });";
     const repo = wiredRepo({ ...NOTING_CHECKS, 'check.cjs': NOTING_CHECKS['check.cjs'] + gitInit });
     const cwd = join(repo.base, 'linked');
     repo.git('worktree', 'add', '-q', '-b', 'linked', cwd);

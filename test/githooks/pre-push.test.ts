@@ -71,7 +71,7 @@ describe('the scratch checkout', () => {
   test('is reused, follows the installed packages, and keeps no output of other content', () => {
     const script = `equal(fs.existsSync('dist'), false);
       fs.mkdirSync('dist');
-      fs.appendFileSync(process.env.HOME + '/seen', require('tool') + ' ' + __dirname + '\\n');`;
+      fs.appendFileSync(process.env.TMPDIR + '/seen', require('tool') + ' ' + __dirname + '\\n');`;
     const repo = wiredRepo(checkWith(script));
     for (const version of ['1', '2']) {
       repo.write({ 'a.txt': version, 'node_modules/tool/index.js': `module.exports = ${version};` });
@@ -81,7 +81,7 @@ describe('the scratch checkout', () => {
       expect(push(repo, 'work')).toMatchObject({ status: 0 });
       repo.git('restore', 'test.cjs');
     }
-    expect(fs.readFileSync(join(repo.home, 'seen'), 'utf8')).toMatch(/^1 (\S+)\n2 \1\n$/);
+    expect(fs.readFileSync(join(repo.base, 'tmp/seen'), 'utf8')).toMatch(/^1 (\S+)\n2 \1\n$/);
     repo.cli(['uninstall']);
     expect(fs.readdirSync(join(repo.home, '.cache/agentguard/checkouts'))).toEqual([]);
   });

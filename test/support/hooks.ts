@@ -30,7 +30,7 @@ export const NOTING_CHECKS = {
   'src/main.cjs': 'exports.main = 1;\n',
   'check.cjs': `const fs = require('node:fs');
 const name = process.argv[2];
-fs.appendFileSync(process.env.HOME + '/runs', name + ' ' + process.cwd() + '\\n');
+fs.appendFileSync(process.env.TMPDIR + '/runs', name + ' ' + process.cwd() + '\\n');
 require('./src/main.cjs');
 for (const file of fs.readdirSync('src')) {
   if (fs.readFileSync('src/' + file, 'utf8').includes('fail ' + name)) throw new Error(file + ' fails ' + name);
@@ -40,7 +40,7 @@ for (const file of fs.readdirSync('src')) {
 
 /** The checks that ran since the last call, such as `test in place` or `typecheck in scratch`. */
 export function takeRuns(repo: TestRepo) {
-  const file = join(repo.home, 'runs');
+  const file = join(repo.base, 'tmp/runs');
   const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
   fs.rmSync(file, { force: true });
   return lines.map((line) => `${line.split(' ')[0]} in ${line.endsWith(` ${repo.dir}`) ? 'place' : 'scratch'}`).sort();
