@@ -31,6 +31,13 @@ describe('paths', () => {
     expect(await findings(repo)).toMatchObject(expected);
   });
 
+  test("a package's instructions mean its own file, though other packages have one of that name", async () => {
+    const sources = Object.fromEntries([...'abc'].map((name) => [`${name}/src/index.ts`, name]));
+    const repo = createRepo({ ...sources, 'AGENTS.md': '`src/index.ts`', 'a/AGENTS.md': '`src/index.ts`' });
+    repo.remove('a/src/index.ts');
+    expect(await findings(repo)).toMatchObject([{ file: 'a/AGENTS.md', severity: 'error' }]);
+  });
+
   test('a diagram is read with its folders, and only its topmost dead entry is reported', async () => {
     const repo = createRepo({
       'AGENTS.md': lines(

@@ -66,7 +66,12 @@ export function locateMentions(document: Document, mentions: readonly Mention[],
       if (isTelling(mention) && !found.startsWith(`${document.home}/`)) grounded++;
     } else if (own.length > 0 && !OUTPUT.test(mention.path)) {
       const lookalikes = lookalikesOf(spellings, own, index);
-      if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) continue;
+      if (lookalikes.length > (hasFolder(mention) ? 1 : 0)) {
+        // Every package has a `src/index.ts`, but a package's own instructions mean its own.
+        const isOwn = hasFolder(mention) && document.kind === 'instructions' && document.home !== '.';
+        if (isOwn) unresolved.push({ document, mention, candidates: from([document.home]), lookalikes });
+        continue;
+      }
       // Any other base counts only if the first folder of the path is really there.
       const start = mention.path.replace(/^\.?\//, '').split('/')[0] as string;
       const likeliest =

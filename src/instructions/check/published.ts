@@ -65,10 +65,12 @@ function describe(owner: Package, paths: readonly string[], index: FileIndex): F
   const names = paths.map((path) => inPackage(owner, path));
   const listed = asStrings(owner.manifest.files);
   const unasked = names.filter((name) => !listed.some((entry) => TOOLING.test(`${entry}/`) || entry.endsWith(name)));
+  const hasIgnoreFile = index.has(posix.join(owner.dir, '.npmignore'));
   // Many an application has a name and a version, and is never published.
-  const isCurated = listed.length > 0 || owner.manifest.publishConfig || index.has(posix.join(owner.dir, '.npmignore'));
+  const isCurated = listed.length > 0 || hasIgnoreFile;
   const line = (index.read(file) ?? '').split('\n').findIndex((text) => /^\s*"files"\s*:/.test(text)) + 1 || 1;
-  const next = listed.length > 0 ? 'leave it out of "files"' : 'list what ships in "files", or set "private": true';
+  const otherwise = hasIgnoreFile ? 'add it to .npmignore' : 'list what ships in "files", or set "private": true';
+  const next = listed.length > 0 ? 'leave it out of "files"' : otherwise;
   return {
     file,
     line,

@@ -1,13 +1,13 @@
 import type { Markdown } from './markdown.ts';
 
-/** What the words around a name say: it is gone or optional; out of favour; an example; or something to make. */
+/** What the words around a name say: it need not exist; it is gone or out of favour; an example; or something to make. */
 export type Wording = 'plain' | 'absent' | 'dated' | 'example' | 'future';
 
 const words = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w-])`, 'i');
 
 const ABSENT = words(
   [
-    'removed|deleted|dropped|retired|gone|no longer exists?|there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
+    'there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
     '(?:never|not|don.t) (?:re-?)?(?:create|add|introduce|commit|restore)',
     'if (?:it |one |they )?(?:is |are )?(?:present|available|exists?|missing|absent|any)|(?:if|when|whether|unless) .{0,40}exists?',
     'when (?:present|available)|optional|optionally|gitignored|git-ignored|untracked|not committed|upstream',
@@ -15,7 +15,7 @@ const ABSENT = words(
 );
 const DATED = words(
   [
-    'obsolete|deprecated|no longer|formerly|former|previously|used to be|the old|legacy|fallback|renamed',
+    'removed|deleted|dropped|retired|gone|obsolete|deprecated|no longer|formerly|former|previously|used to be|the old|legacy|fallback|renamed',
     '(?:moved|migrated|ported|extracted|split|copied|adapted) (?:out of|from)|(?:was|were|been) (?:moved|merged|split)',
     'replaces|replaced|superseded|instead of|rather than|(?:never|not|don.t) (?:put|use|run|call)|used to (?:live|hold|have)',
   ].join('|'),
