@@ -1,12 +1,11 @@
-import { posix } from 'node:path';
 import type { Step, Task } from '../../registry/step.ts';
 import { count, shortList } from '../../system/text.ts';
-import { configures, LOCKFILE } from '../../tools/narrowing/config-files.ts';
-import { hasExtension, TYPE_CHECKED } from '../../tools/narrowing/languages.ts';
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
+import { READS_ONLY } from '../../tools/narrowing/reads.ts';
 import { TEST_RUNNER_FORMS } from '../../tools/narrowing/related-tests.ts';
 import { type Change, isNeeded, type Layout, leftOut, type Needs, narrowed, type TaskScope, whole } from './change.ts';
+import { filesRead } from './may-read.ts';
 import { coverage, tasksOnFiles } from './narrow-task.ts';
 import { affectedPackages } from './packages/affected.ts';
 import { fromRoot } from './paths.ts';
@@ -14,10 +13,6 @@ import { scopeNx, scopePackageCall, unbuilt } from './scope-packages.ts';
 import { scopeTests } from './scope-tests.ts';
 import { findChangedConfig } from './tool-config.ts';
 import { type CallTask, isCall } from './with-arguments.ts';
-
-const READS_PROSE =
-  /\b(docs?|md|mdx|links?)\b|doctest|markdown|readme|vitepress|docusaurus|astro|mkdocs|sphinx|mdbook|eleventy|hugo|jekyll/i;
-const CODE_ONLY_TOOLS = ['cargo', 'go', 'golangci-lint', 'staticcheck'];
 
 function perFileScope(task: CallTask, change: Change, layout: Layout): TaskScope | undefined {
   const { tool } = task.call;
@@ -37,24 +32,6 @@ function perFileScope(task: CallTask, change: Change, layout: Layout): TaskScope
   const needsNow = covered.files.some((path) => layout.role(path) !== 'prose') ? needs : [];
   const tasks = tasksOnFiles(task, covered.leading, covered.files);
   return narrowed(tasks, `${tool} on ${count(covered.files.length, 'file')}`, needsNow);
-}
-
-/** Whether a task that takes no list of files may read this one. In doubt, it may. */
-function mayRead(task: Task, step: Step, path: string, layout: Layout): boolean {
-  const tool = task.call?.tool ?? '';
-  const role = layout.role(path);
-  const formats = task.kind === 'format' || task.tools.some((name) => PER_FILE_FORMS.get(name)?.isFormatter);
-  if (layout.isDoc(path)) return formats;
-  if (step.assertsCleanTree || task.readsHistory) return true;
-  if (role === 'generated') return false;
-  if (LOCKFILE.test(path) || task.tools.some((name) => configures(path, name))) return true;
-  const typeChecked = TYPE_CHECKED.get(tool);
-  if (typeChecked) return hasExtension(path, typeChecked) && (role !== 'housekeeping' || !path.endsWith('.json'));
-  if (role === 'input' || task.script.includes(posix.basename(path))) return true;
-  if (role === 'prose' && READS_PROSE.test(`${step.command} ${task.script} ${task.cwd} ${task.tools.join(' ')}`))
-    return true;
-  if (CODE_ONLY_TOOLS.includes(tool)) return false;
-  return formats || !['test', 'typecheck', 'build'].includes(task.kind);
 }
 
 /** A task that runs inside one workspace package answers for that package and what it depends on. */
@@ -82,9 +59,10 @@ function scopeOverPackages(task: Task, change: Change, layout: Layout, wanted: N
 export function scopeTask(task: Task, step: Step, change: Change, layout: Layout, wanted: Needs): TaskScope {
   const perFile = isCall(task) && !isNeeded(wanted) && perFileScope(task, change, layout);
   if (perFile) return perFile;
-  const read = { ...change, files: change.files.filter((path) => mayRead(task, step, path, layout)) };
+  const read = { ...change, files: filesRead(task, step, change.files, layout) };
   if (read.files.length === 0 && !isNeeded(wanted)) return leftOut('it reads none of the files');
   if (task.readsHistory) return whole(task, 'it reads the commits');
+  if (READS_ONLY.has(task.call?.tool ?? '')) return whole(task, `it reads ${shortList(read.files, 2)}`, []);
 
   const overPackages = scopeOverPackages(task, read, layout, wanted);
   if (overPackages) return overPackages;

@@ -98,6 +98,8 @@ function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selec
   const checks = scopes.filter((_, index) => !isGlue(step.tasks[index] as Task));
   const running = checks.filter(({ extent }) => extent !== 'none');
   const reasons = (list: TaskScope[]): string => [...new Set(list.map(({ reason }) => reason))].slice(0, 4).join('; ');
+  const servesOthers = selection.steps.some(({ after }) => after.includes(id));
+  if (checks.length === 0 && !servesOthers) return wholeStep('it cannot be narrowed');
   if (running.length === 0) return out(reasons(checks) || 'no check needs it');
   const extent = checks.every((scope) => scope.extent === 'whole') ? 'whole' : 'narrowed';
   const isSpare = !isNeeded(wanted) && step.tasks.every((task) => isLeftToTypeCheck(task, step, change, selection));

@@ -11,7 +11,17 @@ export function taskOf(script: string, kind = 'lint', extra = {}) {
   const [tool, ...args] = script.split(' ');
   const call = tool === 'node' ? undefined : { tool, launcher: [tool], args };
   const tools = call ? [tool] : [];
-  return { script, cwd: '.', kind, writes: kind === 'build', readsHistory: false, tools, call, ...extra } as never;
+  return {
+    script,
+    cwd: '.',
+    kind,
+    writes: kind === 'build',
+    readsHistory: false,
+    tools,
+    programs: [tool],
+    call,
+    ...extra,
+  } as never;
 }
 
 export function stepOf(id: string, script: string, kind: string, extra: { cwd?: string; [key: string]: unknown } = {}) {

@@ -49,6 +49,15 @@ test('a build runs when nothing else checks the types, or when a check needs it'
   expect(idsFor('src/a.ts', {}, steps)).toBe('build types test');
 });
 
+test('checks that read only manifests or only code leave out what they do not read', () => {
+  const steps = [stepOf('manifests', 'manypkg check', 'lint'), stepOf('lint', 'turbo lint', 'lint')];
+  expect(['README.md', 'src/a.ts', 'package.json'].map((file) => idsFor(file, {}, steps))).toEqual([
+    '',
+    'lint',
+    'manifests lint',
+  ]);
+});
+
 test('a formatter does not wait for a build', () => {
   const steps = [STEPS[4], stepOf('format', 'prettier -c .', 'format', { after: ['build'] })];
   expect(idsFor('README.md', {}, steps)).toBe('format');
