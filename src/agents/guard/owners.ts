@@ -146,7 +146,7 @@ async function isOutput(repo: Repo, folder: string, path: string): Promise<boole
     const { ignoredPaths } = await import('../../tree/ignored.ts');
     return ignoredPaths(repo, [path, `${folder}/any-file`]).size === 2;
   }
-  if (name !== 'dist' || !existsSync(join(repo.root, parent, 'package.json'))) return false;
+  if (name !== 'dist') return false;
   const { tryGit } = await import('../../system/git.ts');
   return tryGit(repo.root, ['--literal-pathspecs', 'ls-files', '--', folder]) === '';
 }

@@ -1,5 +1,5 @@
 // When a setting or a flag is looser than it was. Pure.
-import { shortList } from '../../system/text.ts';
+import { firstLine, shortList } from '../../system/text.ts';
 import type { Weakening } from './weakening.ts';
 
 export type Finding = Pick<Weakening, 'kind' | 'message'>;
@@ -92,7 +92,7 @@ function flag({ address, path, old, current }: KeyChange): Finding | undefined {
 function listChange({ address, path, old, current }: KeyChange): Finding | undefined {
   const without = (values: readonly string[], others: readonly string[]): string[] => {
     const known = new Set(others);
-    return values.filter((value) => !known.has(value));
+    return [...new Set(values)].filter((value) => !known.has(value)).map((value) => firstLine(value, 80));
   };
   const [added, removed, name] = [without(current, old), without(old, current), path.join('.')];
   if (/^agentguard.*:steps\..*\.skip$/.test(address)) {

@@ -29,7 +29,7 @@ const CHECKING =
 const NO_CHECKS = new Set(
   list(`echo printf cd pushd popd ls cat cp mv rm mkdir touch chmod ln export set unset source . true false exit : [ test sleep
     curl wget tar unzip sed awk grep tee head tail sort tr cut jq env pwd which date read find wc apt apt-get brew pip pip3 gem
-    rustup corepack docker gh git husky`),
+    rustup corepack docker gh git husky zip gzip base64 sha256sum shasum json yq basename dirname mktemp kill wait tree du df`),
 );
 const TOOLBOXES = list(
   'turbo nx composer cargo go make just rake dotnet deno mix gradle gradlew mvn uv poetry bundle node python python3 php ruff biome',
@@ -47,8 +47,13 @@ export function readChecks(file: string, text: string): CheckFile | undefined {
     const data = asRecord(parseYamlFile(file, text).data) ?? {};
     const events = asRecord(data.on) ? Object.keys(data.on as object) : asStrings(data.on);
     const jobs = Object.entries(asRecord(data.jobs) ?? data);
+    const checks = jobs.flatMap(([owner, job]) => walk(job, { file, owner, excuses: [] }));
+    // In a workflow that releases or tidies up, an unknown command is most likely no check.
+    const guardsChanges =
+      events.length === 0 || events.some((event) => /^(?:pull_request$|merge_group|workflow_call)/.test(event));
+    const isRelease = !guardsChanges && /release|publish|deploy|pages|stale|label|lock|triage/i.test(file);
     return {
-      checks: jobs.flatMap(([owner, job]) => walk(job, { file, owner, excuses: [] })),
+      checks: isRelease ? checks.filter(({ identity }) => CHECKING.test(identity)) : checks,
       triggers: events.filter((event) => /^(?:pull_request|push|merge_group)/.test(event)),
     };
   } catch {

@@ -151,7 +151,9 @@ function findSuppressions(source: Source, { suppression, suppressionInCode }: La
   return hits.flatMap(({ hit, at }) => {
     const [spelling = '', rules = ''] = hit.slice(1).filter((group) => group !== undefined);
     const line = source.lineAt(at + hit.index);
-    const subject = (lines[line - 1]?.trim() || (lines[line]?.trim() ?? '')).slice(0, 200);
+    const own = lines[line - 1]?.trim() ?? '';
+    const covered = own === '' || own.startsWith('#') ? (lines[line]?.trim() ?? '') : own;
+    const subject = covered.slice(0, 200).replace(/(['"`]) +\1/g, '$1…$1');
     const named = rules
       .split(',')
       .map((rule) => rule.trim().replace(/:$/, ''))
