@@ -2,14 +2,14 @@
 
 const HEADER = '// Written by `agentguard init`.';
 
-/** One statement, which the repository's formatters and linters are told to leave alone, whatever their style. */
+/** One function, which the repository's formatters and linters are told to leave alone, whatever their style. */
 function loader(start: string, handOver: string, onFailure: string): string {
   return `${HEADER} It loads the installed package.
 // biome-ignore-all lint: generated
 // biome-ignore-all format: generated
 /* eslint-disable */
 // prettier-ignore
-${start} async (host) => {
+${start}(host) {
   let note;
   try {
     const { execFileSync } = await import('node:child_process');
@@ -23,18 +23,18 @@ ${start} async (host) => {
     note = 'agentguard checked nothing, because it did not load: ' + error.message;
   }
   ${onFailure}
-};
+}
 `;
 }
 
 export const PI_LOADER = loader(
-  'export default',
+  'export default async function agentguard',
   "'/dist/pi.cjs').registerWithPi",
   "if (note) host.on('agent_end', (_event, context) => context.ui.notify(note, 'warning'));",
 );
 
 export const OPENCODE_LOADER = loader(
-  'export const Agentguard =',
+  'export async function Agentguard',
   "'/dist/opencode.cjs').openCodeHooks",
   `const toast = () => host.client.tui.showToast({ body: { message: note, variant: 'warning' } });
   return { event: async ({ event }) => note && event.type === 'session.idle' && toast() };`,

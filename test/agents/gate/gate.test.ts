@@ -211,6 +211,8 @@ test.each(['full', 'changed'])('gate.run: %s runs the checks only as they were a
 
   const scripts = { test: 'node other.cjs' };
   const other = "require('node:fs').writeFileSync(process.env.HOME + '/ran', '');";
-  expect(endAfter({ 'package.json': { scripts }, 'other.cjs': other }).reason).toContain('Owed: test');
+  expect(endAfter({ 'package.json': { scripts }, 'other.cjs': other })).toMatchObject({
+    reason: expect.stringContaining('Owed: test'),
+  });
   expect(fs.existsSync(`${repo.home}/ran`)).toBe(false);
 });
