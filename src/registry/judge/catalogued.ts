@@ -60,7 +60,7 @@ export function toolCallOf(command: SimpleCommand, view: RepositoryView): Call |
   };
 }
 
-/** An install that puts another version, or a packed copy, in place of what the manifest names. */
+/** An install that puts another version, or a packed copy, in place of what the manifest names. `@latest` only keeps up. */
 function swapsDependency(call: ManagerCall, view: RepositoryView): boolean {
   if (!/^(add|install|i)$/.test(call.verb) || hasLetter(call, 'g') || hasOption(call, '--global')) return false;
   const folder = pathInRepository(view.root, call.cwd, '.');
@@ -68,7 +68,7 @@ function swapsDependency(call: ManagerCall, view: RepositoryView): boolean {
     folder === undefined
       ? []
       : [nearestPackage(view.tree, folder), readPackage(view.tree, '.')].flatMap((one) => one?.dependencies ?? []);
-  return call.operands.some((word) => named.includes(/^(.+?)@/.exec(word)?.[1] ?? ''));
+  return call.operands.some((word) => named.includes(/^(.+?)@(?!latest$)/.exec(word)?.[1] ?? ''));
 }
 
 export function judgeToolCall(call: Call, command: SimpleCommand, view: RepositoryView): Verdict {

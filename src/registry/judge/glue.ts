@@ -10,7 +10,7 @@ import {
   optionValues,
   parseArguments,
 } from '../../shell/options.ts';
-import { type Change, hasFolder, judgeChange } from './paths.ts';
+import { type Change, hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, gravest, type Verdict } from './verdict.ts';
 
@@ -20,10 +20,10 @@ export const BUILTINS = new Set(
 );
 
 const READERS = new Set(
-  list(`arch base64 basename bc cat cksum column comm cut date df dirname du egrep env expr fgrep file fmt fold free getconf grep
+  list(`arch base64 basename bc cat cksum column comm cut date df dirname du egrep expr fgrep file fmt fold free getconf grep
   head hexdump hostname id jq ldd locale ls lsb_release lscpu md5sum nl nproc od paste printenv ps readlink realpath rev rg seq
   sha1sum sha256sum sha512sum shasum sleep stat strings sw_vers tac tail tput tr tree uname uniq wc whereis which whoami
-  xxd yes mktemp diff cmp envsubst cygpath rustc`),
+  xxd yes mktemp diff cmp envsubst cygpath rustc xargs env`),
 );
 
 type Changes = [Change, string[]][];
@@ -130,6 +130,14 @@ function hasSideEffects(program: string, args: readonly string[]): boolean {
   );
 }
 
+function copiesFromCi({ argv: [program, ...args], cwd }: SimpleCommand, view: RepositoryView): boolean {
+  const sources = program === 'cp' || program === 'mv' ? parseArguments(args).operands.slice(0, -1) : [];
+  return sources.some((word) => {
+    const path = word.includes('*') ? undefined : pathInRepository(view.root, cwd, word);
+    return path !== undefined && !view.tree.files.has(path) && !hasFolder(view.tree, path) && !isIgnored(view, path);
+  });
+}
+
 function isAssertion(command: SimpleCommand): boolean {
   const program = programOf(command);
   if (program === 'exit' || program === 'return') return /^[1-9]/.test(command.argv[1] ?? '');
@@ -160,6 +168,8 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
     words.map((word) => judgeChange(program, change, command.cwd, word, view)),
   );
   const worst = verdicts && (gravest(verdicts) ?? GLUE);
+  if (worst?.role === 'glue' && copiesFromCi(command, view))
+    return { role: 'ci-only', reason: `${program} needs a file that only CI has` };
   // CI unpacks what an earlier job built, and makes scripts executable; neither changes what is tested.
   return (
     worst && {

@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
-import { foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { asRecord, asStrings, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
 import type { Reached } from '../../shell/follow.ts';
+import { hasOption, optionValues, parseArguments } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
+import { packageOf } from '../../shell/runners/package-scripts.ts';
 import { nearestPackage, readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
@@ -42,7 +44,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   if (!isKnown(program)) return { role: 'unknown', reason: 'the program is known only when it runs' };
   const path = word.includes('/') ? pathInRepository(view.root, command.cwd, word) : undefined;
   const isOwnFile = path !== undefined && view.tree.files.has(path);
-  if (!isOwnFile) {
+  const isInstalled = !word.includes('/') || /^\/(usr|bin)\/|(^|\/)(node_modules|vendor|\.?venv|\.?env)\//.test(word);
+  if (!isOwnFile && isInstalled) {
     if (
       /^(--version|--help|-V)$/.test(args.join(' ')) ||
       /^(node|npm|pnpm|yarn|bun|php|ruby) -v$/.test(command.argv.join(' '))
@@ -54,6 +57,9 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   const call = toolCallOf(command, view);
   if (call) {
     const verdict = judgeToolCall(call, command, view);
+    if (verdict.role === 'check' && !isOwnFile && !isInstalled) {
+      return { role: 'ci-only', kind: verdict.kind, reason: `it runs a copy of ${program} that CI installed` };
+    }
     if (
       isolated &&
       verdict.role === 'setup' &&
@@ -107,16 +113,22 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
   return [{ ...GLUE, history }, ...gap, ...tasks];
 }
 
-/** `npm publish --dry-run` and `npm pack` still run the package's own hooks, which are not followed. */
-function judgePackHooks(command: SimpleCommand, view: RepositoryView): Verdict[] {
-  const call = managerCall(command);
-  if (!call || !/^(publish|pack)$/.test(call.verb) || command.argv.includes('--ignore-scripts')) return [];
-  const own = nearestPackage(view.tree, pathInRepository(view.root, call.cwd, '.') ?? '.');
-  const packages = [own ?? [], call.filters ? workspacePackages(view.tree) : []].flat();
-  const hook = packages
-    .flatMap(({ scripts }) => Object.keys(scripts))
-    .find((name) => /^(prepare|(pre|post)?publish(Only)?|(pre|post)pack)$/.test(name));
-  return hook ? [{ role: 'unknown', reason: `${call.manager} ${call.verb} also runs the ${hook} script` }] : [];
+/** `npm pack` and `npm publish` do something of their own, beside running the package's hooks. */
+function judgePacking(reached: Reached, setting: Setting): Verdict[] {
+  const call = managerCall(reached.command);
+  if (call?.verb === 'publish') return [judgeProgram(reached, setting)];
+  if (call?.verb !== 'pack' || hasOption(parseArguments(reached.command.argv), '--dry-run')) return [];
+  const [folder = '.'] = optionValues(
+    parseArguments(reached.command.argv, ['--pack-destination']),
+    '--pack-destination',
+  );
+  const published = asStrings(asRecord(packageOf(reached.command, setting.view)?.manifest.publishConfig)?.directory);
+  const verdicts = [folder, ...published].map((dir) =>
+    judgeChange(`${call.manager} pack`, 'write', call.cwd, `${dir}/package.tgz`, setting.view),
+  );
+  return verdicts.some(({ role }) => role === 'glue')
+    ? [{ ...GLUE, writes: true }]
+    : [{ role: 'ci-only', reason: `${call.manager} pack leaves an archive behind` }];
 }
 
 /** Every verdict on one command: on its program, its wrappers, its redirects and where it runs. */
@@ -124,8 +136,8 @@ export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
   const { command } = reached;
   const { view } = setting;
   const own = reached.opened
-    ? judgeRunner(reached, setting)
-    : [judgeProgram(reached, setting), ...judgePackHooks(command, view)];
+    ? [...judgePacking(reached, setting), ...judgeRunner(reached, setting)]
+    : [judgeProgram(reached, setting)];
   const subject = readable(posix.basename(command.argv[0] ?? 'it'));
   const redirects = command.redirects
     .filter(({ mode }) => mode === 'write' || mode === 'append')

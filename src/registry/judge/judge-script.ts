@@ -40,6 +40,16 @@ function dependsOn(skipped: JudgedUnit, text: string, later: string): boolean {
   return movesOrEnds || names.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(later));
 }
 
+/** The earlier lines that `text` needs: all but the functions that it never calls. */
+function neededBy(text: string, preamble: readonly string[]): string[] {
+  const needed: string[] = [];
+  for (const line of preamble.toReversed()) {
+    const name = /^(?:function\s+([\w:.-]+)|([\w:.-]+)\s*\(\))/.exec(line)?.slice(1).join('');
+    if (!name || [text, ...needed].some((user) => user.includes(name))) needed.unshift(line);
+  }
+  return needed;
+}
+
 function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   const { script } = input;
   const { units, errors } = unitsOf(maskExpressions(script));
@@ -73,7 +83,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   let obstacle: string | undefined;
   for (const [index, group] of groups.entries()) {
     const later = groups.slice(index + 1);
-    const part = partOf(group, preamble, later.some(asserts));
+    const part = partOf(group, neededBy(textOf(group), preamble), later.some(asserts));
     const piece = pieceOf({ ...part, obstacle }, input, setting);
     const worst = gravest(part.reading.verdicts);
     const [first] = group;

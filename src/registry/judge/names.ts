@@ -14,6 +14,7 @@ const KINDS: [CheckKind, RegExp][] = [
 /** Under such a name a program is not a check, whatever else the name holds. */
 const ACTS =
   /^(publish|deploy|release|install|uninstall|bootstrap|upload|download|fetch|push|commit|bump|migrate|seed|serve|start|dev|watch|docker|bench|benchmarks?|fuzz|fix|notify|comment|db|drop|reset|login)$/;
+const SUBJECTS = /^(fetch|download|upload|commit|comment|login|serve|dev)$/;
 const WRITES =
   /^(prepare|setup|update|upgrade|generate|gen|codegen|regen|regenerate|sync|clean|write|create|patch|format|fmt|init|set|remove|delete)$/;
 const GENERATES = /^(generate|gen|codegen|regen|regenerate|update|sync|docs?|schemas?)$/;
@@ -33,7 +34,11 @@ export function kindOfName(name: string): CheckKind | undefined {
   const words = wordsOf(name);
   const kinds = words.flatMap((word) => KINDS.find(([, pattern]) => pattern.test(word))?.[0] ?? []);
   const isCheck = kinds.includes('check') && !words.includes('ci');
-  if (words.some((word) => ACTS.test(word) && !isCheck)) return undefined;
+  // In `test:fetch`, the second word is only what is tested.
+  const acts = words.filter(
+    (word) => ACTS.test(word) && !(/^(test|lint)$/.test(words[0] ?? '') && SUBJECTS.test(word)),
+  );
+  if (acts.length > 0 && !isCheck) return undefined;
   // `format-test-lint` and `build:generate` are checks; `update-tests` is not.
   if (WRITES.test(words[0] ?? '') && !isCheck && !kinds.includes('lint')) return undefined;
   if (

@@ -31,7 +31,11 @@ export interface OwnProgram {
 }
 
 export function interpreterArguments({ argv }: SimpleCommand): ReturnType<typeof leadingOptions> {
-  return leadingOptions(argv.slice(1), VALUED);
+  // Python groups its one-letter options, as in `-Ic`.
+  return leadingOptions(
+    argv.slice(1).map((word, index) => (index === 0 && /^-[BEIsSu]+c$/.test(word) ? '-c' : word)),
+    VALUED,
+  );
 }
 
 function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: RepositoryView): OwnProgram | undefined {

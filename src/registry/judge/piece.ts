@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { programOf, readable } from '../../shell/command.ts';
+import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
 import { managerCall } from '../../shell/package-managers.ts';
 import type { Kind } from '../../tools/kind.ts';
 import { usageOf } from '../../tools/usage.ts';
@@ -8,6 +9,7 @@ import { BUILTINS } from './glue.ts';
 import type { Setting } from './judge-command.ts';
 import { makeTasks } from './make-tasks.ts';
 import { kindOfName } from './names.ts';
+import { hasFolder } from './paths.ts';
 import { kindOf, type Reading } from './reading.ts';
 import type { Piece, ScriptInput } from './types.ts';
 import { GLUE, gravest, isRunnable } from './verdict.ts';
@@ -68,13 +70,21 @@ function labelOf({ reached }: Reading): string {
   return [stem(program), ...(subcommands ?? (program === 'git' && operand ? [operand] : []))].join('-');
 }
 
-/** A failure with no cause in the files, as in a job that only sums up other jobs' results. */
-function checksNothing({ reached }: Reading, text: string): boolean {
-  const readsFiles = reached.some(
-    ({ command }) =>
-      /^(diff|cmp|grep|rg|find|git|jq|ls|cat|wc|awk|node|python3?)$/.test(programOf(command)) && !command.input,
+/** Without this, a failure has no cause in the files, as in a job that only sums up other jobs' results. */
+function readsRepository({ reached, verdicts }: Reading, { view }: Setting): boolean {
+  const isHere = (cwd: string, word: string): boolean => {
+    const path = pathInRepository(view.root, cwd, word.replace(/\/?[^/]*\*.*/, '') || '.');
+    return path !== undefined && (view.tree.files.has(path) || hasFolder(view.tree, path));
+  };
+  const reads = ({ argv, cwd, input }: SimpleCommand): boolean =>
+    (argv[0] === 'git' && /^(grep|ls-files)$/.test(argv[1] ?? '')) ||
+    (/^(diff|cmp|grep|rg|find|jq|ls|cat|wc|awk|sed|test|\[)$/.test(argv[0] ?? '') &&
+      !input &&
+      argv.slice(1).some((word) => word !== '' && isHere(cwd, word)));
+  return (
+    reached.some(({ command }) => reads(command)) ||
+    verdicts.some(({ role, reason }) => role === 'assert' && reason.includes(' code '))
   );
-  return !readsFiles && !/\s-[fedsx] /.test(text);
 }
 
 function summary(reading: Reading): string {
@@ -137,11 +147,11 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
   const judged = makeTasks(text, input, setting, isAsserted);
   const kept = judged.filter(({ role }) => role !== 'clean-tree');
   const tasks = kept.map(({ task }) => task);
-  const isAssertion = (worst.role === 'assert' || isBareAssertion(text)) && !checksNothing(reading, text);
+  const isAssertion = (worst.role === 'assert' || isBareAssertion(text)) && readsRepository(reading, setting);
   if (checkKind === undefined && !isGenerated && !isAssertion && !doubt) {
     const isSummary = worst.role !== 'glue';
     return {
-      ...skip(isSummary ? 'ci-only' : 'setup', isSummary ? 'it reports on CI, and checks no file' : GLUE.reason),
+      ...skip(isSummary ? 'ci-only' : 'setup', isSummary ? 'it checks no file of the repository' : GLUE.reason),
       glue: !isSummary,
       tasks: isSummary ? [] : tasks,
     };

@@ -173,7 +173,9 @@ function runTargets(site: Site, projects: Projects, packages: Package[], targets
     const args = targets.includes(target) ? passed : [];
     const isDeclared = projects.definitions(one, target).slice(0, 2).some(Boolean);
     const name = asStrings(first(one, target, 'options', 'script'))[0] ?? target;
-    const own = scriptWithHooks(site, one, name, args);
+    // A script that only hands its own name to nx is not one of nx's targets.
+    const handsOn = /^[\w -]*\bnx [^&|;]*$/.test(one.scripts[name] ?? '') && one.scripts[name]?.includes(target);
+    const own = handsOn ? [] : scriptWithHooks(site, one, name, args);
     scripts.push(...own);
     if (!isDeclared) {
       // A plugin may infer the target from a tool's config file.
@@ -229,14 +231,5 @@ export const openNx: Runner = (command, site) => {
   // Projects can also be named by tag, or by a name that only nx knows.
   const packages = picked.length > 0 ? picked : projects.all;
   const flags = own.filter((word) => /^(--(fix|write|update\w*|watch)|-u)(=true)?$/.test(word));
-  // A root script that calls nx is not itself one of nx's targets.
-  const calling = (one: Package): boolean =>
-    one.dir === projects.top && targets.every((target) => /\bnx\b/.test(one.scripts[target] ?? ''));
-  return runTargets(
-    site,
-    projects,
-    packages.filter((one) => !calling(one)),
-    targets,
-    [...flags, ...passed],
-  );
+  return runTargets(site, projects, packages, targets, [...flags, ...passed]);
 };

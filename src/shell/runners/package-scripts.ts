@@ -92,12 +92,23 @@ function sharedScript(call: ManagerCall, site: Site, name: string): Script[] {
   return everywhere.flatMap((one) => scriptWithHooks(site, one, name, call.operands.slice(1)));
 }
 
+function packingHooks(call: ManagerCall, site: Site): Script[] {
+  if (hasOption(call, '--ignore-scripts')) return [];
+  const events = list(
+    `prepack prepare postpack ${call.verb === 'publish' ? 'prepublishOnly publish postpublish' : ''}`,
+  );
+  return targetPackages(call, site).flatMap((one) =>
+    events.flatMap((event) => scriptWithHooks(site, one, event, [], false)),
+  );
+}
+
 export const openPackageScript: Runner = (command, site) => {
   const call = managerCall(command);
   const [name, ...args] = call?.operands ?? [];
   if (call?.manager === 'yarn' && call.verb === 'node') {
     return { scripts: [{ name: '', text: shellJoin(['node', ...call.operands]), cwd: call.cwd }] };
   }
+  if (call?.verb === 'pack' || call?.verb === 'publish') return { scripts: packingHooks(call, site) };
   if (!call || name === undefined || (call.verb !== 'run' && call.verb !== 'exec')) return undefined;
   if (!isKnown(name)) return unreadable('the name of the script is known only when CI runs');
   const packages = targetPackages(call, site);

@@ -72,7 +72,7 @@ const MANAGER: Tool = {
       commands: { fix: RELOCK },
       unsafeOptions: { '--fix': 'rewrites the lockfile' },
     },
-    pack: checksWith('--dry-run', { kind: 'ci-only', does: 'makes an archive to publish' }),
+
     constraints: fixesWith('lint', '--fix'),
     check: CHECK,
   },
@@ -99,6 +99,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     FRAMEWORK,
   ),
   'api-extractor': { commands: { run: BUILD } },
+  oclif: { commands: { manifest: BUILD, readme: GENERATE } },
   napi: { commands: { build: BUILD } },
   prisma: {
     commands: {

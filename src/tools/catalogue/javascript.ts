@@ -92,7 +92,7 @@ export const JAVASCRIPT: Catalogue = {
   ...each('size-limit bundlesize bundlewatch license-checker license-checker-rseidelsohn licensee', CHECK),
   ...each('markdown-link-check linkinator audit-ci better-npm-audit', ONLINE),
 
-  tsc: { ...TSC, aliases: ['typescript', 'tspc', 'ttsc'] },
+  tsc: { ...TSC, aliases: ['typescript', 'tsc6', 'tspc', 'ttsc'] },
   ...each('tsgo vue-tsc glint ember-tsc ngc', TSC),
   ...each('tsd tstyche dtslint type-coverage svelte-check tsc-files tsc-strict typings-tester', {
     ...TYPECHECK,
