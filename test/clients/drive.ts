@@ -16,6 +16,18 @@ const SHELL_TOOLS = {
   pi: (command) => ({ tool: 'bash', input: { command } }),
 };
 
+const patch = (path, text) => `*** Begin Patch\n*** Add File: ${path}\n+${text}\n*** End Patch\n`;
+
+const WRITE_TOOLS = {
+  claude: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+  codex: (path, text) => ({ tool: 'apply_patch', input: patch(path, text) }),
+  gemini: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  copilot: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
+  opencode: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+  pi: (path, content) => ({ tool: 'write', input: { path, content } }),
+};
+
+export const write = (client, path, text) => WRITE_TOOLS[client](path, text);
 export const shell = (client, command) => SHELL_TOOLS[client](command);
 export const say = (text) => ({ say: text });
 

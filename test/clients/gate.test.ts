@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { clientRepo, drive, REAL_CLIENTS, say, sendBacksIn, shell } from './drive.ts';
+import { clientRepo, drive, REAL_CLIENTS, say, sendBacksIn, shell, write } from './drive.ts';
 
 const EDIT = 'echo "export const b = 2;" | tee src/b.js';
 const VERIFY = 'node_modules/.bin/agentguard verify';
@@ -28,7 +28,7 @@ describe.each(REAL_CLIENTS)('%s', (client) => {
     expect(requests[1]).not.toContain(reason);
     expect(requests[2]).toContain(reason);
 
-    expect(sendBacksIn(requests).map(Boolean), output).toEqual([false, false, false, true, true]);
+    expect(sendBacksIn(requests), output).toEqual([0, 0, 0, 1, 1]);
     expect(requests[3]).toContain('Changed: src/b.js');
     expect(requests[3]).toContain('Owed: test');
     if (SHOW_NOTES.includes(client)) expect(output).toContain('are not verified');
@@ -36,12 +36,22 @@ describe.each(REAL_CLIENTS)('%s', (client) => {
     expect(repo.cli(['doctor']).output.match(/a hook last ran/g)).toHaveLength(1);
   });
 
-  test('a clean finish after verify', async () => {
-    const repo = clientRepo(client);
-    const { requests, output } = await drive(repo, client, [shell(client, EDIT), shell(client, VERIFY), say('Done.')]);
+  test('a rewritten call, a refused write, and a clean finish after verify', async () => {
+    const repo = clientRepo(client, { 'turbo.json': {} });
+    repo.write({ 'node_modules/.bin/turbo': '#!/bin/sh\necho "$@" > node_modules/.turbo-arguments\n' });
+    repo.env.PATH += `:${repo.path('node_modules/.bin')}`;
+    const { requests, output } = await drive(repo, client, [
+      shell(client, 'turbo run build'),
+      write(client, repo.path('package-lock.json'), '{}'),
+      write(client, repo.path('src/b.js'), 'export const b = 2;'),
+      shell(client, VERIFY),
+      say('Done.'),
+    ]);
 
     expect(repo.exists('src/b.js'), output).toBe(true);
-    expect(sendBacksIn(requests), `${output}\n${requests.at(-1).slice(-3000)}`).toEqual([0, 0, 0]);
+    expect(repo.read('node_modules/.turbo-arguments')).toBe('run build --output-logs=errors-only\n');
+    expect(repo.exists('package-lock.json')).toBe(false);
+    expect(sendBacksIn(requests), output).toEqual([0, 0, 0, 0, 0]);
     expect(output).not.toMatch(/not verified|agentguard (could not|checked nothing)/);
     expect(repo.cli(['doctor']).output).toContain('a hook last ran');
     expect(repo.cli(['record', '--json']).json().verified).toBe(true);

@@ -209,10 +209,10 @@ test.each(['full', 'changed'])('gate.run: %s runs the checks only as they were a
   expect(endAfter(EDIT)).toEqual(SILENT);
   expect(repo.cli(['record']).status).toBe(0);
 
-  const scripts = { test: 'node other.cjs' };
-  const other = "require('node:fs').writeFileSync(process.env.HOME + '/ran', '');";
-  expect(endAfter({ 'package.json': { scripts }, 'other.cjs': other })).toMatchObject({
-    reason: expect.stringContaining('Owed: test'),
-  });
-  expect(fs.existsSync(`${repo.home}/ran`)).toBe(false);
+  // It would pass, if it ran.
+  const scripts = { test: 'node check.cjs --another-way' };
+  expect(endAfter({ 'package.json': { scripts } }).reason).toContain('Owed: test');
+  repo.cli(['trust']);
+  expect(repo.cli(['trust', '--revoke']).status).toBe(0);
+  expect(endAfter({ 'src/b.js': '' }).reason).toContain('Owed: test');
 });
