@@ -4,7 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, transform } from 'esbuild';
+import { build } from 'esbuild';
+import { toCommonJs } from './commonjs.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const sources = readdirSync('src', { recursive: true })
@@ -26,10 +27,8 @@ const { outputFiles, metafile } = await build({
   target: 'node20',
   mainFields: ['module', 'main'],
   define: {
-    BUILD: JSON.stringify({
-      id: buildId.digest('hex').slice(0, 16),
-      version: JSON.parse(readFileSync('package.json', 'utf8')).version,
-    }),
+    BUILD_ID: JSON.stringify(buildId.digest('hex').slice(0, 16)),
+    BUILD_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   },
   metafile: true,
   write: false,
@@ -48,16 +47,7 @@ function emit(name, content, mode) {
 mkdirSync('dist', { recursive: true });
 await Promise.all(
   outputFiles.map(async ({ path, text }) => {
-    const { code } = await transform(text, {
-      format: 'cjs',
-      platform: 'node',
-      target: 'node20',
-      supported: { 'dynamic-import': false },
-      define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
-      minifyWhitespace: true,
-      minifySyntax: true,
-      legalComments: 'none',
-    });
+    const code = await toCommonJs(basename(path), text);
     emit(basename(path), code, code.startsWith('#!') ? 0o755 : 0o644);
   }),
 );

@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { describeError, type Place, Problem } from '../system/problem.ts';
 
 const MAX_CHARACTERS = 1024 * 1024;
@@ -30,6 +30,10 @@ export function parseYamlFile(file: string, text: string): YamlFile {
     new Problem(message, { place, next, snippet: text.split(/\r?\n/)[place.line - 1] });
 
   const [error] = document.errors;
+  const pastedSpace = text.search(/(?<=^[ -]*|:)\u00a0/m);
+  if (pastedSpace >= 0 && (error || /^ *\u00a0+[\w-]+[: ]/m.test(text)) && !isInsideBlockText(document, pastedSpace)) {
+    throw problemAt(placeAt(pastedSpace), 'a no-break space stands where YAML needs a plain one', 'Replace it.');
+  }
   if (error) throw problemAt(placeAt(error.pos[0]), `broken YAML: ${error.message}`, 'Mend the YAML at this place.');
   const locate = (path: KeyPath): Required<Place> => placeAt(offsetOf(document, path));
   try {
@@ -41,6 +45,16 @@ export function parseYamlFile(file: string, text: string): YamlFile {
     const message = `its YAML aliases cannot be expanded: ${describeError(cause).split('\n')[0]}`;
     throw problemAt(placeAt(0), message, 'Check its anchors and aliases.');
   }
+}
+
+function isInsideBlockText(document: Document, offset: number): boolean {
+  let inside = false;
+  visit(document, {
+    Scalar(_, { type, range }) {
+      inside ||= Boolean(type?.startsWith('BLOCK') && range && range[0] < offset && offset < range[1]);
+    },
+  });
+  return inside;
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

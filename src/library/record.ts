@@ -1,3 +1,4 @@
+import { reportedWeakening } from '../agents/gate/weakening-log.ts';
 import type { Weakening } from '../agents/weakening/weakening.ts';
 import { resolveCommit } from '../system/branches.ts';
 import { Problem } from '../system/problem.ts';
@@ -32,7 +33,7 @@ export async function record({ cwd, rev }: RecordOptions = {}): Promise<RecordRe
     commit: project.rev,
     notChecked: notCheckedIn(project),
     blindSpots: project.config.blindSpots ?? [],
-    weakened: [],
+    weakened: await reportedWeakening(project.repo, project.tree),
   };
 }
 

@@ -1,6 +1,7 @@
 import { CONFIG_FILE } from '../config/load.ts';
 import { count, firstLine, inline, quotedLines, shortList } from '../system/text.ts';
 import type { Modification, NotChecked, RunResult, StepResult } from '../verify/events.ts';
+import { configChoices } from './decide.ts';
 import { type Colors, duration } from './text.ts';
 
 const MOST_LISTED = 10;
@@ -65,7 +66,6 @@ function skippedLines(notChecked: readonly NotChecked[]): string[] {
 
 function undecidedLines(undecided: readonly NotChecked[]): string[] {
   if (!undecided[0]) return [];
-  const { id } = undecided[0];
   return [
     'Undecided, so not checked:',
     ...listed(
@@ -73,9 +73,8 @@ function undecidedLines(undecided: readonly NotChecked[]): string[] {
       (step) => `${inline(step.id)}: ${firstLine(step.command, Math.max(76 - step.id.length, 20))}`,
       IN_PLAN,
     ),
-    `Decide each under \`steps:\` in ${CONFIG_FILE}, with one of:`,
-    `  ${inline(id)}: { run: true }`,
-    `  ${inline(id)}: { skip: <reason> }`,
+    `Decide each under \`steps:\` in ${CONFIG_FILE}, like this:`,
+    ...configChoices(undecided[0]).map((choice) => `  ${choice}`),
   ];
 }
 

@@ -1,5 +1,6 @@
 import { type SpawnSyncReturns, spawn, spawnSync } from 'node:child_process';
 import { errorCode, Problem } from './problem.ts';
+import { withStdin } from './stdin-file.ts';
 
 /** What `git rev-parse --local-env-vars` lists. Hooks inherit these, and they point Git at the hook's repository. */
 export const GIT_LOCAL_VARIABLES: readonly string[] = [
@@ -51,16 +52,18 @@ function environment(options: GitOptions): NodeJS.ProcessEnv {
 }
 
 function run(cwd: string, args: readonly string[], options: GitOptions): SpawnSyncReturns<Buffer> {
-  const result = spawnSync('git', [...SETTINGS, ...args], {
-    cwd,
-    input: options.input,
-    env: environment(options),
-    maxBuffer: Number.POSITIVE_INFINITY,
-    timeout,
-    killSignal: 'SIGKILL',
-  });
+  const result = withStdin(options.input, (stdin) =>
+    spawnSync('git', [...SETTINGS, ...args], {
+      cwd,
+      stdio: [stdin, 'pipe', 'pipe'],
+      env: environment(options),
+      maxBuffer: Number.POSITIVE_INFINITY,
+      timeout,
+      killSignal: 'SIGKILL',
+    }),
+  );
   if (errorCode(result.error) === 'ETIMEDOUT') throw tookTooLong();
-  if (result.error && errorCode(result.error) !== 'EPIPE') throw notStarted(result.error);
+  if (result.error) throw notStarted(result.error);
   return result;
 }
 

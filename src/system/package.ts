@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 
 /** Filled in by the bundler; absent when tests import the source. */
-declare const BUILD: { id: string; version: string } | undefined;
+declare const BUILD_ID: string | undefined;
+declare const BUILD_VERSION: string;
 
-const build = typeof BUILD === 'undefined' ? undefined : BUILD;
+const build = typeof BUILD_ID === 'undefined' ? undefined : { id: BUILD_ID, version: BUILD_VERSION };
 
 export const version: string = build?.version ?? '0.0.0';
 

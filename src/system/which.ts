@@ -13,7 +13,7 @@ export function findProgram(name: string, folders: readonly string[] = pathFolde
 function isExecutable(path: string): boolean {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats !== undefined && stats.isFile() && (stats.mode & 0o111) !== 0;
+    return Boolean(stats?.isFile() && stats.mode & 0o111);
   } catch {
     return false;
   }

@@ -39,6 +39,8 @@ export interface NotChecked {
   decision: 'skip' | 'undecided';
   command: string;
   reason: string;
+  /** `run: true` in the config would make it run. */
+  approvable?: boolean;
 }
 
 export interface RunResult {
@@ -69,6 +71,8 @@ export interface RunOptions {
   /** Ignore the record. */
   force?: boolean;
   failFast?: boolean;
+  /** After a task fails, still run the later tasks of its step, to report every failure. */
+  carryOn?: boolean;
   /** Aborting ends the steps' process groups, and records nothing. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;

@@ -5,7 +5,7 @@ import { isFilteredOut, openProject, type Project, runnableSteps, TreeChanged } 
 import { notCheckedIn, runSteps } from './run-steps.ts';
 import type { Scope } from './scope/scope.ts';
 
-export interface VerifyOptions extends Omit<RunOptions, 'checkout'> {
+export interface VerifyOptions extends Omit<RunOptions, 'checkout' | 'carryOn'> {
   /** Any folder in the repository. The current one by default. */
   cwd?: string;
   /** Check only what has changed. */
@@ -41,9 +41,13 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
   if (!isScoped) return runSteps(project, steps, options);
 
   const { scopeSteps } = await import('./scope/scope-steps.ts');
-  const scope = await scopeSteps(project, { paths: options.paths, cwd: options.cwd ?? process.cwd() });
+  const scope = await scopeSteps(project, {
+    paths: options.paths,
+    force: options.force,
+    cwd: options.cwd ?? process.cwd(),
+  });
   options.onScope?.(scope);
-  const result = await runSteps(project, scope.steps, options);
+  const result = await runSteps(project, scope.steps, { ...options, carryOn: true });
   const isWhole = steps.every(({ id }) => scope.steps.some((step) => step.id === id));
   return { ...result, recorded: result.recorded && isWhole, files: scope.files };
 }
@@ -56,7 +60,7 @@ function nothingToRun(project: Project): Problem {
     });
   }
   const left = notCheckedIn(project);
-  const undecided = left.find(({ decision }) => decision === 'undecided');
+  const undecided = left.find(({ approvable }) => approvable);
   const lines = left.slice(0, 10).map(({ id, decision, reason }) => `  ${id} (${decision}): ${reason}`);
   const decide = undecided
     ? [`To run one, add to .agents/agentguard.yml: steps: { ${undecided.id}: { run: true } }`]

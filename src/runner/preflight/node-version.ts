@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import gtr from 'semver/ranges/gtr.js';
 import minVersion from 'semver/ranges/min-version.js';
@@ -36,6 +35,8 @@ export function checkNodeVersion(root: string, tree: Tree, manifest: string, pat
 function nodeVersion(root: string, path: readonly string[]): string | undefined {
   const node = findProgram('node', path);
   if (!node) return undefined;
-  if (basename(process.execPath) === 'node' && realpathSync(node) === process.execPath) return process.versions.node;
-  return /^v(\d+\.\d+\.\d+)/.exec(spawnSync(node, ['--version'], { cwd: root, encoding: 'utf8' }).stdout ?? '')?.[1];
+  if (realpathSync(node) === process.execPath) return process.versions.node;
+  return /^v(\d+\.\d+\.\d+)/.exec(
+    spawnSync(node, ['--version'], { cwd: root, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).stdout ?? '',
+  )?.[1];
 }
