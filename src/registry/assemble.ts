@@ -51,7 +51,7 @@ export function assembleSteps(drafts: Drafts, ids: ReadonlyMap<Group, string>, g
       (cycle) =>
         cycleProblem(
           cycle.map(({ id }) => id),
-          drafts.read,
+          drafts.files.read,
         ),
     );
   order();

@@ -52,7 +52,7 @@ export interface Draft {
   assertsCleanTree: boolean;
 }
 
-/** The taint of a step that fetches another job's files. It is void where that job's build runs here. */
+/** The taint of a step that fetches another job's files.  */
 export const DOWNLOADS = 'it downloads what other jobs made';
 
 export function runs(draft: Draft): boolean {

@@ -1,7 +1,8 @@
+import type { Files } from '../shell/files.ts';
 import type { CiJob } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import type { Facts } from './cache/facts.ts';
-import { type Draft, runs, type Visit } from './draft.ts';
+import type { Draft, Visit } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { type Surroundings, settleJob } from './settle.ts';
 import type { Judge } from './visit-job.ts';
@@ -10,7 +11,7 @@ import type { Judge } from './visit-job.ts';
 export class Drafts implements Surroundings {
   readonly all: Draft[] = [];
   readonly root: string;
-  readonly read: (path: string) => string | undefined;
+  readonly files: Files;
   readonly passed: readonly string[];
   private readonly judge: Judge;
   private readonly machine: Machine;
@@ -20,7 +21,7 @@ export class Drafts implements Surroundings {
 
   constructor(visits: readonly Visit[], facts: Facts, judge: Judge, machine: Machine, passed: readonly string[]) {
     this.root = facts.root;
-    this.read = facts.tree.read;
+    this.files = facts.tree;
     this.passed = passed;
     this.judge = judge;
     this.machine = machine;
@@ -100,8 +101,7 @@ function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
 function isAlternative({ visit, piece }: Draft, job: readonly Draft[]): boolean {
   if (visit.ci.cell !== 'sibling') return false;
   if (piece.decision === 'skip') return !piece.unchecked;
-  return (
-    piece.kind === 'test' &&
-    job.some((other) => other.visit.ci.cell === 'chosen' && runs(other) && other.piece.kind === 'test')
-  );
+  const isSameWork = (other: Piece): boolean =>
+    other.decision === piece.decision && (piece.kind === 'test' ? other.kind === 'test' : other.label === piece.label);
+  return job.some((other) => other.visit.ci.cell === 'chosen' && isSameWork(other.piece));
 }

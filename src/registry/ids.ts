@@ -18,10 +18,8 @@ export function slug(text: string): string {
 /** `base`, and those words of `addition` that it lacks. */
 function extend(base: string, addition: string, mostWords = 3): string {
   const has = new Set(base.split('-'));
-  const words = slug(addition)
-    .split('-')
-    .filter((word) => word && !has.has(word));
-  return [base, ...words.slice(0, mostWords)].join('-');
+  const words = [...new Set(slug(addition).split('-'))].filter((word) => word && !has.has(word));
+  return slug([base, ...words.slice(0, mostWords)].join('-'));
 }
 
 /** Made of the step alone, so that adding another step seldom changes it. */

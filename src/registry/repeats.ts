@@ -6,7 +6,7 @@ export type Group = [Draft, ...Draft[]];
 
 /** These change how a tool prints, caches or reports, and not what it finds. */
 const INCIDENTAL =
-  /^(CI|TERM|(FORCE|NO|PY|CLI|CARGO_TERM)_?COLORS?(_FORCE)?|HUSKY|RUST_BACKTRACE|CARGO_INCREMENTAL|GITHUB_ACTION_PATH|DO_NOT_TRACK)$|TELEMETRY|_TOKEN$|^TURBO_|^NX_CLOUD|SKIP_.*DOWNLOAD|^PIP_|^(PRIMARY_|DEFAULT_)?(NODE|PYTHON|GO|PNPM)_VERSION$/i;
+  /^(CI|TERM|(FORCE|NO|PY|CLI|CARGO_TERM)_?COLORS?(_FORCE)?|HUSKY|RUST_BACKTRACE|CARGO_INCREMENTAL|GITHUB_ACTION_PATH|DO_NOT_TRACK)$|TELEMETRY|_LABEL$|_BROWSERS_PATH$|_TOKEN$|^TURBO_|^NX_CLOUD|SKIP_.*DOWNLOAD|^PIP_|^(PRIMARY_|DEFAULT_)?(NODE|PYTHON|GO|PNPM)_VERSION$/i;
 
 export function tellingEnv({ visit }: Draft): [string, string][] {
   return Object.entries(visit.input?.env ?? {})

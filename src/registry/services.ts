@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { Service } from '../workflow/model.ts';
 import { type Draft, scriptsOf } from './draft.ts';
 
-/** For each family of images: words that betray its use in a command or in `env`, and its client libraries. */
-const FAMILIES: [image: RegExp, mention: RegExp, client: RegExp][] = [
+/** For each family of database images: words that betray its use in a command or in `env`, and its client libraries. */
+const DATABASES: [image: RegExp, mention: RegExp, client: RegExp][] = [
   [
     /postg|timescale|cockroach/,
     /postgres|\bpsql|\bpg[a-z]*[_=]|database_url/,
@@ -32,16 +32,21 @@ export function serviceUsedBy(
   { visit, piece }: Draft,
   read: (path: string) => string | undefined,
 ): Service | undefined {
-  const exercisesCode = piece.kind === 'test' || piece.kind === 'check' || piece.kind === 'unknown';
-
-  const env = exercisesCode ? Object.entries(visit.ci.env).map((pair) => pair.join('=')) : [];
-  const text = [...scriptsOf(piece), ...env].join('\n').toLowerCase();
-  const words = new Set(text.split(/[^\w-]+/));
-  const manifests = (): string => MANIFESTS.map((name) => read(posix.join(visit.input?.cwd ?? '.', name))).join('\n');
-  return visit.job.services.find(({ name, image, ports }) => {
-    const [, mention, client] = FAMILIES.find(([family]) => family.test(image)) ?? [];
-    const byPort = ports.some((port) => words.has(port)) || /\$\{\{ job\.services/.test(text);
-    if (exercisesCode && (words.has(name.toLowerCase()) || byPort || mention?.test(text))) return true;
-    return piece.kind === 'test' && client?.test(manifests());
+  if (['format', 'lint', 'typecheck', 'build'].includes(piece.kind)) return undefined;
+  const { ci, job, input } = visit;
+  const variables = (names: readonly string[]): string[] => names.map((name) => `${name}=${ci.env[name]}`);
+  const ownText = [...scriptsOf(piece), ...variables(ci.type === 'run' ? ci.ownEnv : [])].join('\n').toLowerCase();
+  const wholeText = [ownText, ...variables(Object.keys(ci.env))].join('\n').toLowerCase();
+  const manifests = (): string => MANIFESTS.map((name) => read(posix.join(input?.cwd ?? '.', name))).join('\n');
+  return job.services.find(({ name, image, ports }) => {
+    const [, mention, client] = DATABASES.find(([family]) => family.test(image)) ?? [];
+    // For a database, even the job's own variables are sign enough: a wrong guess there can lose data.
+    const text = mention ? wholeText : ownText;
+    const words = new Set(text.split(/[^a-z\d]+/));
+    if ([name.toLowerCase(), ...ports].some((word) => words.has(word))) return true;
+    if (mention?.test(text) || text.includes('${{ job.services')) return true;
+    const program = posix.basename(image).replace(/[:@].*/, '');
+    if (program && piece.command.includes(program.split('-')[0] ?? program)) return true;
+    return piece.kind === 'test' && (client?.test(manifests()) ?? manifests().includes(program));
   });
 }

@@ -1,17 +1,18 @@
 import { posix } from 'node:path';
-
+import type { Files } from '../shell/files.ts';
 import type { CiJob } from '../workflow/model.ts';
 import { unfilled } from '../workflow/value.ts';
-import { DOWNLOADS, type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
+import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
 import { serviceUsedBy } from './services.ts';
 import type { Task } from './step.ts';
+import { installsOwnVersion, reportsOnTests, spoils } from './taint.ts';
 
 /** What deciding one job needs to know of the rest. */
 export interface Surroundings {
   root: string;
-  read(path: string): string | undefined;
+  files: Files;
   /** The piece as judged with the config's approval. */
   approved(draft: Draft): Piece;
   draftsOfJob(job: CiJob): readonly Draft[];
@@ -23,20 +24,17 @@ export interface Surroundings {
 }
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
-/** Reads what an earlier test run measured. */
-const COVERAGE_REPORT =
-  /\b(coverage|nyc|c8|llvm-cov)\s+(report|xml|html|json|lcov|combine)|check-coverage|tool cover\b|(^|\/)coverage$/;
 
 /** Decides each draft of one job, in order, and links it to the drafts that it needs. */
 export function settleJob(drafts: readonly Draft[], around: Surroundings): void {
-  let taint: Draft | undefined;
+  const taints: Draft[] = [];
   for (const [index, draft] of drafts.entries()) {
     const piece = draft.config?.run && draft.piece.decision === 'undecided' ? around.approved(draft) : draft.piece;
     const earlier = drafts
       .slice(0, index)
       .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
     const late = lateSources(draft, piece, earlier, around.draftsOfScript);
-    const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, taint, around), late.obstacle];
+    const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, taints, around), late.obstacle];
     draft.verdict = verdictOf(
       draft,
       piece,
@@ -49,7 +47,7 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
     draft.assertsCleanTree = runs(draft) && piece.assertsCleanTree;
 
     const happensOnCi = !draft.visit.ci.notRun && draft.visit.ci.cell !== 'sibling';
-    if (happensOnCi && piece.taint && !runs(draft)) taint = draft.visit.input ? draft : (taint ?? draft);
+    if (happensOnCi && piece.taint && !runs(draft) && !installsOwnVersion(draft, around.files)) taints.push(draft);
     if (happensOnCi && piece.assertsCleanTree)
       for (const writer of earlier.filter(writes)) writer.assertsCleanTree = true;
   }
@@ -59,31 +57,21 @@ function writes(draft: Draft): boolean {
   return draft.tasks.some((task) => task.writes);
 }
 
-function* obstaclesOf(draft: Draft, piece: Piece, taint: Draft | undefined, around: Surroundings): Generator<Obstacle> {
+function* obstaclesOf(draft: Draft, piece: Piece, taints: readonly Draft[], around: Surroundings): Generator<Obstacle> {
   const { job, ci } = draft.visit;
   if (scriptsOf(piece).some((script) => CALLS_VERIFY.test(script))) {
     yield { decision: 'skip', reason: 'it is agentguard itself', notOnCi: true };
   }
   const foreign = around.foreign(job);
   if (foreign) yield { decision: 'skip', reason: foreign, redundant: true, approvable: true };
-  if (taint && spoils(taint, draft, around)) {
+  const taint = taints.findLast((earlier) => spoils(earlier, draft));
+  if (taint) {
     const where = taint.visit.ci.place.file === ci.place.file ? 'line ' : `${taint.visit.ci.place.file}:`;
     const reason = `it follows a step that does not run here (${where}${taint.visit.ci.place.line}): ${taint.piece.taint}`;
     yield { decision: 'skip', reason, approvable: true };
   }
-  const service = job.services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, around.read);
+  const service = job.services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };
-}
-
-function spoils(taint: Draft, draft: Draft, around: Surroundings): boolean {
-  if (taint.visit.input) return true;
-  // What an action brings in is material for tests. It does not change what a linter sees.
-  if (['format', 'lint', 'typecheck'].includes(draft.piece.kind)) return false;
-  return taint.piece.taint !== DOWNLOADS || reportsCoverage(draft) || !runningBefore(draft, around).some(writes);
-}
-
-function reportsCoverage({ piece }: Draft): boolean {
-  return scriptsOf(piece).some((script) => COVERAGE_REPORT.test(script));
 }
 
 function runningBefore({ visit }: Draft, around: Surroundings): Draft[] {
@@ -124,7 +112,7 @@ function verdictOf({ config, visit }: Draft, piece: Piece, obstacles: readonly O
 
 /** The earlier drafts whose files it may read: those of its job, and of the jobs that its job needs. */
 function producersFor(draft: Draft, earlier: readonly Draft[], around: Surroundings): Draft[] {
-  const measured = reportsCoverage(draft);
+  const measured = reportsOnTests(draft);
   return [...runningBefore(draft, around), ...earlier].filter(
     (other) => writes(other) || (measured && runs(other) && other.piece.kind === 'test'),
   );

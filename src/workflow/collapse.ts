@@ -13,32 +13,54 @@ export interface ChosenCell {
   foreign?: string;
 }
 
-const PLATFORM_KEY = /^(os|runs[-_]?on|arch(itecture)?|goos|goarch|distro|cc|cxx|compiler)$/i;
+export interface CollapseOptions {
+  machine: Machine;
+  runsOn(cell: Mapping): string;
+  /** Whether the key, such as `task` or `job.target`, can change what the job's steps do. */
+  matters(key: string): boolean;
+}
+
+/** A cell's known values, with dotted keys for those of nested mappings. */
+type Flat = Map<string, Value>;
+
+const PLATFORM_KEY = /(^|\.)(os|runs[-_]?on|arch(itecture)?|goos|goarch|distro|cc|cxx|compiler)(\.|$)/i;
 const VERSION_KEY =
-  /(^|[-_])(versions?|ver|toolchain|msrv)$|^(node|python|go|ruby|php|java|ts)version$|^(node(js)?|python|py|ruby|go(lang)?|rustc?|php|java|jdk|deno|bun|dotnet|perl|elixir|otp)$/i;
+  /(^|[-_.])(versions?|ver|toolchain|msrv)$|(^|\.)(node(js)?|python|py|ruby|go(lang)?|rustc?|php|java|jdk|deno|bun|dotnet|perl|elixir|otp)(version)?$/i;
+const MAYBE_PLATFORM_KEY = /(^|\.)(platform|runner|container|image|host)$/i;
 const SHARD_KEY = /shard|chunk|part|split|group|index|slice|batch|total/i;
 const PLATFORM_VALUE = /^(ubuntu|linux|windows|win|macos|mac|darwin)([-_ /](latest|\d|x64|x86|arm|amd|aarch).*)?$/i;
-const VERSION_VALUE = /^[v^~>=< ]*\d+\.[\dx*]|^(py|pypy-?)\d/i;
+const VERSION_VALUE = /^[v^~>=< ]*\d+\.[\dx*]|^(py|pypy-?)\d|^(stable|latest|nightly|locked|highest|lowest[\w-]*)$/i;
 const AS_INSTALLED = /^(stable|latest|current|default|locked|lts\/\*|)$/i;
 const UNUSUAL =
   /nightly|beta|alpha|canary|(?<![a-z])(head|dev|rc|next|tip|master|main|min\w*|oldest|lowest\w*)(?![a-z])|\dt$/i;
 const OTHER_INTERPRETER = /^(pypy|graalpy|jruby|truffleruby)/i;
 
-function leaves(value: Value | undefined): string[] {
-  if (value instanceof Unknown || value === undefined) return [];
-  if (Array.isArray(value)) return value.flatMap(leaves);
-  return isMapping(value) ? Object.values(value).flatMap(leaves) : [asText(value)];
+/** What each kind of misfit costs. A cell at `OTHER_SYSTEM` or above cannot run here. */
+const OTHER_SYSTEM = 1e5;
+const SYSTEM_COST = { Linux: 1e4, macOS: OTHER_SYSTEM, Windows: 2 * OTHER_SYSTEM };
+const OTHER_PROCESSOR = 1e3;
+const ALLOWED_TO_FAIL = 100;
+
+function flatten(cell: Mapping, prefix = ''): [string, Value][] {
+  return Object.entries(cell).flatMap(([key, value]): [string, Value][] => {
+    if (key === OTHER_KEYS || value instanceof Unknown) return [];
+    return isMapping(value) ? flatten(value, `${prefix}${key}.`) : [[prefix + key, value]];
+  });
 }
 
-function isEnvironmentKey(key: string, cells: readonly Mapping[]): boolean {
+function textsAt(cell: Flat, key: string): string[] {
+  return cell.has(key) ? [cell.get(key)].flat().map(asText) : [];
+}
+
+function isEnvironmentKey(key: string, cells: readonly Flat[]): boolean {
   if (PLATFORM_KEY.test(key) || VERSION_KEY.test(key)) return true;
   if (SHARD_KEY.test(key)) return false;
-  const values = cells.flatMap((cell) => leaves(cell[key]));
+  const values = cells.flatMap((cell) => textsAt(cell, key));
   const telling = (value: string): boolean =>
     PLATFORM_VALUE.test(value) || VERSION_VALUE.test(value) || TARGET_TRIPLE.test(value);
   const fitting = (value: string): boolean =>
-    telling(value) || AS_INSTALLED.test(value) || /^(\d+|nightly|beta|canary|next|head|oldest|lowest)$/i.test(value);
-  return values.some(telling) && (values.every(fitting) || /^(platform|runner|container|image|host)$/i.test(key));
+    telling(value) || AS_INSTALLED.test(value) || /^(\d+|beta|canary|next|head|main|oldest)$/i.test(value);
+  return values.some(telling) && (values.every(fitting) || MAYBE_PLATFORM_KEY.test(key));
 }
 
 function foreignValue(values: readonly string[], machine: Machine): string | undefined {
@@ -51,59 +73,56 @@ function foreignValue(values: readonly string[], machine: Machine): string | und
 function versionDistance(key: string, value: string, machine: Machine): number {
   const [major, minor = 0] = value.match(/\d+/g)?.map(Number) ?? [];
   if (UNUSUAL.test(value)) return 3;
-  if (/^node/i.test(key)) return major === undefined ? 0.005 : Math.abs(major - machine.nodeMajor) / 100;
+  if (/(^|\.)node/i.test(key)) return major === undefined ? 0.005 : Math.abs(major - machine.nodeMajor) / 100;
   if (AS_INSTALLED.test(value) || PLATFORM_KEY.test(key)) return 0;
   return major === undefined ? 1 : 1 / (2 + major + minor / 1000);
 }
 
 /** Lower fits better. */
-function misfit(cell: Mapping, keys: readonly string[], runsOn: string, machine: Machine): number {
-  const values = keys.flatMap((key) => leaves(cell[key]));
+function misfitOf(cell: Flat, environment: readonly string[], runsOn: string, machine: Machine): number {
+  const values = environment.flatMap((key) => textsAt(cell, key));
   const system = systemOf(`${runsOn} ${values.filter((value) => PLATFORM_VALUE.test(value)).join(' ')}`);
-  const allowedToFail = Object.entries(cell).some(([key, value]) => value === true && /experiment|fail/i.test(key));
-  const distances = keys.flatMap((key) => leaves(cell[key]).map((value) => versionDistance(key, value, machine)));
+  const allowedToFail = [...cell].some(([key, value]) => value === true && /experiment|fail/i.test(key));
+  const distances = environment.flatMap((key) =>
+    textsAt(cell, key).map((value) => versionDistance(key, value, machine)),
+  );
   return (
-    (system === machine.system ? 0 : { Linux: 1e4, macOS: 1e5, Windows: 2e5 }[system]) +
-    (foreignValue(values, machine) ? 1e5 : 0) +
-    (archOf(`${runsOn} ${values.join(' ')}`) === machine.arch ? 0 : 1e3) +
-    (allowedToFail ? 100 : 0) +
+    (system === machine.system ? 0 : SYSTEM_COST[system]) +
+    (foreignValue(values, machine) ? OTHER_SYSTEM : 0) +
+    (archOf(`${runsOn} ${values.join(' ')}`) === machine.arch ? 0 : OTHER_PROCESSOR) +
+    (allowedToFail ? ALLOWED_TO_FAIL : 0) +
     distances.reduce((sum, distance) => sum + distance, 0)
   );
 }
 
-export interface CollapseOptions {
-  machine: Machine;
-  runsOn(cell: Mapping): string;
-  /** Whether the key can change what the job's steps do. */
-  matters(key: string): boolean;
-}
-
 /** One cell for each task, package or shard, on the platform and versions that fit this machine best. */
 export function collapseMatrix({ axes, cells }: Matrix, { machine, runsOn, matters }: CollapseOptions): ChosenCell[] {
-  const keys = [...new Set(cells.flatMap(Object.keys))].filter((key) => key !== OTHER_KEYS);
-  const environment = keys.filter((key) => isEnvironmentKey(key, cells));
+  const rows = cells.map((cell) => ({ cell, flat: new Map(flatten(cell)) }));
+  const flats = rows.map(({ flat }) => flat);
+  const keys = [...new Set(flats.flatMap((flat) => [...flat.keys()]))];
+  const environment = keys.filter((key) => isEnvironmentKey(key, flats));
   // A flag that `include` sets on one version, such as `coverage: true`, makes no task of its own.
   const isFlag = (key: string): boolean =>
-    axes.length > 0 && !axes.includes(key) && cells.every((cell) => typeof (cell[key] ?? true) === 'boolean');
+    axes.length > 0 && !axes.includes(key) && flats.every((flat) => typeof (flat.get(key) ?? true) === 'boolean');
   const taskKeys = keys.filter((key) => !environment.includes(key) && !isFlag(key) && matters(key));
+  const varying = taskKeys.filter((key) => new Set(flats.map((flat) => JSON.stringify(flat.get(key)))).size > 1);
 
-  const groups = new Map<string, { cell: Mapping; misfit: number }[]>();
-  for (const cell of cells) {
-    const task = JSON.stringify(taskKeys.map((key) => cell[key] ?? ''));
-    groups.set(task, [...(groups.get(task) ?? []), { cell, misfit: misfit(cell, environment, runsOn(cell), machine) }]);
+  const groups = new Map<string, { cell: Mapping; flat: Flat; misfit: number }[]>();
+  for (const row of rows) {
+    const task = JSON.stringify(varying.map((key) => row.flat.get(key) ?? ''));
+    const misfit = misfitOf(row.flat, environment, runsOn(row.cell), machine);
+    groups.set(task, [...(groups.get(task) ?? []), { ...row, misfit }]);
   }
-  const varying = taskKeys.filter((key) => new Set(cells.map((cell) => JSON.stringify(cell[key]))).size > 1);
-  return [...groups.values()].map((group) => {
+  return [...groups.values()].flatMap((group) => {
     const [best, ...others] = group.sort((a, b) => a.misfit - b.misfit);
-    const cell = best?.cell ?? {};
+    if (!best) return [];
+    const { cell, flat } = best;
+    const values = environment.flatMap((key) => textsAt(flat, key));
     return {
       cell,
-      siblings: others.filter((other) => other.misfit < 1e5).map((other) => other.cell),
-      labels: varying.flatMap((key) => (cell[key] === true ? [key] : cell[key] === false ? [] : leaves(cell[key]))),
-      foreign: foreignValue(
-        environment.flatMap((key) => leaves(cell[key])),
-        machine,
-      ),
+      siblings: others.filter(({ misfit }) => misfit < OTHER_SYSTEM).map((other) => other.cell),
+      labels: varying.flatMap((key) => (typeof flat.get(key) === 'boolean' ? [] : textsAt(flat, key))),
+      foreign: foreignValue(values, machine),
     };
   });
 }

@@ -31,12 +31,13 @@ export function cellsOf(job: Source, contexts: Mapping, machine: Machine): Chose
     .map(asMapping)
     .filter((step) => !PREPARES.test(asText(step.uses)) || asText(step.uses).startsWith('.'));
   const work = JSON.stringify([env, defaults, inputs, doing.map((step) => ({ ...step, name: null }))]).toLowerCase();
-  const readsAll = /matrix(?![.\w])|"uses":"[.$]\//.test(work);
+  const read = [...work.matchAll(/matrix\.([\w.-]*[\w-])/g)].map(([, path]) => path);
+  const readsAll = /matrix( *[[)]| *\}\})|"uses":"[.$]\//.test(work);
   return written.blame(() =>
     collapseMatrix(expandMatrix(resolve(written.value, contexts)), {
       machine,
       runsOn: (matrix) => runnerLabels(job, { ...contexts, matrix }),
-      matters: (key) => readsAll || work.includes(`matrix.${key.toLowerCase()}`),
+      matters: (key) => readsAll || read.some((path) => `${key.toLowerCase()}.`.startsWith(`${path}.`)),
     }),
   );
 }
@@ -70,7 +71,13 @@ export function walkJob(
   };
   const contexts = withEnv({ ...outer, runner, job: partly({ status: 'success', services: UNKNOWN }) }, env);
   const limits = limitsOf(written, contexts, { continueOnError: false });
-  const job: CiJob = { ...header, ...limits, system, services: servicesOf(sources.job, contexts) };
+  const job: CiJob = {
+    ...header,
+    ...limits,
+    system,
+    collapsed: siblings.length > 0,
+    services: servicesOf(sources.job, contexts),
+  };
 
   const byDefault = (key: string): string => {
     const [own, inherited] = [sources.job, sources.workflow].map((source) => source.at('defaults').at('run').at(key));

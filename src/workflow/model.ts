@@ -12,6 +12,8 @@ export interface CiJob {
   id: string;
   /** The matrix values that set it apart from the job's other cells. */
   labels: string[];
+  /** It stands for other cells too, with other versions. */
+  collapsed?: boolean;
   /** The jobs that end before it starts, directly or not. */
   needs: CiJob[];
   paths?: Filter;

@@ -43,6 +43,14 @@ test('a check after a skipped rewrite is skipped, and the config can insist', ()
   expect(commands(stepsOf(files, { steps: { test: { run: true } } }))).toEqual(['npm run lint', 'npm test']);
 });
 
+test('the installed version stands in for a matrix over versions of a dependency, if it is one of them', () => {
+  const plan = (react: string[]) => {
+    const jobs = { a: job(['pnpm add react@${{ matrix.react }}', 'npm test'], { strategy: { matrix: { react } } }) };
+    return commands(stepsOf({ [CI]: ci(jobs), 'package.json': { ...MANIFEST, dependencies: { react: '^19.1.0' } } }));
+  };
+  expect([plan(['18.3', '19.0']), plan(['17.0', '18.3'])]).toEqual([['npm test'], []]);
+});
+
 test('a build that the install would run comes first', () => {
   const scripts = { ...MANIFEST.scripts, prepare: 'npm run build && (agentguard init --hooks-only || exit 0)' };
   const plan = (install: string) =>

@@ -37,17 +37,17 @@ test('the registry is built again only when something that it read has changed',
 test('it follows a link, the branch, the ignore rules and installed programs', async () => {
   const steps = [
     'eslint ${{ github.head_ref }}',
-    'rm -rf out && tsc',
+    'tsc > out',
     { uses: 'johnnymorganz/stylua-action@v4', with: { args: '--check .' } },
   ];
   const jobs = Object.fromEntries(steps.map((step, at) => [`j${at}`, job([step])]));
   const repo = createRepo({ 'real.yml': ci(jobs), '.github/workflows/README': '', '.gitignore': 'node_modules\n' });
   symlinkSync('../../real.yml', repo.path(CI));
-  expect(await load(repo)).not.toContain('rm -rf out && tsc');
+  expect(await load(repo)).not.toContain('tsc > out');
   repo.git('switch', '-qc', 'next');
   expect(await load(repo)).toContain('eslint next');
   repo.write({ '.git/info/exclude': 'out\n' });
-  expect(await load(repo)).toContain('rm -rf out && tsc');
+  expect(await load(repo)).toContain('tsc > out');
   repo.write({ 'node_modules/.bin/stylua': '#!/bin/sh\n' });
   expect(await load(repo)).toContain('stylua --check .');
   repo.write({ 'real.yml': workflow('eslint .') });

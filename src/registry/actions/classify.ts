@@ -27,19 +27,19 @@ const CLASSES: [RegExp, ActionClass][] = [
     { kind: 'ci-only', reason: 'it steers the CI run' },
   ],
   [
-    /upload|codecov|coveralls|codacy|coverage|report|summary|comment|label|assign|review(s|er)|notif|slack|discord|annotat|stale|junit|test-results|attest/,
+    /upload|codecov|coveralls|codacy|octocov|coverage|report|summary|comment|label|assign|review(s|er)|notif|slack|discord|annotat|stale|junit|test-results|attest/,
     { kind: 'ci-only', reason: 'it reports to a service' },
   ],
   [
-    /semantic-p|pr-title|title-check|conventional|[/-](cla|dco)\b|milestone|first-interaction|dependabot|claude|codex/,
+    /semantic-p|pr-title|title-check|conventional|[/-](cla|dco)\b|milestone|first-interaction|dependabot|-bot$|claude|codex/,
     { kind: 'ci-only', reason: 'it acts on the pull request itself' },
   ],
   [
-    /publish|release|deploy|pages|preview|vercel|netlify|wrangler|push|auto-?commit|add-and-commit|autofix|create-pull|merge|changesets\/action|chromaui/,
+    /publish|release|deploy|pages|preview|vercel|netlify|wrangler|push|auto-?commit|add-and-commit|autofix|lite-action|create-pull|merge|changesets\/action|chromaui/,
     { kind: 'unsafe', reason: 'it publishes or changes a repository' },
   ],
   [
-    /codeql|dependency-review|scorecard|semgrep|snyk|sonar|trivy|gitleaks|trufflehog|osv-|fossa|audit|scan|size|codspeed|bench|fuzz|lighthouse|lychee|link|cypress|lint|valid|check|test|commit(ted|lint)|spell|format|-vm$|cibuildwheel|maturin|build|docker/,
+    /codeql|dependency-review|scorecard|semgrep|snyk|sonar|trivy|gitleaks|trufflehog|osv-|fossa|audit|scan|size|prevent-|codspeed|bench|fuzz|lighthouse|lychee|link|cypress|lint|valid|check|test|commit(ted|lint)|spell|format|-vm$|cibuildwheel|maturin|build|docker/,
     { kind: 'ci-only', reason: 'its check has no local command', isCheck: true },
   ],
 ];

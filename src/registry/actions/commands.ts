@@ -158,6 +158,13 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
       when(i.strict, '-s'),
       words(i.file_or_dir ?? '.'),
     ]),
+  'karancode/yamllint-github-action': (i) =>
+    tool([
+      'yamllint',
+      flag('-c', i.yamllint_config_filepath),
+      when(i.yamllint_strict, '-s'),
+      words(i.yamllint_file_or_dir ?? '.'),
+    ]),
   'johnnymorganz/stylua-action': (i) => (i.args === 'false' ? undefined : tool(['stylua', words(i.args)])),
   'dprint/check': (i) => tool(['dprint check', flag('--config', i['config-path']), words(i.args)]),
   'bufbuild/buf-lint-action': (i) => tool(['buf lint', words(i.input)]),
