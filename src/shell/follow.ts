@@ -63,6 +63,15 @@ const RUNNERS: Record<string, Runner> = {
   bun: openPackageScript,
   node: (command, site) =>
     command.argv[1] === '--run' ? openScriptByName(command, site, command.argv.slice(2)) : undefined,
+  // Vite+ runs package scripts with pnpm's options.
+  vp: (command, site) =>
+    openPackageScript(
+      {
+        ...command,
+        argv: ['pnpm', ...command.argv.slice(1)].slice(0, /^(run|exec)$/.test(command.argv[1] ?? '') ? undefined : 1),
+      },
+      site,
+    ),
   nr: (command, site) => openScriptByName(command, site, command.argv.slice(1)),
   'npm-run-all': openRunAll,
   'npm-run-all2': openRunAll,

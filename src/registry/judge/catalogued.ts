@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
-import { hasLetter, hasOption, leadingOptions } from '../../shell/options.ts';
+import { hasLetter, hasOption, leadingOptions, optionValues } from '../../shell/options.ts';
 import { type ManagerCall, managerCall } from '../../shell/package-managers.ts';
-import { nearestPackage, readPackage } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { appliesFixes, type Call, optionGiven, readsHistory, usageOf, writesOutput } from '../../tools/usage.ts';
@@ -16,6 +15,8 @@ const LAUNCHERS =
   /(^|\/)(bin\/(rails|rubocop|rspec|brakeman|bundle|composer|phpunit|standardrb|bundler-audit)|manage\.py|setup\.py|artisan)$/;
 
 function callOf([word = '', ...args]: readonly string[]): Call | undefined {
+  const plugin = /^cargo-([\w-]+)$/.exec(word)?.[1];
+  if (plugin) return { tool: 'cargo', args: args[0] === plugin ? args : [plugin, ...args] };
   const inPackage = /node_modules\/(?!\.bin\/)((?:@[^/]+\/)?[^/]+)/.exec(word)?.[1];
   const tool =
     toolKey(inPackage ?? word) ??
@@ -63,12 +64,14 @@ export function toolCallOf(command: SimpleCommand, view: RepositoryView): Call |
 /** An install that puts another version, or a packed copy, in place of what the manifest names. `@latest` only keeps up. */
 function swapsDependency(call: ManagerCall, view: RepositoryView): boolean {
   if (!/^(add|install|i)$/.test(call.verb) || hasLetter(call, 'g') || hasOption(call, '--global')) return false;
-  const folder = pathInRepository(view.root, call.cwd, '.');
-  const named =
-    folder === undefined
-      ? []
-      : [nearestPackage(view.tree, folder), readPackage(view.tree, '.')].flatMap((one) => one?.dependencies ?? []);
-  return call.operands.some((word) => named.includes(/^(.+?)@(?!latest$)/.exec(word)?.[1] ?? ''));
+  const isHere = pathInRepository(view.root, call.cwd, '.') !== undefined;
+  return isHere && call.operands.some((word) => /^(?!(npm|pnpm|yarn|corepack)@).+@(?!latest$)|\.tgz$/.test(word));
+}
+
+/** A Rust target that needs a standard library which this machine's toolchain does not come with. */
+function isForeign(triple: string): boolean {
+  const processor = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
+  return triple !== `${processor}-${process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-gnu'}`;
 }
 
 export function judgeToolCall(call: Call, command: SimpleCommand, view: RepositoryView): Verdict {
@@ -92,6 +95,8 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
       return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
     return { role: kind, reason: `${title} ${does}`, taints };
   }
+  const target = tool === 'cargo' ? optionValues(usage, '--target').find(isForeign) : undefined;
+  if (target) return { role: 'ci-only', kind, reason: `${title} builds for ${readable(target)}` };
   if (needs) return { role: 'ci-only', kind, reason: `${title} needs ${needs}` };
   if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
   const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
 
+import { blocks } from '../../shell/runners/coded-tasks.ts';
+
 const MOST_FILES = 12;
 const LONGEST_SOURCE = 300_000;
 
@@ -65,6 +67,24 @@ export function sourceOf(files: Files, entry: string): string {
     }
   }
   return texts.join('\n');
+}
+
+/** In a program of several tasks, the code of one and of the functions that it calls; else all of it. */
+export function taskSource(source: string, task: string): string {
+  const defines = (line: string): string | undefined =>
+    /^(?:export )?(?:async )?(?:function |def |func |const (?=\w+ = (?:async|\(|task|function))|\w+\.(?=\w+ = )|(?:gulp\.)?task\(['"])([\w:-]+)/.exec(
+      line,
+    )?.[1];
+  const defined = new Set(source.split('\n').map(defines));
+  if (!defined.has(task)) return source;
+  const needed = new Set([task]);
+  const parts: string[] = [];
+  for (const name of needed) {
+    const code = blocks(source, (line) => defines(line) === name);
+    parts.push(code);
+    for (const [word] of code.matchAll(/\w+/g)) if (defined.has(word)) needed.add(word);
+  }
+  return parts.join('\n');
 }
 
 /** What a program can be seen to do that a check must not, such as `publishes`. Not seeing it proves nothing. */

@@ -110,7 +110,16 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
     ),
   );
   const gap: Verdict[] = opened?.gap ? [judgePlace(command, view) ?? { role: 'unknown', reason: opened.gap }] : [];
-  return [{ ...GLUE, history }, ...gap, ...tasks];
+  // Such a target may copy what it builds to wherever the developer's settings point.
+  const deed =
+    trail.length === 0
+      ? command.argv.find((word) => /^(install|uninstall|publish|deploy|release)$/.test(word))
+      : undefined;
+  const named: Verdict[] =
+    deed && managerCall(command)?.verb !== deed
+      ? [{ role: 'unknown', reason: `${program} ${deed} is not a check` }]
+      : [];
+  return [{ ...GLUE, history }, ...gap, ...tasks, ...named];
 }
 
 /** `npm pack` and `npm publish` do something of their own, beside running the package's hooks. */

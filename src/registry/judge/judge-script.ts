@@ -7,9 +7,11 @@ import { type Part, pieceOf, wholePiece } from './piece.ts';
 import { Reader } from './reading.ts';
 import type { Piece, RepositoryView, ScriptInput } from './types.ts';
 import { changesShell, maskExpressions, type Unit, unitsOf } from './units.ts';
-import { gravest, isRunnable, type Role } from './verdict.ts';
+import { gravest, isRunnable, type Role, type Verdict } from './verdict.ts';
 
 const LONGEST_SCRIPT = 200_000;
+
+const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true };
 
 type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
 
@@ -58,6 +60,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   const textOf = (group: readonly Unit[]): string => script.slice(group[0]?.start, group.at(-1)?.end).trim();
   const judged = units.map((unit): JudgedUnit => {
     const reading = reader.read(textOf([unit]));
+    if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
   });
   const groups = groupsOf(judged, !input.approved);

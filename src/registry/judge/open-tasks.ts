@@ -17,6 +17,7 @@ import { type Package, workspaceRoot } from '../../shell/workspaces.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import type { Task } from '../step.ts';
+import { canOpen, runStyle } from './run-style.ts';
 import type { RepositoryView } from './types.ts';
 import { changesShell, maskExpressions, unitsOf } from './units.ts';
 
@@ -34,9 +35,6 @@ export interface Opening {
 
 const DEEPEST = 12;
 const MOST_TASKS = 64;
-/** Settings that change how a package manager runs a script. */
-const RUN_SETTINGS =
-  /script-?shell|shell-?emulator|node-?options|ignore-?scripts|pre-?post-?scripts|use-?node-?version|execution-?env|extra-?bin/i;
 const QUIET = ['-s', '--silent', '--if-present', '--prefix', '-C', '--dir', '--cwd'];
 
 /** The command, when `script` is exactly one with every word written out. */
@@ -81,18 +79,10 @@ function binFolders(folder: string): string[] {
   return foldersUpFrom(folder).map((dir) => posix.join(dir, 'node_modules/.bin'));
 }
 
-/** Whether `manager` starts scripts in `folder` with nothing but PATH and a few variables. */
-function runsPlainly(manager: string, folder: string, { tree }: RepositoryView): boolean {
-  const settings = (name: string): string =>
-    foldersUpFrom(folder)
-      .map((dir) => tree.read(posix.join(dir, name)) ?? '')
-      .join('\n');
-  const { version = '' } = managerAt(tree, folder);
-  if (manager === 'bun' || RUN_SETTINGS.test(['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'].map(settings).join('\n')))
-    return false;
-  // pnpm 7 and 8 leave out pre and post hooks. Yarn 2 and later have a shell and a loader of their own.
-  if (manager === 'pnpm') return !/^[1-8]\./.test(version);
-  return manager === 'npm' || (!/^([2-9]|\d\d)/.test(version) && settings('.yarnrc.yml').trim() === '');
+function opens(one: Package, manager: string, name: string, { tree }: RepositoryView): boolean {
+  const style = runStyle(manager, one.dir, tree);
+  const isTool = toolKey(one.scripts[name]?.split(' ')[0] ?? '') !== undefined;
+  return style !== undefined && canOpen(one, name, style) && (!style.loader || isTool);
 }
 
 function scriptDrafts(
@@ -105,8 +95,9 @@ function scriptDrafts(
 ): Draft[] {
   const { version = '0.0.0' } = managerAt(view.tree, one.dir);
   const top = manager === 'pnpm' ? [one.dir, workspaceRoot(view.tree, one.dir) ?? one.dir] : foldersUpFrom(one.dir);
+  const launcher = runStyle(manager, one.dir, view.tree)?.loader ? 'yarn exec ' : '';
   return scriptWithHooks(view, one, name).map(({ name: event, text }) => ({
-    script: event === name ? `${text} ${args}`.trim() : text,
+    script: launcher + (event === name ? `${text} ${args}`.trim() : text),
     shell: ['sh', '{0}'],
     cwd: one.dir,
     env: {
@@ -137,8 +128,7 @@ function started(
     const options = command.argv.filter((word) => word.startsWith('-'));
     if (
       !one ||
-      !targets ||
-      !runsPlainly(manager, one.dir, view) ||
+      !targets?.every(({ name }) => opens(one, manager, name, view)) ||
       options.some((word) => !/^(-[spln]|--(serial|sequential|parallel|silent|print-\w+|aggregate-output))$/.test(word))
     )
       return undefined;
@@ -155,8 +145,10 @@ function started(
   )
     return undefined;
   const [one] = targetPackages(call, view);
-  if (!one || !runsPlainly(call.manager, one.dir, view) || args[0] === '--') return undefined;
+  const style = one && runStyle(call.manager, one.dir, view.tree);
+  if (!one || !style || args[0] === '--') return undefined;
   const names = scriptNames(one, name, call.manager);
+  if (!names.every((script) => opens(one, call.manager, script, view))) return undefined;
   if (names.length > 0) {
     return {
       drafts: names.flatMap((script) => scriptDrafts(draft, one, call.manager, script, shellJoin(args), opening)),
@@ -166,6 +158,8 @@ function started(
   const cwd = call.manager === 'yarn' ? one.dir : pathInRepository(view.root, call.cwd, '.');
   if (call.manager === 'npm' || !toolKey(name) || cwd === undefined || hasOption(call, '--if-present'))
     return undefined;
+  if (style.loader)
+    return { drafts: [{ ...draft, script: shellJoin(['yarn', 'exec', ...call.operands]), cwd }], together: false };
   return {
     drafts: [
       { ...draft, script: shellJoin(call.operands), cwd, path: [...new Set([...binFolders(cwd), ...draft.path])] },
@@ -196,7 +190,7 @@ function withCall(draft: Draft, command: SimpleCommand, view: RepositoryView): D
   );
   const isInstalled = needs.some((name) => toolKey(name) === tool);
   const env = { ...draft.env, ...command.env };
-  if (!finder || !isInstalled || !runsPlainly(finder[1] ?? 'npm', draft.cwd, view)) {
+  if (!finder || !isInstalled || runStyle(finder[1] ?? 'npm', draft.cwd, view.tree)?.loader !== false) {
     return { ...draft, script: shellJoin(command.argv), env, call: { tool, launcher, args } };
   }
   const path = [...new Set([...binFolders(draft.cwd), ...draft.path])];

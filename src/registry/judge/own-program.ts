@@ -4,7 +4,7 @@ import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
 import { hasOption, leadingOptions, list, optionValues } from '../../shell/options.ts';
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
-import { hazardIn, pathsChangedBy, sourceOf, writesFiles } from './hazards.ts';
+import { hazardIn, pathsChangedBy, sourceOf, taskSource, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesGenerator } from './names.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
@@ -16,6 +16,10 @@ export const INTERPRETERS = list(
 const VALUED =
   list(`-e --eval -p --print -c -r --require --import --loader --experimental-loader --conditions -C --env-file
   --tsconfig -P --project -W -X -I -d --test-reporter --test-reporter-destination --test-name-pattern --input-type`);
+
+const TASK_FILES = list(
+  'gulpfile.js gulpfile.mjs gulpfile.ts Gruntfile.js Jakefile Herebyfile.mjs tasks.py magefile.go',
+);
 
 /** Code of the repository that a command runs. */
 export interface OwnProgram {
@@ -49,7 +53,12 @@ function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: Re
   if (!file && !isBuilt && !hasFolder(view.tree, path)) return undefined;
   const folder = /(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path) ? [posix.dirname(path)] : [];
   const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];
-  return { title: path, names: [...folder, path, ...task], args, source: file && sourceOf(view.tree, file) };
+  return {
+    title: path,
+    names: [...folder, path, ...task],
+    args,
+    source: file && taskSource(sourceOf(view.tree, file), task[0] ?? ''),
+  };
 }
 
 function workspaceProgram(
@@ -100,7 +109,13 @@ export function ownProgram(command: SimpleCommand, view: RepositoryView): OwnPro
   }
   if (/^(gulp|grunt|jake|hereby|invoke|inv|mage)$/.test(program)) {
     const names = command.argv.slice(1).filter((word) => !word.startsWith('-'));
-    return { title: [program, ...names].join(' '), names, args: command.argv.slice(1) };
+    const file = TASK_FILES.map((name) => pathInRepository(view.root, command.cwd, name) ?? '').find((path) =>
+      view.tree.files.has(path),
+    );
+    const source =
+      file &&
+      (names.length > 0 ? names : ['default']).map((name) => taskSource(sourceOf(view.tree, file), name)).join('\n');
+    return { title: [program, ...names].join(' '), names, args: command.argv.slice(1), source };
   }
   if (/^-\w*m$/.test(command.wrappers.at(-1)?.at(-1) ?? '')) {
     const path = first.replaceAll('.', '/');
@@ -127,7 +142,9 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const hazard = hazardIn(source);
   if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
   const fixing = args.find((arg) => /^--(fix|write|update\S*|publish|deploy|watch|install)$/.test(arg));
-  const action = fixing ?? (isCheckMode ? undefined : names.map(actionInName).find(Boolean));
+  const action =
+    fixing ??
+    (isCheckMode ? undefined : names.map(actionInName).find((word) => word && !(word === 'fix' && kind === 'build')));
   if (action)
     return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
   const isWriting = writesFiles(source);

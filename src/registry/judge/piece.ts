@@ -95,7 +95,7 @@ function summary(reading: Reading): string {
 
 /** `! grep …` and `test -z "$(…)"` fail on what the files hold, with no `exit` to show it. */
 function isBareAssertion(text: string): boolean {
-  return /^\s*(! *(git )?(grep|rg) |(test|\[\[?) .*\$\((?!uname|id))/m.test(text) && !/GITHUB_(ENV|OUTPUT)/.test(text);
+  return /^\s*(! *(git )?(grep|rg) |(test|\[\[?) .*\$\((?!uname|id))/m.test(text);
 }
 
 export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece {
@@ -124,7 +124,7 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
       decision: 'skip',
       reason: why,
       unchecked: checkKind !== undefined,
-      taint: checkKind ? undefined : taint,
+      taint: checkKind && !worst.taints ? undefined : taint,
     };
   };
   if (part.asserts && checkKind === undefined) {
@@ -147,9 +147,12 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
   const judged = makeTasks(text, input, setting, isAsserted);
   const kept = judged.filter(({ role }) => role !== 'clean-tree');
   const tasks = kept.map(({ task }) => task);
-  const isAssertion = (worst.role === 'assert' || isBareAssertion(text)) && readsRepository(reading, setting);
+  const isAssertion =
+    (worst.role === 'assert' || isBareAssertion(text)) &&
+    !/GITHUB_(ENV|OUTPUT)/.test(text) &&
+    readsRepository(reading, setting);
   if (checkKind === undefined && !isGenerated && !isAssertion && !doubt) {
-    const isSummary = worst.role !== 'glue';
+    const isSummary = worst.role !== 'glue' && !/GITHUB_(ENV|OUTPUT)/.test(text);
     return {
       ...skip(isSummary ? 'ci-only' : 'setup', isSummary ? 'it checks no file of the repository' : GLUE.reason),
       glue: !isSummary,

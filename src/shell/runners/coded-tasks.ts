@@ -11,7 +11,7 @@ function taskFile(command: SimpleCommand, { root, tree }: Site, names: string[])
 }
 
 /** Each line that `start` matches, with the lines indented under it. */
-function blocks(text: string, start: (line: string) => boolean): string {
+export function blocks(text: string, start: (line: string) => boolean): string {
   let depth: number | undefined;
   return text
     .split(/\r?\n/)

@@ -66,7 +66,8 @@ const MANAGER: Tool = {
     cache: { ...CONFIGURE, takesPaths: true, commands: { dir: GLUE } },
     store: { ...CONFIGURE, takesPaths: true, commands: { path: GLUE } },
     'ls list ll why explain bin root prefix help get licenses query': GLUE,
-    'audit outdated view info show': {
+    'view info show': { kind: 'setup', does: 'uses the network' },
+    'audit outdated': {
       ...ONLINE,
       takesPaths: true,
       commands: { fix: RELOCK },

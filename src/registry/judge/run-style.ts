@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+import { type Files, foldersUpFrom } from '../../shell/files.ts';
+import { managerAt } from '../../shell/runners/package-scripts.ts';
+import type { Package } from '../../shell/workspaces.ts';
+
+/** How a package manager starts scripts, where it differs from `sh` with `node_modules/.bin` on PATH. */
+export interface RunStyle {
+  /** It has a shell of its own, which agrees with `sh` only on plain words. */
+  ownShell: boolean;
+  /** Whether it runs pre and post hooks depends on its version or its settings. */
+  unsureOfHooks: boolean;
+  /** Yarn's Plug'n'Play: programs start only through it. */
+  loader: boolean;
+}
+
+const SETTINGS_FILES = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', 'bunfig.toml'];
+const CHANGES_SCRIPTS =
+  /^\s*(script-?shell|node-?options|use-?node-?version|execution-?env|injectEnvironmentFiles|bun\s*=\s*true)/im;
+
+/** `undefined` when its settings make scripts run in a way that only it can repeat. */
+export function runStyle(manager: string, folder: string, tree: Files): RunStyle | undefined {
+  const read = (name: string): string[] =>
+    foldersUpFrom(folder).flatMap((dir) => tree.read(posix.join(dir, name)) ?? []);
+  const settings = SETTINGS_FILES.flatMap(read).join('\n');
+  if (CHANGES_SCRIPTS.test(settings)) return undefined;
+  const { version = '' } = managerAt(tree, folder);
+  const isModernYarn = manager === 'yarn' && (/^([2-9]|\d\d)/.test(version) || read('.yarnrc.yml').length > 0);
+  return {
+    ownShell: isModernYarn || manager === 'bun' || /shell-?emulator/i.test(settings),
+    unsureOfHooks:
+      isModernYarn ||
+      /ignore-?scripts|pre-?post-?scripts/i.test(settings) ||
+      (manager === 'pnpm' && /^[1-8]\./.test(version)),
+    loader: isModernYarn && !/nodeLinker:\s*["']?(node-modules|pnpm)/.test(settings),
+  };
+}
+
+/** Whether `sh` would run this package script, and its hooks, exactly as the manager does. */
+export function canOpen({ scripts }: Package, name: string, style: RunStyle): boolean {
+  const hooks = [scripts[`pre${name}`], scripts[`post${name}`]].filter((text) => text !== undefined);
+  const isPlain = (text = ''): boolean => /^[\w\s@%+=:,./^-]*$/.test(text.replace(/'[^']*'|"[^"$`\\]*"|&&/g, ''));
+  // Under a loader, only one call can be handed back to the manager.
+  const isOneCall = !/&&|^\w+=/.test(scripts[name] ?? '');
+  return (
+    !(style.unsureOfHooks && hooks.length > 0) &&
+    (!style.ownShell || [scripts[name], ...hooks].every(isPlain)) &&
+    (!style.loader || isOneCall)
+  );
+}
