@@ -20,3 +20,7 @@ export type {
 } from '../agents/todos/types.ts';
 export { findWeakening } from '../agents/weakening/find.ts';
 export type { Weakening, WeakeningKind } from '../agents/weakening/weakening.ts';
+export { openRepo, type Repo } from '../system/repo.ts';
+export { commitTree } from '../tree/stored.ts';
+export type { Tree } from '../tree/tree.ts';
+export { workingTree } from '../tree/working.ts';

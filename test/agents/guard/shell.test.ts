@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { mayMatter } from '../../../src/agents/guard/may-matter.ts';
 import { shellQuote } from '../../../src/system/quote.ts';
 import { guarded, lines } from './support.ts';
 
@@ -213,6 +214,12 @@ test.each([
   ['enabled', 'git commit -n'],
 ])('%s: false lets `%s` through', async (rule, command) => {
   expect(await guarded(PNPM, { [rule]: false }).verdict(command)).toBe('allow');
+});
+
+test('everyday commands pass unparsed', () => {
+  const commands = ['git status && git diff 2>&1 | tail -5', 'rg -n "a b" src 2>/dev/null', 'cargo test'];
+  expect(commands.filter((command) => mayMatter(command, '/repo'))).toEqual([]);
+  expect(mayMatter('rm record', '/repo/.agentguard')).toBe(true);
 });
 
 test('no commit message is refused, and no text crashes the guard', async () => {
