@@ -35,13 +35,15 @@ function coveredPackages(call: PackageCall, cwd: string, packages: readonly Pack
   // A selector that matches nothing means something that is not known here.
   const unmatched = wanted.filter((matches) => !packages.some(matches)).length;
   if (unmatched > 0 && (!call.triesEachReading || unmatched === wanted.length)) return undefined;
-  return packages.filter(
+  const selected = packages.filter(
     (found) =>
       (wanted.length === 0 || wanted.some((matches) => matches(found))) &&
       !unwanted.some((matches) => matches(found)) &&
-      !(call.usesDefaults && found.isDefault === false) &&
-      (!call.script || found.scripts?.includes(call.script)),
+      !(call.usesDefaults && found.isDefault === false),
   );
+  // A name that is no package's script is a command of the runner, or a program.
+  const withScript = selected.filter(({ scripts }) => call.script && scripts?.includes(call.script));
+  return withScript.length > 0 ? withScript : selected;
 }
 
 /** The packages to build for later tasks, less those whose output is up to date. */

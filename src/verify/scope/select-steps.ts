@@ -3,6 +3,7 @@ import type { Config } from '../../config/load.ts';
 import type { Step, Task } from '../../registry/step.ts';
 import { globMatcher } from '../../system/globs.ts';
 import { hasExtension, TYPE_CHECKED, TYPESCRIPT } from '../../tools/narrowing/languages.ts';
+import { ancestorsOf } from '../dependencies.ts';
 import type { PlannedStep } from '../events.ts';
 import { type Change, isNeeded, joinNeeds, type Layout, leftOut, type Needs, type TaskScope, whole } from './change.ts';
 import type { Scope, StepScope } from './scope.ts';
@@ -112,11 +113,12 @@ function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selec
 }
 
 export function selectSteps(selection: Selection): Pick<Scope, 'steps' | 'verdicts'> {
+  const ancestors = new Map(selection.steps.map((step) => [step, ancestorsOf(step, selection.steps)]));
   const decisions = new Map<Step, Decided>();
   const decisionOn = (step: Step): Decided => {
     let decided = decisions.get(step);
     if (decided) return decided;
-    const later = selection.steps.filter(({ after }) => after.includes(step.id));
+    const later = selection.steps.filter((other) => ancestors.get(other)?.includes(step));
     const isImported = later.some((other) => other.imports.includes(step.id) && decisionOn(other).tasks.length > 0);
     decided = decide(step, joinNeeds(later.map((other) => decisionOn(other).needs)), isImported, selection);
     decisions.set(step, decided);
@@ -128,10 +130,11 @@ export function selectSteps(selection: Selection): Pick<Scope, 'steps' | 'verdic
     .filter(({ id }) => running.has(id))
     .map((step): PlannedStep => {
       const { verdict, tasks } = decisionOn(step);
-      const after = step.after.filter((id) => running.has(id));
+      const earlier = ancestors.get(step)?.map(({ id }) => id) ?? [];
+      const after = earlier.filter((id) => running.has(id));
       const onPartialBuild = after.some((id) => verdicts.find((other) => other.id === id)?.extent === 'narrowed');
       // A pass counts as the step's own only when all that comes before it in CI is whole too.
-      if (verdict.extent === 'whole' && !onPartialBuild && after.length === step.after.length) return step;
+      if (verdict.extent === 'whole' && !onPartialBuild && after.length === earlier.length) return step;
       const command = verdict.extent === 'whole' ? step.command : tasksCommand(tasks, step.cwd);
       return { ...step, tasks, command, after, narrowed: true };
     });
