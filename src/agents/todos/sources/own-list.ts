@@ -1,7 +1,9 @@
 // The list that `agentguard todo add` keeps. A command cannot tell which conversation ran it, so a worktree has one.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Repo } from '../../../system/repo.ts';
 import { type StateFile, stateFile } from '../../../system/state.ts';
-import { conversationFile } from '../../conversation.ts';
+import { conversationFolder } from '../../conversation.ts';
 import { readList } from '../list.ts';
 import type { Conversation, Todo } from '../types.ts';
 
@@ -16,12 +18,11 @@ export function ownListFile(repo: Repo): StateFile<OwnList> {
   return stateFile(repo, 'todos/list', 1);
 }
 
-/** A list that was left alone for an hour before a conversation first met it is someone else's leftover. */
+/** A list that was left alone for an hour before a conversation began is someone else's leftover. */
 export function readOwnList(conversation: Conversation): Todo[] | undefined {
   const list = ownListFile(conversation.repo).read();
   if (!list) return undefined;
-  const met = conversationFile<number>(conversation.repo, conversation, 'todo-list-met', 1);
-  const metAt = met.read();
-  if (metAt === undefined) met.tryWrite(Date.now());
-  return list.changedAt >= (metAt ?? Date.now()) - FRESH_MS ? readList(list.tasks) : undefined;
+  const folder = join(conversation.repo.stateDir, conversationFolder(conversation));
+  const beganAt = statSync(folder, { throwIfNoEntry: false })?.birthtimeMs ?? Date.now();
+  return list.changedAt >= beganAt - FRESH_MS ? readList(list.tasks) : undefined;
 }
