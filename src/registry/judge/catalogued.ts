@@ -93,7 +93,7 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
     const manager = managerCall(command);
     if (manager && swapsDependency(manager, view))
       return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
-    return { role: kind, reason: `${title} ${does}`, taints };
+    return { role: kind, reason: `${title} ${does}`, taints, tool };
   }
   const target = tool === 'cargo' ? optionValues(usage, '--target').find(isForeign) : undefined;
   if (target) return { role: 'ci-only', kind, reason: `${title} builds for ${readable(target)}` };

@@ -47,7 +47,7 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   const isInstalled = !word.includes('/') || /^\/(usr|bin)\/|(^|\/)(node_modules|vendor|\.?venv|\.?env)\//.test(word);
   if (!isOwnFile && isInstalled) {
     if (
-      /^(--version|--help|-V)$/.test(args.join(' ')) ||
+      /^((--version|--help|-VV?) ?)+$/.test(args.join(' ')) ||
       /^(node|npm|pnpm|yarn|bun|php|ruby) -v$/.test(command.argv.join(' '))
     )
       return GLUE;

@@ -20,6 +20,12 @@ function canFail(text: string): boolean {
   return /\bexit\s+[^0\s]|\bfalse\b(?!")/.test(text) || !/^\s*(if|echo|\w+=)|\|\|/.test(text);
 }
 
+/** The config can vouch for what only looks out of place, but not for an install, a publish or a change to Git. */
+function allowed(verdict: Verdict): Verdict {
+  const isAllowable = verdict.allowable || (verdict.role === 'ci-only' && verdict.tool !== 'agentguard');
+  return isAllowable ? { ...verdict, role: 'unknown', taints: false } : verdict;
+}
+
 /** Runs of units that share a fate: those that can run, a clean-tree assertion, and each that cannot run. */
 function groupsOf(units: readonly JudgedUnit[], splitsUnknown: boolean): JudgedUnit[][] {
   const runs = (role: Role): boolean => isRunnable(role) || (role === 'unknown' && !splitsUnknown);
@@ -60,6 +66,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   const textOf = (group: readonly Unit[]): string => script.slice(group[0]?.start, group.at(-1)?.end).trim();
   const judged = units.map((unit): JudgedUnit => {
     const reading = reader.read(textOf([unit]));
+    if (input.approved) reading.verdicts = reading.verdicts.map(allowed);
     if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
   });

@@ -14,6 +14,8 @@ export interface JudgedTask {
   role: Role;
   /** It was a formatter, and is now its check form. */
   converted: boolean;
+  /** Among other things, it asks Git for uncommitted changes. */
+  looksAtChanges: boolean;
 }
 
 /** Arguments that keep a check from writing what CI throws away: a binary, or the fixes that its config asks for. */
@@ -66,6 +68,11 @@ export function makeTasks(script: string, input: ScriptInput, setting: Setting, 
         : undefined;
     const draft = checking ?? withArguments(opened, quietArguments(opened, setting.view)) ?? opened;
     const { trail: _, ...task } = draft;
-    return { task: { ...task, ...factsOf(read(draft)) }, role: roleOf(draft), converted: checking !== undefined };
+    return {
+      task: { ...task, ...factsOf(read(draft)) },
+      role: roleOf(draft),
+      looksAtChanges: read(draft).verdicts.some(({ role }) => role === 'clean-tree'),
+      converted: checking !== undefined,
+    };
   });
 }

@@ -166,7 +166,9 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
     ) &&
     !kind
   ) {
-    return /exit|assert|throw|raise/.test(source) ? { role: 'assert', reason: `${title} only reads` } : GLUE;
+    return /exit|assert|throw|raise/.test(source)
+      ? { role: 'assert', reason: `${title} only reads`, isCode: true }
+      : GLUE;
   }
   if (kind)
     return {

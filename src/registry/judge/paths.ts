@@ -44,7 +44,11 @@ function outside(subject: string, change: Change, path: string): Verdict {
   if (!path.includes('..') && (isScratch || (change !== 'delete' && /^\/tmp(\/|$)/.test(path)))) return GLUE;
   if (path.startsWith(UNKNOWN))
     return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
-  return { role: 'unsafe', reason: `${subject} changes ${readable(path)}, outside the repository` };
+  return {
+    role: 'unsafe',
+    reason: `${subject} changes ${readable(path)}, outside the repository`,
+    allowable: change !== 'delete',
+  };
 }
 
 /** Whether `subject` may change what `word` names, which can be a glob. Only what Git ignores is free to change. */
@@ -74,6 +78,7 @@ export function judgeChange(subject: string, change: Change, cwd: string, word: 
     return {
       role: 'unsafe',
       reason: `${subject} ${verb} ${path}, which Git does not ignore`,
+      allowable: true,
       taints: !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path),
     };
   if (isPrecious) return { role: 'unsafe', reason: `${subject} ${verb} ${path}, which is yours and not a build's` };

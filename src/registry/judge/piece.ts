@@ -1,18 +1,15 @@
-import { posix } from 'node:path';
-import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
-import { pathInRepository } from '../../shell/files.ts';
-import { managerCall } from '../../shell/package-managers.ts';
-import type { Kind } from '../../tools/kind.ts';
-import { usageOf } from '../../tools/usage.ts';
+import { readable } from '../../shell/command.ts';
+import type { CheckKind, Kind } from '../../tools/kind.ts';
+import type { Task } from '../step.ts';
+import { glueCheckKind } from './assertions.ts';
 import { exportsOf } from './exports.ts';
-import { BUILTINS } from './glue.ts';
 import type { Setting } from './judge-command.ts';
-import { makeTasks } from './make-tasks.ts';
+import { labelOf } from './label.ts';
+import { type JudgedTask, makeTasks } from './make-tasks.ts';
 import { kindOfName } from './names.ts';
-import { hasFolder } from './paths.ts';
 import { kindOf, type Reading } from './reading.ts';
 import type { Piece, ScriptInput } from './types.ts';
-import { GLUE, gravest, isRunnable } from './verdict.ts';
+import { GLUE, gravest } from './verdict.ts';
 
 /** Consecutive statements of a script that share a fate. */
 export interface Part {
@@ -46,143 +43,122 @@ export function wholePiece({ script, shell, cwd, env, approved }: ScriptInput, r
   };
 }
 
-function labelOf({ reached }: Reading): string {
-  const own = reached.filter(({ command, trail }) => trail.length === 0 && command.argv.length > 0);
-  const first =
-    own.find(
-      ({ command }) =>
-        !BUILTINS.has(programOf(command)) && !command.captured && !/^(mkdir|rm)$/.test(programOf(command)),
-    ) ?? own[0];
-  if (!first) return 'script';
-  const { command, opened } = first;
-  const program = programOf(command);
-  const call = managerCall(command);
-  const stem = (path: string): string => posix.basename(path).replace(/\.\w+$/, '');
-  const operand = command.argv
-    .slice(1)
-    .find((word) => /^[\w.][^=]*$/.test(word) && !/^(run|run-many|affected|exec)$/.test(word));
-  if (call) return (call.verb === 'run' || call.verb === 'exec' ? call.operands[0] : undefined) ?? call.verb;
-  if (command.argv[0]?.includes('/') && opened) return stem(program);
-  if (opened || /^(node|tsx|python3?|ruby|php)$/.test(program)) return operand ? stem(operand) : program;
-  const subcommands = usageOf({ tool: program, args: command.argv.slice(1) })?.subcommands.filter(
-    (word) => word !== 'run',
-  );
-  return [stem(program), ...(subcommands ?? (program === 'git' && operand ? [operand] : []))].join('-');
+type Outcome = Pick<Piece, 'kind' | 'decision' | 'reason'> & Partial<Piece>;
+
+function explain({ reason, via }: Reading['verdicts'][number]): string {
+  return via && !reason.includes(via) ? `${reason}, in ${readable(via)}` : reason;
 }
 
-/** Without this, a failure has no cause in the files, as in a job that only sums up other jobs' results. */
-function readsRepository({ reached, verdicts }: Reading, { view }: Setting): boolean {
-  const isHere = (cwd: string, word: string): boolean => {
-    const path = pathInRepository(view.root, cwd, word.replace(/\/?[^/]*\*.*/, '') || '.');
-    return path !== undefined && (view.tree.files.has(path) || hasFolder(view.tree, path));
-  };
-  const reads = ({ argv, cwd, input }: SimpleCommand): boolean =>
-    (argv[0] === 'git' && /^(grep|ls-files)$/.test(argv[1] ?? '')) ||
-    (/^(diff|cmp|grep|rg|find|jq|ls|cat|wc|awk|sed|test|\[)$/.test(argv[0] ?? '') &&
-      !input &&
-      argv.slice(1).some((word) => word !== '' && isHere(cwd, word)));
-  return (
-    reached.some(({ command }) => reads(command)) ||
-    verdicts.some(({ role, reason }) => role === 'assert' && reason.includes(' code '))
-  );
-}
-
-function summary(reading: Reading): string {
-  const reasons = [...new Set(reading.verdicts.filter(({ role }) => role === 'check').map(({ reason }) => reason))];
+function summary({ verdicts }: Reading): string {
+  const reasons = [
+    ...new Set(verdicts.filter(({ role }) => role === 'check' || role === 'generate').map(({ reason }) => reason)),
+  ];
   if (reasons.length === 0) return 'it only reads and compares files';
   return reasons.length > 2 ? `${reasons.slice(0, 2).join('; ')}; and ${reasons.length - 2} more` : reasons.join('; ');
 }
 
-/** `! grep …` and `test -z "$(…)"` fail on what the files hold, with no `exit` to show it. */
-function isBareAssertion(text: string): boolean {
-  return /^\s*(! *(git )?(grep|rg) |(test|\[\[?) .*\$\((?!uname|id))/m.test(text);
+function skipped({ verdicts }: Reading, kind: Kind, reason: string): Outcome {
+  const unchecked = kindOf(verdicts) !== undefined;
+  // What a check's own scripts do to the tree is their business, and they put it back.
+  const taint = verdicts.find(({ taints, via }) => taints && !(unchecked && via))?.reason;
+  return { kind, decision: 'skip', reason, unchecked, taint };
+}
+
+/** Why a part does not run, as far as its commands tell. */
+function refusal({ reading, asserts, obstacle }: Part, isAsserted: boolean, approved: boolean): Outcome | undefined {
+  const { verdicts } = reading;
+  const worst = gravest(verdicts) ?? GLUE;
+  if (asserts)
+    return {
+      ...skipped(reading, 'check', 'the tree is compared before and after each step instead'),
+      assertsCleanTree: true,
+    };
+  const kind = worst.role === 'fix' && !isAsserted ? 'unsafe' : worst.role;
+  if (kind === 'unsafe' || kind === 'setup' || kind === 'ci-only') {
+    return skipped(reading, kind, explain(worst) + (approved ? ', which `run: true` cannot allow' : ''));
+  }
+  if (approved) return undefined;
+  if (obstacle && worst.role !== 'glue') {
+    return {
+      ...skipped(reading, kindOf(verdicts) ?? 'ci-only', `an earlier line is skipped: ${obstacle}`),
+      unchecked: true,
+    };
+  }
+  const doubt =
+    verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ role }) => role === 'generate' && !isAsserted);
+  if (!doubt) return undefined;
+  const reason = explain(doubt) + (doubt.role === 'generate' ? ', and CI does not compare them' : '');
+  return { ...skipped(reading, 'unknown', reason), decision: 'undecided', unchecked: false };
+}
+
+function running(part: Part, judged: JudgedTask[], isAsserted: boolean, kind: CheckKind): Outcome {
+  const { reading } = part;
+  const kept = judged.filter(({ role }) => role !== 'clean-tree');
+  const fix = reading.verdicts.find(({ role }) => role === 'fix');
+  if (fix && kept.some(({ role }) => role === 'fix'))
+    return skipped(reading, 'unsafe', `${explain(fix)}, and has no form that only checks`);
+  const isEntangled = kept.some(({ looksAtChanges }) => looksAtChanges);
+  const tasks = kept.map(({ task }) =>
+    task.kind === 'setup' && kept.every((other) => other.task.kind === 'setup') ? { ...task, kind } : task,
+  );
+  if (isEntangled || tasks.length === 0) {
+    return {
+      ...skipped(reading, kind, 'it asserts a clean tree from inside a script, which uncommitted work would fail'),
+      unchecked: true,
+    };
+  }
+  const writes = tasks.some((task) => task.writes);
+  const outcome: Outcome = {
+    kind,
+    decision: 'run',
+    reason: summary(reading),
+    assertsCleanTree: isAsserted && writes,
+    tasks,
+  };
+  if (!kept.some(({ converted }) => converted)) return outcome;
+  const reason = 'CI applies fixes and asserts a clean tree, so this is the form that only checks';
+  return { ...outcome, reason, command: tasks.map(({ script }) => script).join(' && ') };
+}
+
+function outcomeOf(part: Part, label: string, input: ScriptInput, setting: Setting): Outcome {
+  const { text, reading } = part;
+  const roles = new Set(reading.verdicts.map(({ role }) => role));
+  const isAsserted = part.assertedLater || roles.has('clean-tree');
+  const refused = refusal(part, isAsserted, Boolean(input.approved));
+  if (refused) return refused;
+  const judged = makeTasks(text, input, setting, isAsserted);
+  const tasks = judged.map(({ task }) => task);
+  const found =
+    kindOf(reading.verdicts) ??
+    (roles.has('generate')
+      ? 'build'
+      : roles.has('clean-tree')
+        ? undefined
+        : glueCheckKind(text, reading, setting.view));
+  const kind = found && kindOfName(label) === 'build' && tasks.some(({ writes }) => writes) ? 'build' : found;
+  if (input.approved && !roles.has('fix')) {
+    const unseen = (task: Task): Task => (task.kind === 'setup' ? { ...task, kind: kind ?? 'check' } : task);
+    return { kind: kind ?? 'check', decision: 'run', reason: APPROVED, tasks: tasks.map(unseen) };
+  }
+  if (kind && part.obstacle)
+    return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), unchecked: true };
+  if (kind) return running(part, judged, isAsserted, kind);
+  const isReport = (roles.has('assert') || roles.has('clean-tree')) && !/GITHUB_(ENV|OUTPUT)/.test(text);
+  if (isReport) return skipped(reading, 'ci-only', 'it checks no file of the repository');
+  return { kind: 'setup', decision: 'skip', reason: GLUE.reason, glue: true, tasks };
 }
 
 export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece {
-  const { text, reading, assertedLater, obstacle } = part;
-  const { verdicts, reached } = reading;
-  const worst: Reading['verdicts'][number] = gravest(verdicts) ?? GLUE;
-  const label = readable(labelOf(reading));
-  const checkKind = kindOf(verdicts);
-  const base = {
-    command: text,
+  const label = readable(labelOf(part.reading));
+  return {
+    command: part.text,
     lineOffset: part.lineOffset,
     label,
     unchecked: false,
     glue: false,
     assertsCleanTree: false,
-    exports: exportsOf(reached.map(({ command }) => command)),
+    exports: exportsOf(part.reading.reached.map(({ command }) => command)),
     tasks: [],
-  };
-  const reason =
-    worst.via && !worst.reason.includes(worst.via) ? `${worst.reason}, in ${readable(worst.via)}` : worst.reason;
-  const skip = (kind: Kind, why: string): Piece => {
-    const taint = verdicts.find(({ taints }) => taints)?.reason;
-    return {
-      ...base,
-      kind,
-      decision: 'skip',
-      reason: why,
-      unchecked: checkKind !== undefined,
-      taint: checkKind && !worst.taints ? undefined : taint,
-    };
-  };
-  if (part.asserts && checkKind === undefined) {
-    return { ...skip('check', 'the tree is compared before and after each step instead'), assertsCleanTree: true };
-  }
-  const isGenerated = verdicts.some(({ role }) => role === 'generate');
-  const assertsWithin = verdicts.some(({ role }) => role === 'clean-tree');
-  const isAsserted = assertedLater || assertsWithin;
-  const isBlocked = ['unsafe', 'setup', 'ci-only'].includes(worst.role) || (worst.role === 'fix' && !isAsserted);
-  if (isBlocked) return skip(worst.role === 'fix' ? 'unsafe' : (worst.role as Kind), reason);
-  if (obstacle && worst.role !== 'glue')
-    return { ...skip(checkKind ?? 'ci-only', `an earlier line is skipped: ${obstacle}`), unchecked: true };
-  const doubt = verdicts.find(({ role }) => role === 'unknown' || (role === 'generate' && !isAsserted));
-  if (doubt && !input.approved) {
-    if (doubt.role === 'generate')
-      return { ...skip('unknown', `${reason}, and CI does not compare them`), decision: 'undecided', unchecked: false };
-    return { ...skip('unknown', doubt === worst ? reason : doubt.reason), decision: 'undecided', unchecked: false };
-  }
-
-  const judged = makeTasks(text, input, setting, isAsserted);
-  const kept = judged.filter(({ role }) => role !== 'clean-tree');
-  const tasks = kept.map(({ task }) => task);
-  const isAssertion =
-    (worst.role === 'assert' || isBareAssertion(text)) &&
-    !/GITHUB_(ENV|OUTPUT)/.test(text) &&
-    readsRepository(reading, setting);
-  if (checkKind === undefined && !isGenerated && !isAssertion && !doubt) {
-    const isSummary = worst.role !== 'glue' && !/GITHUB_(ENV|OUTPUT)/.test(text);
-    return {
-      ...skip(isSummary ? 'ci-only' : 'setup', isSummary ? 'it checks no file of the repository' : GLUE.reason),
-      glue: !isSummary,
-      tasks: isSummary ? [] : tasks,
-    };
-  }
-  if (!input.approved && kept.some(({ role }) => role === 'fix'))
-    return skip('unsafe', `${reason}, and has no form that only checks`);
-  const isEntangled = assertsWithin && kept.length === judged.length;
-  if (!input.approved && (isEntangled || kept.some(({ role }) => !isRunnable(role) && role !== 'generate'))) {
-    return {
-      ...skip(checkKind ?? 'check', 'it asserts a clean tree from inside a script, which uncommitted work would fail'),
-      unchecked: true,
-    };
-  }
-  const isConverted = kept.some(({ converted }) => converted);
-  const isBuild = kindOfName(label) === 'build' && tasks.some(({ writes }) => writes);
-  return {
-    ...base,
-    command: isConverted ? tasks.map(({ script }) => script).join(' && ') : text,
-    kind: isBuild ? 'build' : (checkKind ?? (isGenerated ? 'build' : 'check')),
-    decision: 'run',
-    reason: doubt
-      ? APPROVED
-      : isConverted
-        ? 'CI applies fixes and asserts a clean tree, so this is the form that only checks'
-        : isGenerated
-          ? `${reason}, and CI asserts that none changes`
-          : summary(reading),
-    assertsCleanTree: isAsserted && !isConverted && tasks.some(({ writes }) => writes),
-    tasks: doubt ? tasks.map((task) => (task.tools.length > 0 ? task : { ...task, kind: 'check' })) : tasks,
+    ...outcomeOf(part, label, input, setting),
   };
 }

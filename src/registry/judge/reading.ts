@@ -90,7 +90,7 @@ export function factsOf({
   );
   return {
     kind: kindOf(verdicts) ?? (verdicts.some(({ role }) => role !== 'glue') ? 'check' : 'setup'),
-    writes: verdicts.some(({ writes }) => writes),
+    writes: verdicts.some(({ writes, role }) => writes || role === 'unknown' || role === 'unsafe'),
     readsHistory: verdicts.some(({ history }) => history),
     programs: distinct(commands.flatMap(programsOf).map((word) => programOf({ argv: [word] }))),
     requires: distinct(

@@ -28,6 +28,10 @@ export interface Verdict {
   history?: boolean;
   /** Without it, later checks would test something else. */
   taints?: boolean;
+  /** It is not safe by default, but the config's `run: true` may allow it. */
+  allowable?: boolean;
+  /** It is code written in the command, not a utility. */
+  isCode?: boolean;
   /** Its key in the catalogue. */
   tool?: string;
   /** It is the repository's own program, and reads what a package manager puts in the environment. */

@@ -132,7 +132,7 @@ export const openTox: Runner = (command, { root, tree }) => {
     const lines = PHASES.flatMap((phase) => config.setting(environment, phase));
     return lines.map((line) => ({ name, text: fill(line), cwd: posix.resolve(base, fill(moved)), isolated: true }));
   });
-  if (environments.some((name) => !isKnown(name) && !name.startsWith('py')))
+  if (environments.some((name) => !isKnown(name) && !name.includes('py')))
     return unreadable('the tox environment is known only when CI runs');
   return scripts.length > 0 ? { scripts } : unreadable('tox has no commands for this environment');
 };

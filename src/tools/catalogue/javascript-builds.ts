@@ -32,7 +32,7 @@ const FRAMEWORK: Tool = {
   unsafeOptions: WATCH,
   commands: {
     'build compile bundle export generate package pack prepack analyze build-storybook': BUILD,
-    'sync prepare typegen postinstall': GENERATE,
+    'sync prepare typegen postinstall': BUILD,
     lint: fixesWith('lint', '--fix'),
     'check typecheck type-check validate': { kind: 'typecheck', fixOptions: ['--fix'], checkWith: [] },
     'test test:unit': { ...TEST, fixOptions: ['-u', '--updateSnapshot'] },
@@ -104,7 +104,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
   napi: { commands: { build: BUILD } },
   prisma: {
     commands: {
-      generate: GENERATE,
+      generate: BUILD,
       validate: CHECK,
       format: formatsUnless('--check'),
       'migrate db': unsafe('changes a database'),

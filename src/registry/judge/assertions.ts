@@ -1,0 +1,58 @@
+import { isKnown, type SimpleCommand } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
+import type { CheckKind } from '../../tools/kind.ts';
+import { kindOfName } from './names.ts';
+import type { Reading } from './reading.ts';
+import type { RepositoryView } from './types.ts';
+
+const FILE_TEST = /\[\[.*\s-[fedsx] /;
+
+function readsRepository({ argv: [program = '', ...args], cwd, input }: SimpleCommand, view: RepositoryView): boolean {
+  const isHere = (word: string): boolean => isKnown(word) && pathInRepository(view.root, cwd, word) !== undefined;
+  if (program === 'git') return /^(grep|ls-files)$/.test(args[0] ?? '');
+  if (program === 'test' || program === '[')
+    return args.some((word, index) => /^-[fedsxLr]$/.test(word) && isHere(args[index + 1] ?? '/'));
+  if (input || !/^(diff|cmp|[ef]?grep|rg|find|jq|yq|ls|cat|wc|awk|sed|head|tail|sort|sha\d*sum)$/.test(program))
+    return false;
+  const operands = args.filter((word) => !word.startsWith('-'));
+  const hasPattern =
+    /grep|rg|jq|yq|awk|sed/.test(program) &&
+    !args.some((word) => /^-\w*[rR]/.test(word) && program.endsWith('grep')) &&
+    program !== 'rg';
+  return operands.slice(hasPattern ? 1 : 0).some(isHere);
+}
+
+/** Its own exit code is the point of it. */
+function decides({ argv: [program = '', ...args], captured }: SimpleCommand): boolean {
+  const isAsked =
+    /^(jq|yq|sort|sha\d*sum)$/.test(program) && args.some((word) => /^(-e|-c|--check|--exit-status|empty)$/.test(word));
+  return (
+    !captured && (isAsked || /^([ef]?grep|rg|test|\[)$/.test(program) || (program === 'git' && args[0] === 'grep'))
+  );
+}
+
+/**
+ * The kind of check that a script of nothing but glue is, if it is one: it has a check's name, or it can fail on what
+ * the files hold. A job that only sums up other jobs' results is neither.
+ */
+export function glueCheckKind(
+  text: string,
+  { reached, verdicts }: Reading,
+  view: RepositoryView,
+): CheckKind | undefined {
+  const scripts = reached.flatMap(({ opened }) => opened?.scripts.map(({ name }) => name) ?? []);
+  const named =
+    scripts.map(kindOfName).find(Boolean) ??
+    (scripts.some((name) => /(^|\/)checks?\//.test(name)) ? 'check' : undefined);
+  if (named) return named;
+  if (/^(exit [1-9]\d*|false)$/.test(text)) return 'check';
+  const commands = reached.map(({ command }) => command);
+  const assertions = verdicts.filter(({ role }) => role === 'assert');
+  const isOptional = /GITHUB_(ENV|OUTPUT)|\|\| *(true|:|echo[^;&\n]*)$/.test(text) || /^if\b[\s\S]*\bfi$/.test(text);
+  const canFail = assertions.length > 0 || (!isOptional && (commands.some(decides) || /^\s*\[\[/m.test(text)));
+  const reads =
+    commands.some((command) => readsRepository(command, view)) ||
+    FILE_TEST.test(text) ||
+    assertions.some(({ isCode }) => isCode);
+  return canFail && reads ? 'check' : undefined;
+}
