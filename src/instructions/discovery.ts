@@ -1,4 +1,5 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { attempt } from '../system/attempt.ts';
 
 /** In each folder, the first of these wins. */
 export const INSTRUCTION_NAMES: readonly string[] = ['AGENTS.md', 'AGENT.md', 'CLAUDE.md'];
@@ -27,7 +28,9 @@ export interface FolderChoice {
 
 /** Which instruction file of a folder is loaded, and why the others are not. */
 export function chooseInFolder(folder: string): FolderChoice {
-  const entries = list(folder).filter((entry) => /^(agents?|claude)\.md$/i.test(entry.name));
+  const entries = (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).filter((entry) =>
+    /^(agents?|claude)\.md$/i.test(entry.name),
+  );
   const winner = INSTRUCTION_NAMES.find((name) => entries.some((entry) => entry.name === name && entry.isFile()));
   const passedOver = entries.flatMap((entry) => {
     if (entry.name === winner || entry.isDirectory()) return [];
@@ -37,14 +40,6 @@ export function chooseInFolder(folder: string): FolderChoice {
     return [{ name: entry.name, reason: entry.isFile() ? `${winner} comes first` : 'it is a link' }];
   });
   return { winner, passedOver };
-}
-
-function list(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** '' for the root, then each folder down to `folder`. */

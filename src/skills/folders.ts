@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { attempt } from '../system/attempt.ts';
 import { pathInside, realPath } from '../system/inside.ts';
 import { SKILL_FILE } from './parse.ts';
 
@@ -16,11 +17,8 @@ export interface SkillFolder {
 }
 
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function skillFolderAt(entry: string): SkillFolder | undefined {

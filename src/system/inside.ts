@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
+import { attempt } from './attempt.ts';
 
 /** `path` from `folder`, with `/`; '' for the folder itself, and `undefined` for a path outside it. */
 export function pathInside(folder: string, path: string): string | undefined {
@@ -9,11 +10,7 @@ export function pathInside(folder: string, path: string): string | undefined {
 
 /** `path` with its links resolved; `undefined` when it leads nowhere. */
 export function realPath(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => realpathSync.native(path));
 }
 
 /** Like `pathInside`, after following links. `folder` must be free of them. */

@@ -67,7 +67,7 @@ export function readPath(text: string): Pick<Mention, 'target' | 'path' | 'shape
   const target = text
     .replace(/(?<=\.\w+)(:\d+([-:,]\d+)*|#[\w-]+|::?[\w:]+(\(\))?)$/, '')
     .replace(/^@(?=[^/].*\.md$)/, '');
-  if (/^([@~$%-]|\/\/|\w+:)/.test(target)) return undefined;
+  if (/^([@~$%-]|\/\/|\w+:|(origin|upstream|refs)\/|(\.?\/)?path\/to\/)/.test(target)) return undefined;
   const parts = target.split('/');
   const open = parts.findIndex((part) => !/^[\p{L}\p{N}_.@+[\]()$-]*$/u.test(part) || /\.\.\.$|^\$[A-Z]/.test(part));
   const path = open < 0 ? target : `${parts.slice(0, open).join('/')}/`;

@@ -18,12 +18,15 @@ export default async function (bench: Bench) {
     `---\nname: s${index}\ndescription: Use when measuring.\n---\n\n${page(index + 1)}`,
   ]);
   const repo = bench.synthetic(28_000, { 'AGENTS.md': page(0), ...Object.fromEntries(skills) });
-  const { cold } = await bench.compare({
-    cold: {
-      before: () => rmSync(repo.path('.agentguard'), { recursive: true, force: true }),
-      run: () => repo.cli(['instructions', 'check']),
+  const { cold } = await bench.compare(
+    {
+      cold: {
+        before: () => rmSync(repo.path('.agentguard'), { recursive: true, force: true }),
+        run: () => repo.cli(['instructions', 'check']),
+      },
     },
-  });
+    { repeats: 3 },
+  );
   bench.report({ name: 'instructions check, 28,000 files, no cache', value: cold, unit: 'ms', atMost: 1000 });
   await bench.againstBareNode('instructions show', repo, () => repo.cli(['instructions', 'show', 'src/p0/m1']), 3);
 }
