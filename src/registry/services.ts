@@ -24,21 +24,31 @@ const MANIFESTS = [
   'composer.json',
 ];
 
+/** The database that a step which does not run here starts. */
+export function servicesStartedBy({ piece, visit, tasks }: Draft): Service[] {
+  const command = piece.command.toLowerCase();
+  const starts =
+    tasks.length === 0 && !visit.ci.notRun && /^uses: |\b(start|up|docker run|redis-server|mongod)\b/.test(command);
+  const [name] = (starts && /postgres|mysql|mariadb|redis|valkey|mongo/.exec(command)) || [];
+  return name ? [{ name, image: name, ports: [] }] : [];
+}
+
 /**
- * The service of its job that a check would talk to. Here that address may be the developer's own database. Many jobs
+ * The one of `services` that a check would talk to. Here that address may be the developer's own database. Many jobs
  * declare a service that most of their checks never touch, so it takes some sign of use.
  */
 export function serviceUsedBy(
   { visit, piece }: Draft,
+  services: readonly Service[],
   read: (path: string) => string | undefined,
 ): Service | undefined {
   if (['format', 'lint', 'typecheck', 'build'].includes(piece.kind)) return undefined;
-  const { ci, job, input } = visit;
+  const { ci, input } = visit;
   const variables = (names: readonly string[]): string[] => names.map((name) => `${name}=${ci.env[name]}`);
   const ownText = [...scriptsOf(piece), ...variables(ci.type === 'run' ? ci.ownEnv : [])].join('\n').toLowerCase();
   const wholeText = [ownText, ...variables(Object.keys(ci.env))].join('\n').toLowerCase();
   const manifests = (): string => MANIFESTS.map((name) => read(posix.join(input?.cwd ?? '.', name))).join('\n');
-  return job.services.find(({ name, image, ports }) => {
+  return services.find(({ name, image, ports }) => {
     const [, mention, client] = DATABASES.find(([family]) => family.test(image)) ?? [];
     // For a database, even the job's own variables are sign enough: a wrong guess there can lose data.
     const text = mention ? wholeText : ownText;

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Files } from '../shell/files.ts';
-import type { CiJob } from '../workflow/model.ts';
+import type { CiJob, Service } from '../workflow/model.ts';
 import { unfilled } from '../workflow/value.ts';
 import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
-import { serviceUsedBy } from './services.ts';
+import { servicesStartedBy, serviceUsedBy } from './services.ts';
 import type { Task } from './step.ts';
 import { installsOwnVersion, reportsOnTests, spoils } from './taint.ts';
 
@@ -28,13 +28,14 @@ const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 /** Decides each draft of one job, in order, and links it to the drafts that it needs. */
 export function settleJob(drafts: readonly Draft[], around: Surroundings): void {
   const taints: Draft[] = [];
+  const services = [...(drafts[0]?.visit.job.services ?? [])];
   for (const [index, draft] of drafts.entries()) {
     const piece = draft.config?.run && draft.piece.decision === 'undecided' ? around.approved(draft) : draft.piece;
     const earlier = drafts
       .slice(0, index)
       .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
     const late = lateSources(draft, piece, earlier, around.draftsOfScript);
-    const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, taints, around), late.obstacle];
+    const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, { taints, services }, around), late.obstacle];
     draft.verdict = verdictOf(
       draft,
       piece,
@@ -46,6 +47,7 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
     draft.after = isUsable ? [...new Set([...late.imports, ...producersFor(draft, earlier, around)])] : [];
     draft.assertsCleanTree = runs(draft) && piece.assertsCleanTree;
 
+    services.push(...servicesStartedBy(draft));
     const happensOnCi = !draft.visit.ci.notRun && draft.visit.ci.cell !== 'sibling';
     if (happensOnCi && piece.taint && !runs(draft) && !installsOwnVersion(draft, around.files)) taints.push(draft);
     if (happensOnCi && piece.assertsCleanTree)
@@ -57,7 +59,12 @@ function writes(draft: Draft): boolean {
   return draft.tasks.some((task) => task.writes);
 }
 
-function* obstaclesOf(draft: Draft, piece: Piece, taints: readonly Draft[], around: Surroundings): Generator<Obstacle> {
+function* obstaclesOf(
+  draft: Draft,
+  piece: Piece,
+  { taints, services }: { taints: readonly Draft[]; services: readonly Service[] },
+  around: Surroundings,
+): Generator<Obstacle> {
   const { job, ci } = draft.visit;
   if (scriptsOf(piece).some((script) => CALLS_VERIFY.test(script))) {
     yield { decision: 'skip', reason: 'it is agentguard itself', notOnCi: true };
@@ -70,7 +77,7 @@ function* obstaclesOf(draft: Draft, piece: Piece, taints: readonly Draft[], arou
     const reason = `it follows a step that does not run here (${where}${taint.visit.ci.place.line}): ${taint.piece.taint}`;
     yield { decision: 'skip', reason, approvable: true };
   }
-  const service = job.services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, around.files.read);
+  const service = services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, services, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };
 }
 

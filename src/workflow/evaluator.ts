@@ -47,7 +47,9 @@ class LazyDictionary extends data.Dictionary {
   }
 
   override pairs(): { key: string; value: Data }[] {
-    return Object.entries(this.mapping).map(([key, value]) => ({ key, value: toData(value) }));
+    return Object.entries(this.mapping)
+      .filter(([key, value]) => key !== OTHER_KEYS || value instanceof Unknown)
+      .map(([key, value]) => ({ key, value: toData(value) }));
   }
 
   override values(): Data[] {

@@ -9,7 +9,7 @@ import { falseCondition } from './settings.ts';
 import type { Source } from './source.ts';
 import { triggerOf } from './trigger.ts';
 import { upstreamOf } from './upstream.ts';
-import { asMapping, asText, type Mapping, mapValues, partly, type Value } from './value.ts';
+import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, partly, type Value } from './value.ts';
 
 const MAX_JOBS = 500;
 
@@ -53,7 +53,9 @@ function walkJobs(reader: Reader, workflow: Source, caller: JobHeader, outer: Ma
   const walked = new Map<string, Walked>();
   for (const { id, needs } of orderJobs(sources)) {
     const source = sources.at(id);
-    const contexts = { ...outer, needs: resultsOf(walked, needs) };
+    // Workflows do read jobs that they need only indirectly, and that must not turn a check off.
+    const indirect = (name: string): Value => resultsOf(walked, [name])[name] ?? null;
+    const contexts = { ...outer, needs: { ...resultsOf(walked, needs), [OTHER_KEYS]: indirect } };
     const before = needs.flatMap((name) => walked.get(name)?.jobs ?? []);
     const skipped = needs.find((name) => walked.get(name)?.result === 'skipped');
     const header: JobHeader = {

@@ -114,6 +114,7 @@ jobs:
     expect(commands(one(['npm test'], { services }))).toEqual(['npm test']);
     const env = { URL: 'postgres://localhost:5432/app' };
     expect(commands(one(['npm run lint', 'npm test'], { services, env }))).toEqual(['npm run lint']);
+    expect(commands(one(['docker run -d postgres', 'npm test'], { env }))).toEqual([]);
   });
 
   test('a job for another system is skipped visibly, unless macOS is all that there is', () => {
