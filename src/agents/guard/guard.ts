@@ -7,7 +7,7 @@ import type { GuardContext, GuardDecision, ToolCall } from './tool-call.ts';
 export async function guardToolCall(call: ToolCall, context: GuardContext): Promise<GuardDecision> {
   if (context.config?.enabled === false) return { action: 'allow' };
   if (call.kind === 'shell') {
-    if (!mayMatter(call.command, context.cwd)) return { action: 'allow' };
+    if (!mayMatter(call.command, context)) return { action: 'allow' };
     return (await import('./shell.ts')).guardShell(call.command, context);
   }
   const { guardFile, guardPatch } = await import('./files.ts');

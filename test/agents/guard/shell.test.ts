@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mayMatter } from '../../../src/agents/guard/may-matter.ts';
 import { shellQuote } from '../../../src/system/quote.ts';
+import { openRepo } from '../../../src/system/repo.ts';
 import { guarded, lines } from './support.ts';
 
 const PNPM = { 'package.json': { scripts: { check: 'tsc' } }, 'pnpm-lock.yaml': '' };
@@ -217,9 +218,10 @@ test.each([
 });
 
 test('everyday commands pass unparsed', () => {
-  const commands = ['git status && git diff 2>&1 | tail -5', 'rg -n "a b" src 2>/dev/null', 'cargo test'];
-  expect(commands.filter((command) => mayMatter(command, '/repo'))).toEqual([]);
-  expect(mayMatter('rm record', '/repo/.agentguard')).toBe(true);
+  const commands = ['git status && git diff 2>&1 | tail -5', 'rg -n "a b" src 2>/dev/null', 'pnpm test'];
+  const repo = openRepo(guarded(PNPM).repo.dir);
+  expect(commands.filter((command) => mayMatter(command, { repo, cwd: repo.root }))).toEqual([]);
+  expect(mayMatter('rm record', { repo, cwd: repo.stateDir })).toBe(true);
 });
 
 test('no commit message is refused, and no text crashes the guard', async () => {
