@@ -96,7 +96,7 @@ function scriptDrafts(
   const { version = '0.0.0' } = managerAt(view.tree, one.dir);
   const top = manager === 'pnpm' ? [one.dir, workspaceRoot(view.tree, one.dir) ?? one.dir] : foldersUpFrom(one.dir);
   const launcher = runStyle(manager, one.dir, view.tree)?.loader ? 'yarn exec ' : '';
-  return scriptWithHooks(view, one, name).map(({ name: event, text }) => ({
+  return scriptWithHooks(view, one, name, { manager }).map(({ name: event, text }) => ({
     script: launcher + (event === name ? `${text} ${args}`.trim() : text),
     shell: ['sh', '{0}'],
     cwd: one.dir,

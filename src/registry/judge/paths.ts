@@ -38,6 +38,12 @@ export function isIgnored(view: RepositoryView, path: string): boolean {
   return path !== '.' && (view.isIgnored(path) || view.isIgnored(`${path}/`));
 }
 
+/** Inside a build's output, a `vendor` folder or a lockfile is output too. */
+function isOwnedByDeveloper(view: RepositoryView, path: string): boolean {
+  const start = path.search(PRECIOUS);
+  return start === 0 || (start > 0 && !isIgnored(view, path.slice(0, start)));
+}
+
 function outside(subject: string, change: Change, path: string): Verdict {
   const isScratch =
     path.startsWith('/runner/') || path.startsWith(TEMPORARY_PATH) || /^\/dev\/(null|std\w+|fd\/\d|tty)$/.test(path);
@@ -66,7 +72,7 @@ export function judgeChange(subject: string, change: Change, cwd: string, word: 
   const base = isPattern ? picomatch.scan(path).base || '.' : path;
   const matches = isPattern ? picomatch([path, `${path}/**`], { dot: true }) : undefined;
   const isPrecious =
-    PRECIOUS.test(path) ||
+    isOwnedByDeveloper(view, path) ||
     (matches && !isIgnored(view, base) && PRECIOUS_NAMES.some((name) => matches(posix.join(base, name))));
   const holdsSource = matches
     ? hasFolder(view.tree, base) && [...view.tree.files.keys()].some((file) => matches(file))

@@ -91,7 +91,9 @@ export const openTurbo: Runner = (command, site) => {
       definition(one.dir, task),
     ].flatMap((found) => [...asStrings(at(found, 'dependsOn')), ...asStrings(at(found, 'with'))]),
   );
-  const scripts = graph.flatMap(([one, task]) => scriptWithHooks(site, one, task, tasks.includes(task) ? passed : []));
+  const scripts = graph.flatMap(([one, task]) =>
+    scriptWithHooks(site, one, task, { args: tasks.includes(task) ? passed : [] }),
+  );
   return scripts.length > 0 ? { scripts } : unreadable(`no package has a script ${tasks.join(' or ')}`);
 };
 
@@ -175,7 +177,7 @@ function runTargets(site: Site, projects: Projects, packages: Package[], targets
     const name = asStrings(first(one, target, 'options', 'script'))[0] ?? target;
     // A script that only hands its own name to nx is not one of nx's targets.
     const handsOn = /^[\w -]*\bnx [^&|;]*$/.test(one.scripts[name] ?? '') && one.scripts[name]?.includes(target);
-    const own = handsOn ? [] : scriptWithHooks(site, one, name, args);
+    const own = handsOn ? [] : scriptWithHooks(site, one, name, { args });
     scripts.push(...own);
     if (!isDeclared) {
       // A plugin may infer the target from a tool's config file.

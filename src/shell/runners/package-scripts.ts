@@ -26,24 +26,31 @@ export function managerAt(files: Files, folder: string): { manager: string; vers
   return { manager: 'npm' };
 }
 
-/** A script between its pre and post hooks. The hooks are left out only where the manager is sure to skip them. */
-export function scriptWithHooks(
-  site: Site,
-  one: Package,
-  name: string,
-  args: readonly string[] = [],
-  hooks = true,
-): Script[] {
-  if (entryOf(one.scripts, name) === undefined) return [];
-  const { manager, version = '' } = managerAt(site.tree, one.dir);
-  const isModernYarn = manager === 'yarn' && /^([2-9]|\d\d)/.test(version);
-  return (hooks && !isModernYarn ? [`pre${name}`, name, `post${name}`] : [name]).flatMap((event) => {
-    const text = entryOf(one.scripts, event);
-    if (text === undefined) return [];
-    const env = { npm_lifecycle_event: event, npm_package_name: one.name ?? '', npm_execpath: manager };
-    const full = event === name && args.length > 0 ? `${text} ${shellJoin(args)}` : text;
-    return [{ name: event, text: full, cwd: posix.join(site.root, one.dir), env }];
-  });
+interface ScriptCall {
+  args?: readonly string[];
+  /** What starts it; the project's package manager by default. `none` runs no hooks. */
+  manager?: string;
+}
+
+/** A script between its pre and post hooks. A hook is left out only where the manager is sure to skip it. */
+export function scriptWithHooks(site: Site, one: Package, name: string, call: ScriptCall = {}): Script[] {
+  const own = entryOf(one.scripts, name);
+  if (own === undefined) return [];
+  const project = managerAt(site.tree, one.dir);
+  const { args = [], manager = project.manager } = call;
+  const isModernYarn = manager === 'yarn' && project.manager === 'yarn' && /^([2-9]|\d\d)/.test(project.version ?? '');
+  // pnpm skips a hook that the script itself mentions.
+  const runsHook = (hook: string): boolean =>
+    manager !== 'none' && !isModernYarn && !(manager === 'pnpm' && own.includes(hook));
+  return [`pre${name}`, name, `post${name}`]
+    .filter((event) => event === name || runsHook(event))
+    .flatMap((event) => {
+      const text = entryOf(one.scripts, event);
+      if (text === undefined) return [];
+      const env = { npm_lifecycle_event: event, npm_package_name: one.name ?? '', npm_execpath: project.manager };
+      const full = event === name && args.length > 0 ? `${text} ${shellJoin(args)}` : text;
+      return [{ name: event, text: full, cwd: posix.join(site.root, one.dir), env }];
+    });
 }
 
 /** The scripts that a name picks: itself, or for pnpm those that match `/pattern/`. */
@@ -89,7 +96,7 @@ function everyPackage(files: Files, top: string): Package[] {
 function sharedScript(call: ManagerCall, site: Site, name: string): Script[] {
   if (call.manager !== 'yarn' || !name.includes(':')) return [];
   const everywhere = targetPackages({ ...call, filters: ['*'] }, site);
-  return everywhere.flatMap((one) => scriptWithHooks(site, one, name, call.operands.slice(1)));
+  return everywhere.flatMap((one) => scriptWithHooks(site, one, name, { args: call.operands.slice(1) }));
 }
 
 function packingHooks(call: ManagerCall, site: Site): Script[] {
@@ -98,7 +105,7 @@ function packingHooks(call: ManagerCall, site: Site): Script[] {
     `prepack prepare postpack ${call.verb === 'publish' ? 'prepublishOnly publish postpublish' : ''}`,
   );
   return targetPackages(call, site).flatMap((one) =>
-    events.flatMap((event) => scriptWithHooks(site, one, event, [], false)),
+    events.flatMap((event) => scriptWithHooks(site, one, event, { manager: 'none' })),
   );
 }
 
@@ -121,9 +128,9 @@ export const openPackageScript: Runner = (command, site) => {
     program(call.filters || call.manager === 'yarn' ? posix.join(site.root, dir) : call.cwd),
   );
   if (call.verb === 'exec') return { scripts: programs };
-  const hooks = !(call.manager === 'npm' && hasOption(call, '--ignore-scripts'));
+  const manager = call.manager === 'npm' && hasOption(call, '--ignore-scripts') ? 'none' : call.manager;
   const scripts = packages.flatMap((one) =>
-    scriptNames(one, name, call.manager).flatMap((script) => scriptWithHooks(site, one, script, args, hooks)),
+    scriptNames(one, name, call.manager).flatMap((script) => scriptWithHooks(site, one, script, { args, manager })),
   );
   if (scripts.length === 0) scripts.push(...sharedScript(call, site, name));
   if (scripts.length > 0 || hasOption(call, '--if-present')) return { scripts };
@@ -201,7 +208,9 @@ export const openConcurrently: Runner = (command, site) => {
 /** `node --run test`, and `nr test` from the ni package. */
 export function openScriptByName(command: SimpleCommand, site: Site, [name = '', ...args]: string[]): Opened {
   const one = packageOf(command, site);
-  const hooks = programOf(command) !== 'node';
-  const scripts = one ? scriptWithHooks(site, one, name, args[0] === '--' ? args.slice(1) : args, hooks) : [];
+  const manager = programOf(command) === 'node' ? 'none' : undefined;
+  const scripts = one
+    ? scriptWithHooks(site, one, name, { args: args[0] === '--' ? args.slice(1) : args, manager })
+    : [];
   return scripts.length > 0 ? { scripts } : unreadable(`package.json has no script ${name}`);
 }
