@@ -49,8 +49,8 @@ export class Drafts implements Surroundings {
     const same = pieces.find(({ command }) => command === piece.command);
     const alone = same ? [same] : this.judge({ ...visit.input, script: piece.command, approved: true });
     const [only] = alone;
-    if (only?.decision !== 'run' || alone.length > 1) return piece;
-    return { ...only, reason: 'the config says to run it' };
+    if (!only || alone.length > 1) return piece;
+    return only.decision === 'run' ? only : { ...piece, reason: only.reason };
   }
 
   draftsOfJob(job: CiJob): readonly Draft[] {

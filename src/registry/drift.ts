@@ -40,7 +40,10 @@ export function findDrift(steps: readonly Step[], config: Config, locate: (path:
     .map(({ id, path }): Drift => ({ code: 'unknown-step', id, meant: suggest(id, ids), place: locate(path) }));
   // Whether an action's program is installed differs between machines, and is no drift.
   const unrunnable = steps
-    .filter((step) => config.steps?.[step.id]?.run && step.decision === 'skip' && !step.unchecked)
+    .filter(
+      (step) =>
+        config.steps?.[step.id]?.run && step.decision === 'skip' && !step.reason.endsWith('is not installed here'),
+    )
     .map((step): Drift => ({ code: 'unrunnable-step', step, place: locate(['steps', step.id, 'run']) }));
   return [...undecided, ...unknown, ...unrunnable];
 }

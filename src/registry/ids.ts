@@ -30,7 +30,8 @@ function stemOf({ piece, visit }: Draft): string {
     piece.decision === 'skip'
       ? []
       : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
-  const stem = extend(slug(piece.label) || 'step', posix.basename(cwd));
+  const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
+  const stem = extend(slug(exported ? `set ${exported}` : piece.label) || 'step', posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);
 }

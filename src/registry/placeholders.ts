@@ -41,6 +41,8 @@ export function localScript(script: string, env: Record<string, string>): string
   const replaceMarks = (mark: string, late: string | undefined): string => {
     const name =
       { [WORKSPACE]: 'GITHUB_WORKSPACE', [RUNNER_TEMP]: 'RUNNER_TEMP' }[mark] ?? (late && late in env && late);
+    // GitHub pastes the text, so the shell splits it into words.
+    if (name && late && !quote) return `\${${name}}`;
     if (name) return { '': `"$${name}"`, '"': `\${${name}}` }[quote] ?? `'"$${name}"'`;
     // Inside quotes, `#` starts no comment.
     if (mark[0] === '#' && quote) return `#${mark.slice(1).replace(marks, replaceMarks)}`;

@@ -25,12 +25,16 @@ export interface Surroundings {
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 
+/** These point to where a skipped install would have put things. */
+const DOWNLOAD_FOLDER =
+  /^(PLAYWRIGHT_BROWSERS_PATH|CYPRESS_CACHE_FOLDER|PUPPETEER_CACHE_DIR|(CARGO|RUSTUP|PNPM|COREPACK)_HOME|GOMODCACHE)$/;
+
 /** Decides each draft of one job, in order, and links it to the drafts that it needs. */
 export function settleJob(drafts: readonly Draft[], around: Surroundings): void {
   const taints: Draft[] = [];
   const services = [...(drafts[0]?.visit.job.services ?? [])];
   for (const [index, draft] of drafts.entries()) {
-    const piece = draft.config?.run && draft.piece.decision === 'undecided' ? around.approved(draft) : draft.piece;
+    const piece = draft.config?.run && draft.piece.decision !== 'run' ? around.approved(draft) : draft.piece;
     const earlier = drafts
       .slice(0, index)
       .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
@@ -69,6 +73,9 @@ function* obstaclesOf(
   if (scriptsOf(piece).some((script) => CALLS_VERIFY.test(script))) {
     yield { decision: 'skip', reason: 'it is agentguard itself', notOnCi: true };
   }
+  if (ci.type === 'run' && (ci.readsResults || (ci.isConditional && onlyFails(piece)))) {
+    yield { decision: 'skip', reason: 'it reports on the CI run itself', notOnCi: true };
+  }
   const foreign = around.foreign(job);
   if (foreign) yield { decision: 'skip', reason: foreign, redundant: true, approvable: true };
   const taint = taints.findLast((earlier) => spoils(earlier, draft));
@@ -79,6 +86,13 @@ function* obstaclesOf(
   }
   const service = services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, services, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };
+}
+
+/** Its `if:` is the check. */
+function onlyFails({ command }: Piece): boolean {
+  return command
+    .split(/\n|;|&&/)
+    .every((part) => /^\s*(#|$|(echo|printf|exit|false)\b[^|`(]*$)/.test(part.replace(/'[^']*'|"[^"$`]*"/g, '')));
 }
 
 function runningBefore({ visit }: Draft, around: Surroundings): Draft[] {
@@ -128,7 +142,10 @@ function producersFor(draft: Draft, earlier: readonly Draft[], around: Surroundi
 function finishTask(task: Task, { visit: { ci } }: Draft, around: Surroundings): Task {
   // A secret is empty here, and must not hide the value that the developer passes on.
   const env = Object.entries(task.env).filter(
-    ([name, value]) => canFill(value, around.draftsOfScript) && (value !== '' || !around.passed.includes(name)),
+    ([name, value]) =>
+      !DOWNLOAD_FOLDER.test(name) &&
+      canFill(value, around.draftsOfScript) &&
+      (value !== '' || !around.passed.includes(name)),
   );
   const added = ci.type === 'missing' ? [] : ci.path.filter((folder) => !unfilled(folder));
   const path = added.map((folder) =>

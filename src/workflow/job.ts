@@ -90,7 +90,15 @@ export function walkJob(
   };
   const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], siblings, stepCount: 0 };
   const results: Mapping = {};
-  walkSteps(sources.job.at('steps'), state, { ...limits, notRun: job.notRun, contexts, results, env: {}, defaults });
+  walkSteps(sources.job.at('steps'), state, {
+    ...limits,
+    notRun: job.notRun,
+    contexts,
+    results,
+    env: {},
+    defaults,
+    isConditional: written.if !== undefined,
+  });
   const outputs = textsOf(written.outputs, withEnv({ ...contexts, steps: results }, state.env));
   return { job, outputs: mapValues(outputs, textValue) };
 }

@@ -61,6 +61,10 @@ export interface RunStep extends StepBase {
   usesCommits: boolean;
   /** The variables that the step itself sets. */
   ownEnv: string[];
+  /** It or its job has an `if:`. */
+  isConditional?: boolean;
+  /** It looks at whether other jobs passed. */
+  readsResults?: boolean;
   /** A secret is pasted into its script. */
   usesSecret: boolean;
   /** Where a line of the script stands, when the YAML keeps its lines apart. */

@@ -6,7 +6,7 @@ import type { Reader } from './reader.ts';
 import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
 import { shellArgv } from './shells.ts';
 import type { Source } from './source.ts';
-import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, textValue } from './value.ts';
+import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, textValue, UNKNOWN } from './value.ts';
 
 /** What all steps of one job share. Steps add to `env` and `path`. */
 export interface JobState {
@@ -25,11 +25,15 @@ export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'gro
   results: Mapping;
   env: Record<string, string>;
   defaults: { shell: string; cwd: string };
+  isConditional: boolean;
+  /** Only CI can tell whether the step runs. */
+  isUncertain?: boolean;
 }
 
 /** GitHub's own limit. */
 const MAX_JOB_STEPS = 1000;
 const WAITS = ['wait', 'wait-all', 'cancel'];
+const RESULTS = /\$\{\{[^}]*(\bneeds\b[^ }]*\.result|toJSON\(needs\))/i;
 const COMMIT = /\b(github|base|head)\.sha\b/;
 const BASE_COMMIT = /\bbase\.sha\b/;
 
@@ -52,6 +56,7 @@ function walkStep(source: Source, job: JobState, outer: StepScope): void {
     job.visitor.step({ ...common(source, job, scope), type: 'missing', uses: asText(written.name), why });
   }
 
+  if (scope.isUncertain) effects = doubted(effects);
   if (!scope.notRun) {
     Object.assign(job.env, effects.env);
     job.path.unshift(...(effects.path ?? []).toReversed());
@@ -66,6 +71,11 @@ function walkStep(source: Source, job: JobState, outer: StepScope): void {
   };
 }
 
+/** What a step that may not run hands on is unknown. Taking it for certain could turn a later check off. */
+function doubted({ env = {}, path }: Effects): Effects {
+  return { env: mapValues(env, (_, name) => `\${{ env.${name} }}`), path, otherOutputs: UNKNOWN };
+}
+
 /** The scope inside one step: its `env`, its limits, and the matrix cell in which its condition holds. */
 function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   const inCell = (matrix: Mapping[string] | undefined): Pick<StepScope, 'contexts' | 'env'> => {
@@ -77,11 +87,17 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
     return { env, contexts: withEnv(before, { ...job.env, ...env }) };
   };
   const own = inCell(outer.contexts.matrix);
-  const scope = { ...outer, ...own, ...limitsOf(written, own.contexts, outer) };
+  const runs = holds(written.if, own.contexts);
+  const scope = {
+    ...outer,
+    ...own,
+    ...limitsOf(written, own.contexts, outer),
+    isConditional: outer.isConditional || written.if !== undefined,
+    isUncertain: outer.isUncertain || runs === undefined,
+  };
   if (outer.notRun) return scope;
   const onMatrix = /\bmatrix\b/.test(asText(written.if));
-  if (holds(written.if, own.contexts) !== false)
-    return { ...scope, cell: outer.cell ?? (onMatrix ? 'chosen' : undefined) };
+  if (runs !== false) return { ...scope, cell: outer.cell ?? (onMatrix ? 'chosen' : undefined) };
   // A linter is often run on just one version. Collapsing the matrix must not lose it.
   const sibling = onMatrix && job.siblings.find((cell) => holds(written.if, inCell(cell).contexts) !== false);
   if (sibling) return { ...scope, ...inCell(sibling), cell: 'sibling' };
@@ -114,6 +130,8 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
     placeOfLine: (offset) => source.at('run').placeOfLine(offset),
     ownEnv: Object.keys(asMapping(written.env)),
+    isConditional: scope.isConditional,
+    readsResults: RESULTS.test(JSON.stringify([written.run, written.env])),
     usesSecret: /\$\{\{\s*secrets\./.test(asText(written.run)),
     usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),
   };

@@ -27,6 +27,19 @@ describe('conditions', () => {
     expect(commands(stepsOf({ [CI]: ci(jobs) }))).toEqual(['eslint c']);
   });
 
+  test('what a step of unknown condition sets cannot turn a check off', () => {
+    const first = { id: 'docs', if: 'github.run_number > 3', run: 'echo skip=true >> $GITHUB_OUTPUT' };
+    expect(commands(one([first, { run: 'npm test', if: "steps.docs.outputs.skip != 'true'" }]))).toEqual(['npm test']);
+  });
+
+  test('a step that only reports on the run is no check', () => {
+    const steps = [
+      { run: 'echo "No (never)"\nexit 1', if: 'github.run_number > 3' },
+      '[ "${{ needs.a.result }}" = success ] || exit 1',
+    ];
+    expect(commands(stepsOf({ [CI]: ci({ a: job([]), b: job(steps, { needs: 'a' }) }) }))).toEqual([]);
+  });
+
   test('a check for just one version survives the collapse', () => {
     const strategy = { matrix: { node: [20, 22], os: ['ubuntu-latest', 'windows-latest'] } };
     const steps = [
