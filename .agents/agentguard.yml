@@ -1,2 +1,6 @@
 # Work lands on main directly.
 protectedBranches: []
+instructions:
+  check: true
+skills:
+  dirs: [assets/skills]

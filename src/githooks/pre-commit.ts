@@ -21,7 +21,10 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
   if (staged.changed.length === 0) return undefined;
   const steps = commitSteps(owed.steps, project.config, staged, project.tree);
   const fixable = steps.filter(({ tasks }) => tasks.some(fixerOf));
-  const first = await check(owed, steps, { ...options, failFast: fixable.length > 0 });
+  // A fix changes the content, which would waste a build that had gone before it.
+  const ahead = steps.some(({ after }) => after.length > 0) ? fixable.filter(({ after }) => after.length === 0) : [];
+  const early = await check(owed, ahead, options);
+  const first = early?.ok === false ? early : await check(owed, steps, { ...options, failFast: fixable.length > 0 });
   if (!first || first.interrupted || !fixable.some((step) => statusIn(first, step) === 'failed')) return first;
 
   const unsettled = fixable.filter((step) => !['passed', 'reused'].includes(statusIn(first, step) ?? 'reused'));
@@ -46,6 +49,7 @@ async function check(
   steps: readonly PlannedStep[],
   options: HookOptions & { failFast?: boolean },
 ): Promise<HookResult> {
+  if (steps.length === 0) return undefined;
   const result = await runOnContent(project, steps, options);
   if (result?.ok && indexTree(project.repo, project.working).id !== project.tree.id) {
     throw new Problem('something else was staged while the checks ran', { next: 'Commit again.' });

@@ -46,7 +46,9 @@ export function commitSteps(owed: readonly Step[], config: Config, staged: Stage
       .slice(0, last + 1)
       .flatMap((task) => onStaged.get(task) ?? (task.kind === 'test' ? [] : task));
     const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
-    return [isWhole ? step : { ...step, tasks, narrowed: true }];
+    // CI may build first, but a formatter that is given source files needs no build.
+    const after = tasks.every(({ kind }) => kind === 'format') ? step.imports : step.after;
+    return [isWhole ? step : { ...step, tasks, after, narrowed: true }];
   });
 }
 

@@ -7,6 +7,7 @@ import { formatChanges } from './format.ts';
 import { planInstall } from './install-hooks.ts';
 import { copyStarter, wireInstructions } from './instruction-files.ts';
 import { configuredHooks } from './lefthook-file.ts';
+import { wireNpmignore } from './npmignore.ts';
 import { wirePrepare } from './prepare-script.ts';
 import { noteChanges } from './receipt.ts';
 import { planSkillLinks } from './skill-links.ts';
@@ -29,14 +30,15 @@ export interface InitChoices {
 export function planInit(repo: Repo, choices: InitChoices): SetupPlan {
   const clients = [...new Set([...wiredAgents(repo), ...choices.clients])];
   const starter = choices.starter ? copyStarter(repo) : [];
-  const changes = pendingChanges(repo, [
+  const edits = [
     ...wireGit(repo),
     ...wirePrepare(repo),
     ...wireConfig(repo),
     ...wireAgents(repo, clients),
     ...starter,
     ...wireInstructions(repo, clients, starter),
-  ]);
+  ];
+  const changes = pendingChanges(repo, [...edits, ...wireNpmignore(repo, edits)]);
   return { changes, actions: [...planHooks(repo), ...planSkillLinks(repo, changes)] };
 }
 

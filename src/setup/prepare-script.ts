@@ -13,6 +13,7 @@ const SCRIPTS = ['prepare', 'postinstall'];
 export interface Manifest {
   name?: string;
   private?: boolean;
+  files?: string[];
   packageManager?: string;
   scripts?: Record<string, unknown>;
   dependencies?: Record<string, string>;

@@ -9,6 +9,7 @@ import { unwireConfig } from './config-file.ts';
 import type { FileEdit } from './edit.ts';
 import type { SetupPlan } from './init.ts';
 import { unwireInstructions } from './instruction-files.ts';
+import { unwireNpmignore } from './npmignore.ts';
 import { unwirePrepare } from './prepare-script.ts';
 import { forgetChanges, restorations } from './receipt.ts';
 import { planRemoval } from './remove-hooks.ts';
@@ -21,6 +22,7 @@ export function unwireFiles(repo: Repo): FileEdit[] {
     ...unwireAgents(repo),
     ...unwireGit(repo),
     ...unwirePrepare(repo),
+    ...unwireNpmignore(repo),
     ...unwireConfig(repo),
     ...unwireInstructions(repo),
   ];

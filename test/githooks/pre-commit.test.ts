@@ -73,7 +73,11 @@ describe('it checks what is being committed', () => {
   test("in a linked worktree, where a step's Git commands reach no repository of the user's", () => {
     const gitInit =
       "require('child_process').execSync('git init', { cwd: fs.mkdtempSync(process.env.TMPDIR + '/x') });";
-    const repo = wiredRepo({ ...NOTING_CHECKS, 'check.cjs': NOTING_CHECKS['check.cjs'] + gitInit });
+    const repo = wiredRepo({
+      ...NOTING_CHECKS,
+      'check.cjs': NOTING_CHECKS['check.cjs'] + gitInit,
+      '.agents/agentguard.yml': 'steps:\n  typecheck: { run: true }\n',
+    });
     const cwd = join(repo.base, 'linked');
     repo.git('worktree', 'add', '-q', '-b', 'linked', cwd);
     const config = repo.read('.git/config');

@@ -167,8 +167,9 @@ describe('uninstall', () => {
   });
 
   test('keeps later edits, and needs no note from init', () => {
-    const repo = createRepo({ 'package.json': { name: 'app' }, 'AGENTS.md': '# Rules\n' });
+    const repo = createRepo({ 'package.json': { name: 'app' }, 'AGENTS.md': '# Rules\n', '.npmignore': 'test\n' });
     repo.cli(['init', '--agents', 'claude']);
+    expect(repo.read('.npmignore')).toContain('/.agents/\n/.claude/\n');
     repo.remove('.agentguard');
     const job = 'post-merge:\n  jobs:\n    - run: echo\n';
     fs.appendFileSync(repo.path('lefthook.yml'), job);
