@@ -58,7 +58,8 @@ export class JobReader implements JobVisitor {
     return number;
   }
 
-  private script(step: RunStep, obstacle?: Obstacle): Effects {
+  private script(written: RunStep, obstacle?: Obstacle): Effects {
+    const step = this.workspace.entering(written);
     const local = (text: string): string => localValue(this.workspace.rebase(text), this.facts.root);
     const cwd = this.workspace.toRepository(step.cwd);
     const input: ScriptInput = {
@@ -122,7 +123,7 @@ export class JobReader implements JobVisitor {
   }
 
   /** What an action adds to the workspace that is not here. */
-  private bringsIn(name: string, { inputs }: ActionStep): string | undefined {
+  private bringsIn(name: string, { inputs, usesHeadBranch }: ActionStep): string | undefined {
     if (name.endsWith('download-artifact')) return DOWNLOADS;
     if (!name.endsWith('/checkout')) return undefined;
     const { repository, headBranch, base } = this.facts.pullRequest;
@@ -131,7 +132,7 @@ export class JobReader implements JobVisitor {
       isOwn: (name) =>
         /^contributor\/fork$|^upstream\/repository$|\$\{\{.*(repository|full_name)/.test(name) ||
         name.toLowerCase() === repository()?.toLowerCase(),
-      isHead: (ref) => ref === headBranch() && (ref !== base()?.name || inputs.path === undefined),
+      isHead: (ref) => usesHeadBranch || (ref === headBranch() && ref !== base()?.name),
     });
     const other = this.workspace.others[before];
     return other && inputs.repository === other.what ? `it checks out ${other.what}` : undefined;

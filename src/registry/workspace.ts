@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { WORKSPACE } from '../workflow/event.ts';
+import type { RunStep } from '../workflow/model.ts';
 
 /** A checkout of something other than the pull request's content. */
 export interface OtherCheckout {
@@ -8,7 +9,7 @@ export interface OtherCheckout {
   what: string;
 }
 
-const OWN_REF = /^(HEAD|refs\/pull\/.*|1\/merge)?$|\$\{\{/;
+const OWN_REF = /^(HEAD|refs\/pull\/.*|1\/merge)?$|\$\{\{(?!.*\bbase[._])/;
 
 /** Where a job's `actions/checkout` steps put this repository, and others, in the runner's workspace. */
 export class Workspace {
@@ -44,6 +45,13 @@ export class Workspace {
     const inWorkspace = fromWorkspace(path) ?? '..';
     const isOwn = this.own !== undefined && this.own !== '.' && below(this.own, inWorkspace) !== undefined;
     return isOwn ? undefined : this.others.find(({ folder }) => below(folder, inWorkspace) !== undefined);
+  }
+
+  /** A script that starts beside this repository's checkout and goes into it is one that starts there. */
+  entering(step: RunStep): RunStep {
+    const [cd, folder] = /^cd ([\w./-]+) *(&&|\n)\s*/.exec(step.script) ?? [];
+    if (!cd || !folder || this.toRepository(step.cwd) !== undefined) return step;
+    return { ...step, cwd: posix.resolve(WORKSPACE, step.cwd, folder), script: step.script.slice(cd.length) };
   }
 
   /** Text in which the folder of this repository's checkout has become the workspace itself. */

@@ -77,6 +77,8 @@ export interface ActionStep extends StepBase {
   uses: string;
   /** With lower-case names. */
   inputs: Record<string, string>;
+  /** An input is the name of the pull request's branch. */
+  usesHeadBranch: boolean;
   path: string[];
 }
 

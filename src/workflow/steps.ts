@@ -140,7 +140,9 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
 function useAction(source: Source, job: JobState, scope: StepScope): Effects {
   const uses = fill(source.at('uses').value, scope.contexts).trim();
   const inputs = lowerKeys(textsOf(source.at('with').value, scope.contexts));
-  const opaque = (): Effects => job.visitor.step({ ...common(source, job, scope), type: 'action', uses, inputs });
+  const usesHeadBranch = /head[._]ref/.test(JSON.stringify(source.at('with').value ?? ''));
+  const opaque = (): Effects =>
+    job.visitor.step({ ...common(source, job, scope), type: 'action', uses, inputs, usesHeadBranch });
   if (!/^[.$](\/|$)/.test(uses)) return opaque();
 
   const folder = uses[0] === '$' ? posix.join('.', uses.slice(1)) : job.visitor.toRepository(uses);

@@ -122,6 +122,14 @@ jobs:
     expect(byId(steps, 'test')).toMatchObject({ decision: 'skip', unchecked: true });
   });
 
+  test('a checkout of the base branch is not this tree, and one of the head is', () => {
+    const checkout = (ref: string, path?: string) => ({ uses: 'actions/checkout@v4', with: { ref, path } });
+    expect(commands(one([checkout('main'), 'eslint base', checkout('${{ github.head_ref }}'), 'eslint head']))).toEqual(
+      ['eslint head'],
+    );
+    expect(commands(one([checkout('', 'app'), 'cd app && npm test']))).toEqual(['npm test']);
+  });
+
   test('a service stops only the checks that use it', () => {
     const services = { db: { image: 'postgres:16', ports: ['5432:5432'] } };
     expect(commands(one(['npm test'], { services }))).toEqual(['npm test']);
