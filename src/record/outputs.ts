@@ -8,7 +8,7 @@ import { filesUnder, stampOf } from './stamp.ts';
 
 /** What a writing task left among the ignored files, the last time that it ran in a folder. */
 interface Outputs {
-  /** The task's key at that time. */
+  /** Which of the task's passes wrote it. */
   key: string;
   /** Ignored files and folders that it wrote in, and a digest of them. */
   written: string[];
@@ -25,7 +25,7 @@ export interface Writer {
 
 const NOT_OUTPUT = /(^|\/)(node_modules|\.agentguard|\.?venv|__pycache__|\.turbo|\.nx)\/?$|\.log$/;
 /** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 20;
+export const CLOCK_SLACK_MS = 20;
 
 function outputsFile(repo: Repo, folder: string, identity: string): StateFile<Outputs> {
   return stateFile(repo, `cache/outputs-${digest(folder, identity)}`, 1);
@@ -40,19 +40,21 @@ function digestOf(folder: string, paths: readonly string[]): string {
 }
 
 /** Call before the task starts: if it fails or is killed, its output is half done. */
-export function forgetOutputs(repo: Repo, folder: string, { identity }: Writer): void {
+export function forgetOutputs(repo: Repo, folder: string, identity: string): void {
   outputsFile(repo, folder, identity).remove();
 }
 
-export function noteOutputs(repo: Repo, folder: string, { identity, key }: Writer, startedAt: number): void {
+/** Gives the ignored paths that the task wrote in. */
+export function noteOutputs(repo: Repo, folder: string, { identity, key }: Writer, startedAt: number): string[] {
   const isNew = (file: string): boolean =>
     (lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= startedAt - CLOCK_SLACK_MS;
   const ignored = ignoredOnDisk(repo, folder).filter((path) => !NOT_OUTPUT.test(path));
   const written = ignored.filter((path) => filesIn(folder, path).some(isNew));
   // With nothing seen, its output lies where we do not look, and can never be called intact.
-  if (written.length === 0) return;
+  if (written.length === 0) return [];
   const others = ignored.filter((path) => !written.includes(path));
   outputsFile(repo, folder, identity).tryWrite({ key, written, digest: digestOf(folder, written), others });
+  return written;
 }
 
 /** Whether the folder still holds what the task wrote for this very content. */

@@ -6,6 +6,10 @@ export interface Pass {
   at: number;
   /** How long it took. */
   ms: number;
+  /** Shared by the passes of one task that differ only in files. */
+  context: string;
+  /** The id of what it was seen to depend on. */
+  seen: string;
 }
 
 /** What has passed in this worktree. */
@@ -18,6 +22,7 @@ export interface PassRecord {
 
 const FORMAT_VERSION = 1;
 const MAX_PASSES = 2000;
+const MAX_PASSES_PER_TASK = 25;
 
 const recordFile = (repo: Repo): StateFile<PassRecord> => stateFile(repo, 'record', FORMAT_VERSION);
 
@@ -29,11 +34,20 @@ export function readRecord(repo: Repo): PassRecord {
 }
 
 /** Call with the run lock held. Keeps the newest passes. */
-export function updateRecord(repo: Repo, change: (record: PassRecord) => void): void {
+export function updateRecord(repo: Repo, change: (record: PassRecord) => void): PassRecord {
   const record = readRecord(repo);
   change(record);
-  const newest = Object.entries(record.passes).sort(([, a], [, b]) => b?.at - a?.at);
-  recordFile(repo).write({ ...record, passes: Object.fromEntries(newest.slice(0, MAX_PASSES)) });
+  const counts = new Map<string, number>();
+  const newest = Object.entries(record.passes)
+    .sort(([, a], [, b]) => b?.at - a?.at)
+    .filter(([, pass]) => {
+      const count = (counts.get(pass?.context) ?? 0) + 1;
+      counts.set(pass?.context, count);
+      return pass && count <= MAX_PASSES_PER_TASK;
+    });
+  const updated = { ...record, passes: Object.fromEntries(newest.slice(0, MAX_PASSES)) };
+  recordFile(repo).write(updated);
+  return updated;
 }
 
 export function clearRecord(repo: Repo): void {

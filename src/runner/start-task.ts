@@ -8,6 +8,8 @@ import { shellJoin } from '../system/quote.ts';
 import { findProgram } from '../system/which.ts';
 import { type Inherited, NO_INSTALLS } from './environment.ts';
 import { createExportFiles, type Exports, fillInScript, fillInValue, readExports } from './exports.ts';
+import { observeScript } from './observe/session.ts';
+import type { Sighting } from './observe/sighting.ts';
 import { type Ending, runInGroup } from './process-group.ts';
 import { taskPath } from './search-path.ts';
 
@@ -30,12 +32,16 @@ export interface TaskOptions {
   signal?: AbortSignal;
   /** What earlier steps exported, by their ids, in CI's order. */
   imported?: ReadonlyMap<string, Exports>;
+  /** Note what it reads and writes. */
+  observe?: boolean;
   onOutput(chunk: Buffer): void;
 }
 
 export interface TaskOutcome {
   ending: Ending;
   exports: Exports;
+  /** Of an observed task. Read on first use, which must come before the workplace's temporary folder goes. */
+  sighting?(): Sighting;
 }
 
 /** Outside the repository, with `$RUNNER_TEMP` and a launcher by which steps reach this very install. */
@@ -65,7 +71,8 @@ export async function startTask(planned: Task, workplace: Workplace, options: Ta
 
   const own = mkdtempSync(join(workplace.temporary, 'task-'));
   const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
-  writeFileSync(scriptFile, fillInScript(task.script, imported));
+  const script = fillInScript(task.script, imported);
+  writeFileSync(scriptFile, script);
   const env = {
     ...variablesFor(task, workplace, imported),
     ...createExportFiles(own),
@@ -74,8 +81,9 @@ export async function startTask(planned: Task, workplace: Workplace, options: Ta
   };
   const argv = task.shell.map((word) => word.replaceAll('{0}', () => scriptFile));
   const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MINUTES * 60_000;
-  const ending = await runInGroup(argv, { cwd, env, timeoutMs, signal: options.signal, onOutput: options.onOutput });
-  return { ending, exports: readExports(own) };
+  const observer = options.observe ? observeScript(task.shell, script, { cwd, env }, own) : undefined;
+  const ending = await runInGroup(argv, { cwd, env: observer?.env ?? env, timeoutMs, signal: options.signal, onOutput: options.onOutput });
+  return { ending, exports: readExports(own), sighting: observer?.sighting };
 }
 
 function movedTo(task: Task, { root, folder }: Workplace): Task {

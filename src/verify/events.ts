@@ -16,6 +16,8 @@ export interface StepResult {
   rerun?: string;
   /** It failed, and CI would go on. */
   allowedToFail?: boolean;
+  /** Its last task ran only on the files or tests whose inputs changed; the earlier pass holds for the rest. */
+  partial?: boolean;
   /** It checked only some files or packages. */
   narrowed?: boolean;
 }

@@ -8,14 +8,19 @@ import { shortList } from '../system/text.ts';
 import { changedPaths } from '../tree/tree.ts';
 import { type WorkingTree, workingTree } from '../tree/working.ts';
 import type { PlannedStep, RunOptions } from './events.ts';
+import { readTimings, saveTimings } from '../record/timings.ts';
+import { orderJobs } from './job-order.ts';
 import { planJobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
 import { type Project, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
-import type { Run } from './run-step.ts';
+import type { Run } from './run-task.ts';
 import type { Outcome } from './run-steps.ts';
 import { TreeGuard } from './tree-guard.ts';
+
+/** `owedAgain` are reused steps whose ignored inputs another step has rewritten since. */
+type Round = Outcome & { owedAgain: PlannedStep[] };
 
 /** The part of `runSteps` that a run with nothing owed never loads. */
 export async function execute(project: Project, steps: readonly PlannedStep[], options: RunOptions): Promise<Outcome> {
@@ -35,10 +40,15 @@ export async function execute(project: Project, steps: readonly PlannedStep[], o
     const working = await workingTree(repo);
     const rescued = rescueOverwritten(repo, working);
     if (rescued.size > 0) options.onEvent?.({ type: 'rescued', copies: [...rescued.values()] });
-    // The run that held the lock may have passed these very steps.
-    const ledger = await Ledger.open({ ...project, working });
     const onDisk = options.checkout ? await workingTree(repo, folder) : working;
-    return await runInFolder(ledger, onDisk, steps, options);
+    // Opened anew: the run that held the lock may have passed these very steps.
+    const round = async (some: readonly PlannedStep[]): Promise<Round> =>
+      runInFolder(await Ledger.open({ ...project, working }), onDisk, some, options);
+    const { owedAgain, ...first } = await round(steps);
+    if (owedAgain.length === 0 || options.force) return first;
+    const { owedAgain: _, ...second } = await round(owedAgain);
+    const latest = new Map([...first.steps, ...second.steps.filter(({ status }) => status !== 'reused')].map((result) => [result.id, result]));
+    return { ...second, steps: [...latest.values()] };
   } finally {
     release();
   }
@@ -49,7 +59,7 @@ async function runInFolder(
   onDisk: WorkingTree,
   steps: readonly PlannedStep[],
   options: RunOptions,
-): Promise<Outcome> {
+): Promise<Round> {
   const { project, inherited, userPath } = ledger;
   if (!options.checkout && onDisk.id !== project.tree.id) {
     throw new TreeChanged(`${shortList(changedPaths(project.tree, onDisk))} changed before the run could start`, {
@@ -57,7 +67,9 @@ async function runInFolder(
     });
   }
   const owed = steps.filter((step) => options.force || !ledger.hasPassed(step));
-  const jobs = planJobs(project, steps, owed);
+  const startedAt = Date.now();
+  const timings = readTimings(project.repo);
+  const jobs = orderJobs(planJobs(project, steps, owed), timings, options.failFast ?? false);
   const stop = new AbortController();
   const guard = new TreeGuard(project.repo, onDisk);
   const temporary = createTemporaryFolder();
@@ -66,8 +78,10 @@ async function runInFolder(
     workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
     force: options.force ?? false,
     signal: AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]),
-    passed: new Map(),
-    failed: new Set(),
+    onDisk,
+    failed: new Map(),
+    doubts: new Map(),
+    sightings: [],
     exports: new Map(),
   };
   const progress = new Progress(run, guard, options, stop);
@@ -86,6 +100,12 @@ async function runInFolder(
   const results = order.flatMap((id) => progress.results.get(id) ?? []);
   const interrupted = options.signal?.aborted ?? false;
   const isSound = !interrupted && guard.modified.length === 0 && !guard.doubt;
-  const notRecorded = (await recordRun(run, steps, results, isSound)) ?? guard.doubt;
-  return { steps: results, modified: guard.modified, interrupted, notRecorded };
+  for (const { id, status, ms, narrowed, partial } of results) {
+    if (status !== 'passed' && status !== 'failed') continue;
+    const isWhole = status === 'passed' && !narrowed && !partial;
+    timings.set(id, { ms: isWhole ? ms : timings.get(id)?.ms, failed: status === 'failed' });
+  }
+  saveTimings(project.repo, timings);
+  const { doubt, owedAgain } = await recordRun(run, steps, results, { isSound, startedAt });
+  return { steps: results, modified: guard.modified, interrupted, notRecorded: doubt ?? guard.doubt, owedAgain };
 }

@@ -7,15 +7,10 @@ import { type Inherited, inheritedEnvironment } from '../runner/environment.ts';
 import { taskPath, userPath } from '../runner/search-path.ts';
 import { defaultBranch, resolveCommit } from '../system/branches.ts';
 import { digest } from '../system/hash.ts';
+import type { WorkingTree } from '../tree/working.ts';
 import { ancestorsOf, writesOutput } from './dependencies.ts';
 import { type Project, runnableSteps, workingTreeOf } from './project.ts';
-
-export interface TaskKey {
-  /** Which task it is: its script, folder and variables. */
-  identity: string;
-  /** The identity with everything that the verdict depends on. A pass is recorded under this. */
-  key: string;
-}
+import { Passes, type TaskKey } from './reuse/passes.ts';
 
 export function inputGlobsOf(step: Step, task: Task, { config }: Project): InputGlobs {
   if (step.inputs) return { only: step.inputs };
@@ -26,16 +21,19 @@ export function inputGlobsOf(step: Step, task: Task, { config }: Project): Input
 export class Ledger {
   readonly project: Project;
   readonly record: PassRecord;
+  readonly passes: Passes;
   readonly surroundings: Surroundings;
   readonly inherited: Inherited;
   readonly userPath: string[];
   readonly #inputs = new Map<string, string>();
   readonly #keys = new WeakMap<Step, TaskKey[]>();
   readonly #programs = new Map<string, string[]>();
+  /** Guards against a cycle in `after`, which the scheduler reports. */
+  readonly #keying = new Set<Step>();
   #history: unknown[] | undefined;
 
   static async open(project: Project): Promise<Ledger> {
-    const ledger = new Ledger(project, readSurroundings(await workingTreeOf(project)));
+    const ledger = new Ledger(project, await workingTreeOf(project));
     const globs = runnableSteps(project).flatMap((step) => step.tasks.map((task) => inputGlobsOf(step, task, project)));
     for (const [name, selection] of new Map(globs.map((each) => [JSON.stringify(each), each]))) {
       ledger.#inputs.set(name, await inputsDigest(project.repo, project.tree, selection));
@@ -45,10 +43,11 @@ export class Ledger {
     return ledger;
   }
 
-  private constructor(project: Project, surroundings: Surroundings) {
+  private constructor(project: Project, working: WorkingTree) {
     this.project = project;
-    this.surroundings = surroundings;
+    this.surroundings = readSurroundings(working);
     this.record = readRecord(project.repo);
+    this.passes = new Passes(project.repo, project.tree, working, this.record);
     this.inherited = inheritedEnvironment(project.config);
     this.userPath = userPath(project.repo.root);
   }
@@ -61,7 +60,7 @@ export class Ledger {
   }
 
   hasPassed(step: Step): boolean {
-    return step.tasks.length > 0 && this.keysOf(step).every(({ key }) => this.record.passes[key]);
+    return step.tasks.length > 0 && this.keysOf(step).every((task) => this.passes.holding(task));
   }
 
   /** What a task's verdict depends on beside files and variables: its programs, and perhaps the history. */
@@ -90,25 +89,30 @@ export class Ledger {
 
   #computeKeys(step: Step): TaskKey[] {
     // The same command after another build is another check.
-    const producers = new Set(
-      ancestorsOf(step, runnableSteps(this.project)).flatMap((earlier) =>
-        earlier.tasks
-          .filter((_, index) => step.imports.includes(earlier.id) || writesOutput(earlier, index, this.project))
-          .map((task) => this.#ownPart(earlier, task).key),
-      ),
+    const earlierSteps = ancestorsOf(step, runnableSteps(this.project)).filter((earlier) => !this.#keying.has(earlier));
+    this.#keying.add(step);
+    const written = earlierSteps.flatMap((earlier) =>
+      this.keysOf(earlier).filter((_, index) => step.imports.includes(earlier.id) || writesOutput(earlier, index, this.project)),
     );
+    this.#keying.delete(step);
+    const identityOf = (task: Task): string => digest(task.script, task.shell, task.cwd, task.env, task.path, step.assertsCleanTree);
+    // A build that repeats the one just before it is the same build.
+    const writers = step.tasks.filter((task) => task.writes);
+    const last = written.slice(written.length - writers.length);
+    const repeats = writers.every((task, index) => last[index]?.identity === identityOf(task));
     return step.tasks.map((task) => {
-      const own = this.#ownPart(step, task);
-      const before = [...producers].filter((producer) => producer !== own.key);
-      if (task.writes) producers.add(own.key);
-      return { identity: own.identity, key: digest(own.key, before, this.surroundings, this.inherited.keyed) };
+      const repeated = repeats ? last[writers.indexOf(task)] : undefined;
+      if (repeated) return repeated;
+      const identity = identityOf(task);
+      const globs = JSON.stringify(inputGlobsOf(step, task, this.project));
+      const producers = [...new Map(written.map((producer) => [producer.identity, producer])).values()];
+      const machine = [this.settingOf(task), this.surroundings, this.inherited.keyed];
+      const context = digest(identity, globs, machine, producers.map((producer) => producer.context));
+      const inputs = this.#inputs.get(globs) ?? this.project.tree.id;
+      const own = { identity, context, key: digest(context, inputs, producers.map(({ key }) => key)), producers };
+      if (task.writes) written.push(own);
+      return own;
     });
-  }
-
-  #ownPart(step: Step, task: Task): TaskKey {
-    const identity = digest(task.script, task.shell, task.cwd, task.env, task.path, step.assertsCleanTree);
-    const inputs = this.#inputs.get(JSON.stringify(inputGlobsOf(step, task, this.project))) ?? this.project.tree.id;
-    return { identity, key: digest(identity, inputs, this.settingOf(task)) };
   }
 
   #commits(): unknown[] {

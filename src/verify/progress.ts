@@ -1,7 +1,8 @@
 import { shortList } from '../system/text.ts';
 import type { PlannedStep, RunOptions, StepResult } from './events.ts';
 import type { StepJob } from './jobs.ts';
-import { type Run, runStep } from './run-step.ts';
+import { runStep } from './run-step.ts';
+import type { Run } from './run-task.ts';
 import type { TreeGuard } from './tree-guard.ts';
 
 /** Follows the jobs of one run as they start and end. */
@@ -60,7 +61,7 @@ export class Progress {
 
   async #withChanges(step: PlannedStep, result: StepResult): Promise<StepResult> {
     const ran = this.#unchecked.splice(0);
-    const changed = await this.#guard.check(ran);
+    const changed = await this.#guard.check(ran, this.#run.sightings.splice(0));
     if (changed.length === 0 || result.status !== 'passed' || ran.some((other) => other !== step)) return result;
     const cause = step.assertsCleanTree ? 'CI wants a clean tree after it, and it changed' : 'it changed';
     return { ...result, status: 'failed', reason: `${cause} ${shortList(changed)}` };

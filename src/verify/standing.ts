@@ -4,6 +4,7 @@ import { loadTree } from '../tree/saved.ts';
 import { changedPaths, type Tree } from '../tree/tree.ts';
 import { Ledger } from './ledger.ts';
 import { isFilteredOut, type Project, runnableSteps, workingTreeOf } from './project.ts';
+import { whyOwed, whyReused } from './reuse/reasons.ts';
 
 export interface StepStanding {
   id: string;
@@ -49,7 +50,7 @@ export async function standing(project: Project): Promise<Standing> {
       id: step.id,
       command: step.command,
       state: step.continueOnError ? 'optional' : 'owed',
-      reason: whyOwed(last, files),
+      reason: whyOwed(ledger, step, last === undefined ? undefined : files),
     });
   }
   const owed = steps.filter(({ state }) => state === 'owed').map(({ id }) => id);
@@ -62,17 +63,11 @@ export async function standing(project: Project): Promise<Standing> {
 }
 
 function passedStanding(ledger: Ledger, step: Step): StepStanding {
-  const { passes, steps } = ledger.record;
-  const ran = steps[step.id]?.tree === ledger.project.tree.id && steps[step.id]?.status === 'passed';
-  const ms = ledger.keysOf(step).reduce((sum, { key }) => sum + (passes[key]?.ms ?? 0), 0);
-  const reason = ran ? 'it ran on this content' : 'it passed earlier on the same inputs';
-  return { id: step.id, command: step.command, state: 'passed', reason, ran, ms };
-}
-
-function whyOwed(lastTree: string | undefined, files: readonly string[]): string {
-  if (!lastTree) return 'it has not passed here yet';
-  if (files.length === 0) return 'its command, tools, dependencies or local settings changed since it passed';
-  return `${files[0]}${files.length > 1 ? ` and ${files.length - 1} more` : ''} changed since it passed`;
+  const last = ledger.record.steps[step.id];
+  const ran = last?.tree === ledger.project.tree.id && last.status === 'passed';
+  const held = ledger.keysOf(step).flatMap((task) => ledger.passes.holding(task) ?? []);
+  const ms = held.reduce((sum, { pass }) => sum + pass.ms, 0);
+  return { id: step.id, command: step.command, state: 'passed', reason: whyReused(held, ran), ran, ms };
 }
 
 /** Most steps last passed on the same tree, so each tree is compared once. */

@@ -6,6 +6,9 @@ import { type StateFile, stateFile } from '../system/state.ts';
 import { type Disturbance, TreeWatch } from '../tree/watch.ts';
 import type { WorkingTree } from '../tree/working.ts';
 import type { Modification } from './events.ts';
+import type { Run } from './run-task.ts';
+import type { Sighting } from '../runner/observe/sighting.ts';
+import { isUnderAny } from '../system/paths.ts';
 
 /** By step id: the files that it rewrote unchanged, and the folders where files came and went, on its last run. */
 type Habits = Record<string, string[]>;
@@ -33,14 +36,14 @@ export class TreeGuard {
   }
 
   /** Call when no step is running, with those that ran since the last call. Gives the paths whose content changed. */
-  async check(steps: readonly Step[]): Promise<string[]> {
+  async check(steps: readonly Step[], sightings: Run['sightings']): Promise<string[]> {
     const disturbance = await this.#watch.check();
     this.#tree = disturbance.tree;
     const ids = steps.map(({ id }) => id);
     for (const path of disturbance.changed) {
       if (!this.modified.some((known) => known.path === path)) this.modified.push({ path, steps: ids });
     }
-    this.doubt ??= this.#doubtFrom(disturbance, steps);
+    this.doubt ??= this.#doubtFrom(this.#unexplained(disturbance, sightings), steps);
     const traces = [...disturbance.rewritten, ...disturbance.transient.map(folderOf)];
     for (const id of ids) this.#habits.set(id, [...new Set(traces)]);
     return disturbance.changed;
@@ -53,6 +56,19 @@ export class TreeGuard {
     if (!this.#isWorkingTree) return;
     const rescued = rescueOverwritten(this.#repo, this.#tree);
     for (const modification of this.modified) modification.rescued = rescued.get(modification.path);
+  }
+
+  /** Leaves out the temporary files that a task was seen to make, and the files that a generator was seen to write. */
+  #unexplained(disturbance: Disturbance, sightings: Run['sightings']): Disturbance {
+    const isOwn = (path: string, sighting: Sighting): boolean => {
+      const absolute = `${this.#tree.root}/${path}`;
+      return sighting.written.has(absolute) || sighting.folders.has(absolute) || isUnderAny(absolute, sighting.replaced);
+    };
+    return {
+      ...disturbance,
+      rewritten: disturbance.rewritten.filter((path) => !sightings.some(({ task, read }) => task.writes && isOwn(path, read()))),
+      transient: disturbance.transient.filter((path) => !sightings.some(({ read }) => isOwn(path, read()))),
+    };
   }
 
   /** Someone's undone edit looks just like a step's own doing, except that a step does the same on every run. */

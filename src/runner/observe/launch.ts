@@ -33,6 +33,11 @@ const NATIVE_READ_FLAG = /^--(run|watch|snapshot-blob|build-s|localstorage-file|
 const HEAD_BYTES = 16_384;
 const MAX_DEPTH = 8;
 
+/** Under Node's permission model, loading the preload is an error. */
+export function rulesOutPreload(command: string | undefined, env: NodeJS.ProcessEnv): boolean {
+  return PERMISSION_FLAG.test(`${command} ${env.NODE_OPTIONS}`);
+}
+
 export function judgeProgram(argv: readonly string[], place: LaunchPlace): Launch {
   const judge = new LaunchJudge();
   judge.program(argv, place);
@@ -46,7 +51,7 @@ export function judgeShellScript(shell: readonly string[], script: string, place
   if (SHELLS.test(basename(name)) && flags.every((flag) => flag === '{0}' || SHELL_FLAG.test(flag))) {
     judge.script(script, place);
   } else judge.opaque(name);
-  if (PERMISSION_FLAG.test(`${script} ${place.env.NODE_OPTIONS}`)) judge.refusesPreload = true;
+  if (rulesOutPreload(script, place.env)) judge.refusesPreload = true;
   return judge;
 }
 
@@ -108,7 +113,7 @@ class LaunchJudge implements Launch {
 
   private scriptFile(file: string, place: LaunchPlace): void {
     const text = readHead(file);
-    this.events.push(['read', file]);
+    this.events.push(['resolve', file]);
     if (text === '' || text.length === HEAD_BYTES) this.opaque(basename(file));
     else this.script(text, place);
   }
@@ -126,15 +131,15 @@ class LaunchJudge implements Launch {
   private node(args: readonly string[], { cwd, env }: LaunchPlace): void {
     if (args.length === 1 && /^(-v|--version)$/.test(args[0] ?? '')) return;
     this.startsNode = true;
-    if (PERMISSION_FLAG.test(`${args.join(' ')} ${env.NODE_OPTIONS}`)) this.refusesPreload = true;
+    if (rulesOutPreload(args.join(' '), env)) this.refusesPreload = true;
     args.forEach((arg, index) => {
       if (NATIVE_READ_FLAG.test(arg)) this.opaque(`node ${arg}`);
-      // The runner may look for test files before any preload is loaded.
-      if (arg === '--test') this.events.push(['bound', 'code-names']);
+      // The runner may look for test files before any preload is loaded, and inline code has no file to look into.
+      if (arg === '--test' || arg.includes('import')) this.events.push(['bound', 'code-names']);
       const envFile = ENV_FILE_FLAG.exec(arg);
       if (!envFile) return;
       const file = resolve(cwd, envFile[1] ?? args[index + 1] ?? '');
-      this.events.push(['read', file]);
+      this.events.push(['resolve', file]);
       // A variable that is already set wins over the file's.
       if (readHead(file).includes('NODE_OPTIONS')) this.refusesPreload = true;
     });

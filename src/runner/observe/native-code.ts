@@ -1,6 +1,7 @@
 // Native add-ons and programs whose reads have known bounds. Any other makes a step's inputs the whole tree.
 import { basename, resolve } from 'node:path';
-import type { Bound, TraceEvent } from './trace.ts';
+import type { Bound } from '../../tree/bounds.ts';
+import type { TraceEvent } from './trace.ts';
 
 /** A module resolver looks for files, and reads only package.json and tsconfig files. */
 const RESOLVER: Bound[] = ['names', 'json'];

@@ -1,17 +1,16 @@
-// What the preload and the runner agree on. Both bundle this file, so it stays free of imports.
-
-/** Sets of files that stand in for what native code may have read. */
-export type Bound = 'names' | 'code-names' | 'json' | 'code';
+// What the preload and the runner agree on.
+import type { Bound } from '../../tree/bounds.ts';
 
 /** What happened to an absolute path. */
 export type PathEvent =
+  /** Its content, when it was there. */
   | 'read'
   /** Only whether it exists, and as what. */
   | 'stat'
   | 'list'
   /** A file, or a folder with all that it holds. */
   | 'copy'
-  /** Node's loader looked for a module there. */
+  /** A loader looked for a module there, and may have read it or its package.json. */
   | 'resolve'
   /** Read by a formatter to be checked, or by a test runner to be handed to a test. */
   | 'subject'
@@ -57,7 +56,7 @@ function requireFlag(preload: string): string {
 }
 
 /** The preload comes first, so that it sees other preloads too. */
-export function withPreload(env: NodeJS.ProcessEnv, handover: Handover): NodeJS.ProcessEnv {
+export function withPreload<Env extends NodeJS.ProcessEnv>(env: Env, handover: Handover): Env {
   const others = env.NODE_OPTIONS === undefined ? '' : ` ${env.NODE_OPTIONS}`;
   return {
     ...env,

@@ -6,30 +6,36 @@ interface Caller {
   /** Matches the program that the process runs. */
   program: RegExp;
   file: RegExp;
-  functionName?: string;
+  /** The caller is one of these, or a callback in one. */
+  functions?: string[];
   event: 'read' | 'list';
   role: PathEvent;
 }
 
 const CALLERS: Caller[] = [
-  { program: /prettier/, file: /\/prettier\/internal\//, functionName: 'formatFiles', event: 'read', role: 'subject' },
+  { program: /prettier/, file: /\/prettier\/internal\//, functions: ['formatFiles'], event: 'read', role: 'subject' },
   { program: /prettier/, file: /\/prettier\/index\.mjs$/, event: 'list', role: 'scan' },
-  { program: /vitest/, file: /\/vite\/dist\/node\//, functionName: 'loadAndTransform', event: 'read', role: 'subject' },
+  {
+    program: /vitest/,
+    file: /\/(vite\/dist\/node|vitest\/dist\/chunks)\//,
+    functions: ['loadAndTransform', 'injectSourcesContent', 'getSpecificationsOptions', 'groupFilesByEnv'],
+    event: 'read',
+    role: 'subject',
+  },
 ];
 const candidates = CALLERS.filter(({ program }) => program.test(process.argv[1] ?? ''));
 const OWN_FOLDER = import.meta.dirname;
 
 export function callerRole(event: 'read' | 'list', path: string): PathEvent {
   if (!candidates.some((caller) => caller.event === event) || path.includes('/node_modules/')) return event;
-  const site = callSites().find((frame) => {
-    const file = frame.getFileName();
+  const sites = callSites().filter((site) => {
+    const file = site.getFileName();
     return file && !file.startsWith('node:') && !file.startsWith(OWN_FOLDER);
   });
+  const file = sites[0]?.getFileName() ?? '';
+  const name = sites[0]?.getFunctionName() ?? sites[1]?.getFunctionName() ?? '';
   const found = candidates.find(
-    (caller) =>
-      caller.event === event &&
-      caller.file.test(site?.getFileName() ?? '') &&
-      (!caller.functionName || caller.functionName === site?.getFunctionName()),
+    (caller) => caller.event === event && caller.file.test(file) && (caller.functions?.includes(name) ?? true),
   );
   return found?.role ?? event;
 }

@@ -1,7 +1,7 @@
 import { ChildProcess } from 'node:child_process';
 import { basename, resolve } from 'node:path';
 import threads from 'node:worker_threads';
-import { judgeProgram } from '../launch.ts';
+import { judgeProgram, rulesOutPreload } from '../launch.ts';
 import { HANDOVER_VARIABLE, removePreload, withPreload } from '../trace.ts';
 import { isEsbuildService } from './native.ts';
 import { type Loose, nativeBinding, type Tracer } from './tracer.ts';
@@ -38,10 +38,13 @@ function followChild(tracer: Tracer, options: SpawnOptions): void {
   const launch = judgeProgram([file, ...args.slice(1)], { cwd, env });
   tracer.note('stat', cwd);
   for (const event of launch.events) tracer.note(...event);
-  if (!launch.startsNode || launch.events.some(([type]) => type === 'opaque')) return;
+  const isClear = launch.startsNode && !launch.events.some(([type]) => type === 'opaque');
+  // A package manager's script is observed as far as it goes, like a step's own script.
+  const isPackageScript = args[1] === '-c' && args[2] === env.npm_lifecycle_script && !rulesOutPreload(args[2], env);
+  if (!isClear && !isPackageScript) return;
 
   const ticket = `${tracer.actor}/${launches++}`;
-  tracer.note('expect', ticket, basename(file));
+  if (launch.startsNode) tracer.note('expect', ticket, basename(file));
   // Another user may not be able to load the preload, and an inner agentguard keeps a trace of its own.
   if (options.uid != null || options.gid != null || HANDOVER_VARIABLE in env) return;
   const observed = withPreload(env, { ...tracer.handover, ticket, parent: tracer.actor });

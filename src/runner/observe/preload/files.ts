@@ -79,7 +79,7 @@ function watcherOf(name: string, tracer: Tracer): (args: Loose[]) => void {
 
 function noteOpen(tracer: Tracer, path: string | undefined, flags: number): void {
   if (path === undefined) return;
-  if (!(flags & (O_WRONLY | O_TRUNC | O_EXCL))) tracer.note(callerRole('read', path), path);
+  if (!(flags & (O_WRONLY | O_TRUNC | O_EXCL))) tracer.notePath(callerRole('read', path), path);
   if (flags & (O_WRONLY | O_RDWR | O_CREAT)) tracer.note('write', path);
 }
 

@@ -33,11 +33,11 @@ export function watchModules(tracer: Tracer): void {
 function noteSearch(tracer: Tracer, request: string, folders: string[]): void {
   for (const folder of isAbsolute(request) ? [''] : folders) {
     const base = resolve(folder, request);
-    tracer.note('resolve', base);
+    tracer.notePath('resolve', base);
     if (folder.endsWith('/node_modules') && dirname(base) === folder) continue;
     for (const extension of Object.keys(loader._extensions)) {
-      tracer.note('stat', base + extension);
-      if (!base.includes('/node_modules/')) tracer.note('stat', `${base}/index${extension}`);
+      tracer.notePath('stat', base + extension);
+      if (!base.includes('/node_modules/')) tracer.notePath('stat', `${base}/index${extension}`);
     }
   }
 }

@@ -10,7 +10,10 @@ const ESBUILD_LIBRARY = /\/node_modules\/esbuild\/lib\/main\.js$/;
 
 export function watchNativeCode(tracer: Tracer): void {
   intercept(process, 'dlopen', (args, call) => {
-    tracer.aside(() => tracer.notePath('stat', args[1]));
+    tracer.aside(() => {
+      tracer.notePath('resolve', args[1]);
+      if (!knownAddon(args[1])) tracer.note('opaque', basename(args[1]));
+    });
     const result = call(args);
     tracer.aside(() => watchAddon(tracer, args[0].exports, args[1]));
     return result;
@@ -37,10 +40,7 @@ export function watchNativeCode(tracer: Tracer): void {
 function watchAddon(tracer: Tracer, exports: Loose, file: string): void {
   const opaque = (): void => tracer.note('opaque', basename(file));
   const addon = knownAddon(file);
-  if (!addon) {
-    opaque();
-    return;
-  }
+  if (!addon) return;
   for (const bound of addon.bounds) tracer.note('bound', bound);
   for (const name of addon.unbounded ?? []) {
     const [first = '', method] = name.split('.');
@@ -53,7 +53,7 @@ function watchAddon(tracer: Tracer, exports: Loose, file: string): void {
         // What it writes, and what its plugins copy while it does, is not reported.
         if (method === 'write') opaque();
         return reportWhenSettled(tracer, name, call(args), () => {
-          for (const path of bundler.getWatchFiles()) if (isAbsolute(path)) tracer.note('read', path);
+          for (const path of bundler.getWatchFiles()) if (isAbsolute(path)) tracer.note('resolve', path);
         });
       });
     }
@@ -99,7 +99,7 @@ function watchEsbuild(tracer: Tracer, library: Loose): object {
       tracer.note('bound', 'code-names');
       tracer.note('bound', 'json');
       for (const input of Object.keys(metafile.inputs)) {
-        for (const path of [input, input.replace(/[?#].*| with \{.*/, '')]) tracer.note('read', resolve(folder, path));
+        for (const path of [input, input.replace(/[?#].*| with \{.*/, '')]) tracer.note('resolve', resolve(folder, path));
       }
     });
   });

@@ -1,4 +1,4 @@
-import { constants, openSync, unlinkSync } from 'node:fs';
+import { constants, existsSync, openSync, unlinkSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { threadId } from 'node:worker_threads';
@@ -11,6 +11,9 @@ export type Loose = any;
 const { stringify } = JSON;
 const { apply } = Reflect;
 const currentFolder = process.cwd.bind(process);
+
+/** Loaders look at thousands of paths inside installed packages. Their folders' listings say the same in fewer words. */
+const INSIDE_PACKAGE = /^(.*\/node_modules\/(?:@[^/]+\/)?[^.@/][^/]*(?:\/(?!node_modules\b)[^/]+)*)\/(?!\.\.$)[^/]+$/;
 
 /** Node's native layer, which every `fs` function and the module loaders go through. */
 export function nativeBinding(name: string): Loose {
@@ -51,9 +54,10 @@ export class Tracer {
   }
 
   note(...event: TraceEvent): void {
+    const key = `${event[0]} ${event[1]} ${event[2]}`;
+    if (this.seen.has(key)) return;
+    this.seen.add(key);
     const line = `${stringify([this.actor, ...event])}\n`;
-    if (this.seen.has(line)) return;
-    this.seen.add(line);
     try {
       if (this.write(this.descriptor, line, null, 'utf8', undefined, {}) >= line.length) return;
     } catch {}
@@ -65,7 +69,11 @@ export class Tracer {
 
   notePath(type: PathEvent, given: unknown): void {
     const path = this.absolute(given);
-    if (path !== undefined) this.note(type, path);
+    if (path === undefined) return;
+    const packageFolder = type === 'stat' || type === 'resolve' ? INSIDE_PACKAGE.exec(path) : null;
+    if (packageFolder) this.note('list', packageFolder[1] as string);
+    else if (type === 'read' && !path.includes('/node_modules/') && !existsSync(path)) this.note('stat', path);
+    else this.note(type, path);
   }
 
   /** Keeps `..`, whose meaning depends on the links before it. */

@@ -1,0 +1,62 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { attempt } from '../../system/attempt.ts';
+import { parentOf } from '../../system/paths.ts';
+
+const MAX_LINKS = 40;
+
+export interface Destination {
+  /** Without links or `..`. Of a path that leads nowhere, the first part that is missing. */
+  path: string;
+  type: 'file' | 'folder' | 'missing';
+  /** The links on the way, each of which could be pointed elsewhere. */
+  links: readonly string[];
+}
+
+const FILE_SYSTEM_ROOT: Destination = { path: '', type: 'folder', links: [] };
+
+/** Follows absolute paths as the system does, and remembers each step. */
+export class LinkFollower {
+  readonly #known = new Map<string, Destination>();
+  readonly #madeLinks: ReadonlyMap<string, string>;
+
+  /** `madeLinks` are the targets of links that a step made, and may have removed since. */
+  constructor(madeLinks: ReadonlyMap<string, string>) {
+    this.#madeLinks = madeLinks;
+  }
+
+  follow(path: string, depth = 0): Destination {
+    if (path === '') return FILE_SYSTEM_ROOT;
+    let destination = this.#known.get(path);
+    if (!destination) {
+      destination = this.#step(path, depth);
+      this.#known.set(path, destination);
+    }
+    return destination;
+  }
+
+  /** Where a path is, or was, without following its last part. */
+  locate(path: string): string {
+    const [folder, name] = [parentOf(path), path.slice(path.lastIndexOf('/') + 1)];
+    if (['', '.', '..'].includes(name)) return this.follow(path).path;
+    const above = this.follow(folder);
+    return `${above.type === 'missing' ? this.locate(folder) : above.path}/${name}`;
+  }
+
+  #step(path: string, depth: number): Destination {
+    const above = this.follow(parentOf(path), depth);
+    const name = path.slice(path.lastIndexOf('/') + 1);
+    const made = this.#madeLinks.get(path);
+    if (made === undefined && above.type === 'missing') return above;
+    if (name === '' || name === '.') return above;
+    if (name === '..') return { ...above, path: parentOf(above.path) };
+    const here = `${above.path}/${name}`;
+    const stats = attempt(() => lstatSync(here, { throwIfNoEntry: false }));
+    const target = made ?? (stats?.isSymbolicLink() ? attempt(() => readlinkSync(here)) : undefined);
+    if (target === undefined || depth >= MAX_LINKS) {
+      return { path: here, type: stats ? (stats.isDirectory() ? 'folder' : 'file') : 'missing', links: above.links };
+    }
+    const folder = above.type === 'missing' ? parentOf(path) : above.path;
+    const beyond = this.follow(target.startsWith('/') ? target : `${folder}/${target}`, depth + 1);
+    return { ...beyond, links: [...above.links, here, ...beyond.links] };
+  }
+}

@@ -1,0 +1,44 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../../system/attempt.ts';
+import { packageRoot } from '../../system/package.ts';
+import { judgeShellScript } from './launch.ts';
+import { readSighting, type Sighting } from './sighting.ts';
+import { type TraceEvent, type TraceLine, withPreload } from './trace.ts';
+
+const MAX_TRACE_BYTES = 256 << 20;
+
+export interface Observer {
+  /** The environment to start the script with. */
+  env: Record<string, string>;
+  /** Call once the script has ended. */
+  sighting(): Sighting;
+}
+
+/** Prepares the observation of one script. The trace goes into `folder`. */
+export function observeScript(shell: readonly string[], script: string, place: { cwd: string; env: Record<string, string> }, folder: string): Observer {
+  const trace = join(folder, 'trace');
+  writeFileSync(trace, '');
+  const launch = judgeShellScript(shell, script, place);
+  const known: TraceEvent[] = [['stat', place.cwd], ...launch.events];
+  if (launch.startsNode) known.push(['expect', 'script', 'Node']);
+  const handover = { preload: join(packageRoot, 'dist/preload.cjs'), trace, ticket: 'script', parent: '' };
+  let sighting: Sighting | undefined;
+  return {
+    env: launch.refusesPreload ? place.env : withPreload(place.env, handover),
+    sighting() {
+      sighting ??= readSighting([...known.map((event): TraceLine => ['', ...event]), ...readTrace(trace)]);
+      return sighting;
+    },
+  };
+}
+
+function readTrace(trace: string): TraceLine[] {
+  const text = attempt(() => (statSync(trace).size > MAX_TRACE_BYTES ? undefined : readFileSync(trace, 'utf8')));
+  try {
+    if (text !== undefined) return JSON.parse(`[${text.trimEnd().replaceAll('\n', ',')}]`);
+  } catch {
+    // A torn line: the disk was full, or a process was killed as it wrote.
+  }
+  return [['', 'opaque', 'a trace that is damaged or too long']];
+}

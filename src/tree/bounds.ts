@@ -1,0 +1,29 @@
+import { digest } from '../system/hash.ts';
+import { modeOf, type Tree } from './tree.ts';
+
+/** Sets of files that stand in for what native code may have read: by their names, or by their content too. */
+export type Bound = 'names' | 'code-names' | 'json' | 'code';
+
+const CODE = /(\.([cm]?[jt]sx?|jsonc?|node|wasm|css)|(^|\/)[^./]+)$/;
+
+const BOUNDS: Record<Bound, { paths: RegExp; byContent: boolean; label: string }> = {
+  names: { paths: /^/, byContent: false, label: 'the list of files' },
+  'code-names': { paths: CODE, byContent: false, label: 'the list of code files' },
+  json: { paths: /\.jsonc?$/, byContent: true, label: 'a JSON file' },
+  code: { paths: CODE, byContent: true, label: 'a code file' },
+};
+
+export function boundDigest(tree: Tree, bound: Bound): string {
+  const { paths, byContent } = BOUNDS[bound];
+  const selected: string[] = [];
+  for (const [path, entry] of tree.files) {
+    // A link or a submodule can lead to any kind of file.
+    if (!modeOf(entry).startsWith('100')) selected.push(`${path} ${entry}`);
+    else if (paths.test(path)) selected.push(byContent ? `${path} ${entry}` : path);
+  }
+  return digest(selected.sort());
+}
+
+export function boundLabel(bound: Bound): string {
+  return BOUNDS[bound].label;
+}
