@@ -1,7 +1,7 @@
 // Whether what a task was seen to depend on is still as it was.
 import { isUnderAny } from '../../system/paths.ts';
 import { type Bound, boundDigest, boundLabel } from '../../tree/bounds.ts';
-import { dependencyState, MISSING, splitNames } from './disk-state.ts';
+import { dependencyState, FOLDER, MISSING, splitNames } from './disk-state.ts';
 import type { Head, Input, ObservationStore } from './observation.ts';
 import { fileState, type View } from './view.ts';
 
@@ -67,7 +67,7 @@ export class Comparer {
   #differenceAt([kind, path, state, owners]: Input, isSameTree: boolean): Difference | undefined {
     if (isUnderAny(path, this.#outputs)) {
       // Output of a step that CI does not run first: which content it came from is unknown, so no other tree will do.
-      return isSameTree || state === MISSING || kind === 'scan' ? undefined : { what: path };
+      return isSameTree || state === MISSING || state === FOLDER || kind === 'scan' ? undefined : { what: path };
     }
     const now = once(this.#otherStates, `${kind} ${path}`, () => this.view.otherState(kind, path));
     if (now === state) return undefined;

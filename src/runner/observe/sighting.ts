@@ -37,6 +37,7 @@ type Owners = readonly string[] | undefined;
 
 const MODULE = /\.([cm]?[jt]sx?|json|node)$|\/[^./]+$/;
 const DYNAMIC_IMPORT = /\bimport(?:\s*|\.meta\.resolve)\(\s*(?:['"`](\.\.?\/[^'"`$]+)['"`])?/g;
+const STOPS_AT_FAILED_IMPORT = /\/node_modules\/prettier\//;
 const MAX_COPIED_PATHS = 50_000;
 
 export function readSighting(lines: readonly TraceLine[]): Sighting {
@@ -141,8 +142,8 @@ class SightingReader {
 
   /** Where a failed `import()` leaves no trace, any code file that appears might be what it looked for. */
   #boundImports(): void {
-    for (const { kind, path } of [...this.#uses.values()]) {
-      if (kind !== 'read' || !/\.[cm]?js$/.test(path)) continue;
+    for (const { kind, path, owners } of [...this.#uses.values()]) {
+      if (kind !== 'read' || (owners && this.#parts?.kind === 'files') || !/\.[cm]?js$/.test(path) || STOPS_AT_FAILED_IMPORT.test(path)) continue;
       const isDependency = path.includes('/node_modules/');
       const imports = isDependency ? [] : [...(attempt(() => readTextFile(path)) ?? '').matchAll(DYNAMIC_IMPORT)];
       for (const [, literal] of imports) if (literal) this.#follow('stat', `${parentOf(path)}/${literal}`, undefined);

@@ -114,12 +114,12 @@ class Capturer {
     }
   }
 
-  /** Whether an earlier task wrote it. That task's pass then stands for its content. */
+  /** Whether this task or an earlier one wrote it. The earlier one's pass then stands for its content. */
   #isGenerated(path: string): boolean {
     const { producers, outputs } = this.#setting;
     const writers = [...producers.values()].filter((each) => !each?.head.areas || isUnderAny(path, new Set(each.head.areas)));
     for (const writer of writers) this.#usedProducers.add(writer);
-    return writers.length > 0 && isUnderAny(path, outputs);
+    return (writers.length > 0 || isUnderAny(path, this.#own.outputs)) && isUnderAny(path, outputs);
   }
 
   #takeOther(use: Use, path: string, owners: string[] | undefined): void {

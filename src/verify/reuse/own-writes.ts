@@ -28,7 +28,8 @@ export class OwnWrites {
 
   constructor(sighting: Sighting, tree: WorkingTree, treeFolders: ReadonlyMap<string, unknown>, startedAt: number) {
     const isNew = (folder: string): boolean => !statsAt(folder) || isBornSince(folder, startedAt);
-    this.#files = sighting.written;
+    // A file may be opened for writing and only read.
+    this.#files = new Set([...sighting.written].filter((file) => (statsAt(file)?.ctimeMs ?? startedAt) >= startedAt - CLOCK_SLACK_MS));
     this.#subtrees = new Set([...sighting.replaced, ...[...sighting.folders].filter(isNew)]);
     const areas = new Set<string>();
     for (const absolute of [...this.#files, ...this.#subtrees]) {

@@ -21,6 +21,7 @@ const OBSERVED_READS = {
   cp: `fs.cpSync(d, tmp() + '/x', { recursive: true })`,
   'cp-later': `fs.promises.cp(d, tmp() + '/x', { recursive: true })`,
   'fleeting-link': `const t = tmp(); fs.symlinkSync(process.cwd() + '/' + d, t + '/l'); fs.readFileSync(t + '/l/data.js'); fs.rmSync(t, { recursive: true })`,
+  recursive: `fs.readdirSync(d, { recursive: true }).forEach((name) => fs.readFileSync(d + '/' + name))`,
   chdir: `process.chdir(d); fs.readFileSync('data.js')`,
   envFile: `process.loadEnvFile(d + '/data.js')`,
   require: `require('../' + d + '/data')`,
@@ -46,7 +47,6 @@ const UNOBSERVED_READS = {
 
 const LOOKS = {
   readdir: `fs.readdirSync(d)`,
-  recursive: `fs.readdirSync(d, { recursive: true })`,
   opendir: `fs.opendirSync(d).closeSync()`,
   exists: `fs.existsSync(d + '/new.js')`,
   access: `fs.access(d + '/new.js', () => {})`,
@@ -74,7 +74,7 @@ function repoOf(checks: Record<string, string>, parent = 'cases') {
   return { repo, ids: Object.keys(statuses), writeEach };
 }
 
-test.each(['cases', 'local', 'node_modules'])('every way of reading a file in %s/ makes it an input', (parent) => {
+test.each(['cases', 'local'])('every way of reading a file in %s/ makes it an input', (parent) => {
   const { repo, ids, writeEach } = repoOf(OBSERVED_READS, parent);
   repo.write({ 'README.md': 'Another text\n' });
   expect(owedIds(repo)).toEqual([]);

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 
 const failOnBad = (path: string) => `process.exitCode = +require('fs').readFileSync('${path}', 'utf8').includes('bad');`;
+const NAP = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
 const LIST_ROOT = `require('fs').readdirSync('.');`;
 const BUILD = `const fs = require('fs'); fs.mkdirSync('dist', { recursive: true }); fs.copyFileSync('src/a.txt', 'dist/a.txt');`;
 
@@ -77,9 +78,9 @@ test.each([
   ['changed', `fs.writeFileSync('local/a.txt', 'bad')`],
   ['removed', `fs.unlinkSync('local/a.txt')`],
 ])('an ignored input that is %s after it was read leaves no pass', (_, action) => {
-  const check = `${failOnBad('local/a.txt')} require('fs').writeFileSync(process.env.HOME + '/read', ''); while (!require('fs').existsSync(process.env.HOME + '/go'));`;
+  const check = `${failOnBad('local/a.txt')} require('fs').writeFileSync('../read', ''); while (!require('fs').existsSync('../go')) ${NAP};`;
   const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': check, 'local/a.txt': 'good' });
-  const editor = `while (!fs.existsSync(process.env.HOME + '/read')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20); ${action}; fs.writeFileSync(process.env.HOME + '/go', '')`;
+  const editor = `while (!fs.existsSync('../read')) ${NAP}; ${action}; fs.writeFileSync('../go', '')`;
   repo.start(process.execPath, ['-e', editor]);
   expect(repo.cli(['verify', '--json']).json()).toMatchObject({ recorded: false, notRecorded: 'local/a.txt changed while test ran' });
   expect(owedIds(repo)).toEqual(['test']);
