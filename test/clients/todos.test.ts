@@ -1,13 +1,23 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { PROJECT } from '../support/rig.ts';
 import { clientRepo, drive, say, sendBacksIn, shell } from './drive.ts';
 
 const TASKS = ['Sort the apples', 'Count the pears', 'Weigh the plums'];
 
-const plan = (done) => ({
-  tool: 'update_plan',
-  input: { plan: TASKS.map((step, index) => ({ step, status: index < done ? 'completed' : 'pending' })) },
-});
+/** For tools that are given the whole list each time. */
+function wholeList(tool, listKey, textKey, more = {}) {
+  const complete = (done) => {
+    const items = TASKS.map((text, index) => ({
+      [textKey]: text,
+      status: index < done ? 'completed' : 'pending',
+      ...more,
+    }));
+    return { tool, input: { [listKey]: items } };
+  };
+  return { create: [complete(0)], complete };
+}
+
+const sql = (query) => ({ tool: 'sql', input: { description: 'The list', query } });
 
 /** The calls that make the list, and the call that completes its nth item. */
 const LISTS = {
@@ -15,7 +25,13 @@ const LISTS = {
     create: TASKS.map((subject) => ({ tool: 'TaskCreate', input: { subject, description: subject } })),
     complete: (nth) => ({ tool: 'TaskUpdate', input: { taskId: String(nth), status: 'completed' } }),
   },
-  codex: { create: [plan(0)], complete: plan },
+  codex: wholeList('update_plan', 'plan', 'step'),
+  gemini: wholeList('write_todos', 'todos', 'description'),
+  opencode: wholeList('todowrite', 'todos', 'content', { priority: 'high' }),
+  copilot: {
+    create: TASKS.map((title, index) => sql(`INSERT INTO todos (id, title) VALUES ('t${index + 1}', '${title}')`)),
+    complete: (nth) => sql(`UPDATE todos SET status = 'done' WHERE id = 't${nth}'`),
+  },
   pi: {
     create: TASKS.map((text) => ({ tool: 'todo', input: { action: 'add', text } })),
     complete: (id) => ({ tool: 'todo', input: { action: 'toggle', id } }),
@@ -24,27 +40,26 @@ const LISTS = {
 
 const lastSendBack = (request) => request.split('[agentguard] ').at(-1).slice(0, 600);
 
-describe.each(Object.keys(LISTS))('%s', (client) => {
+test.each(Object.keys(LISTS))('%s finishes a three-item list after stopping early', async (client) => {
   const { create, complete } = LISTS[client];
+  const script = [...create, ...[1, 2, 3].flatMap((nth) => [complete(nth), say(`Item ${nth} is done.`)])];
+  const { requests, output } = await drive(clientRepo(client), client, script);
 
-  test('finishes a three-item list after stopping early', async () => {
-    const script = [...create, ...[1, 2, 3].flatMap((nth) => [complete(nth), say(`Item ${nth} is done.`)])];
-    const { requests, output } = await drive(clientRepo(client), client, script);
+  const afterList = requests.slice(create.length);
+  expect(sendBacksIn(afterList), output).toEqual([0, 0, 1, 1, 2, 2]);
+  expect(lastSendBack(afterList[2])).toContain(TASKS[1]);
+  expect(lastSendBack(afterList[4])).toContain(TASKS[2]);
+});
 
-    const afterList = requests.slice(create.length);
-    expect(sendBacksIn(afterList), output).toEqual([0, 0, 1, 1, 2, 2]);
-    expect(lastSendBack(afterList[2])).toContain(TASKS[1]);
-    expect(lastSendBack(afterList[4])).toContain(TASKS[2]);
-  });
+test.each(['claude', 'codex', 'pi'])('%s is let go when it is stuck', async (client) => {
+  const { create } = LISTS[client];
+  const script = [...create, ...Array.from({ length: 10 }, () => say('I am on it.'))];
+  const { requests, output } = await drive(clientRepo(client), client, script);
 
-  test('lets a stuck agent go', async () => {
-    const script = [...create, ...Array.from({ length: 10 }, () => say('I am on it.'))];
-    const { requests, output } = await drive(clientRepo(client), client, script);
-
-    const sendBacks = requests.length - create.length - 1;
-    expect(sendBacks, output).toBeGreaterThanOrEqual(1);
-    expect(sendBacks, output).toBeLessThanOrEqual(3);
-  });
+  const sendBacks = requests.length - create.length - 1;
+  expect(sendBacks, output).toBeGreaterThanOrEqual(1);
+  expect(sendBacks, output).toBeLessThanOrEqual(3);
+  if (client === 'pi') expect(output).toContain(TASKS[2]);
 });
 
 test.each([
