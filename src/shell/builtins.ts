@@ -64,6 +64,7 @@ export function applyBuiltin(argv: readonly string[], state: ShellState): Outcom
       return undefined;
     case 'set':
       if (args.includes('--')) state.setArguments(args.slice(args.indexOf('--') + 1));
+      else if (/^[^-+]/.test(args[0] ?? '')) state.setArguments(args);
       return undefined;
     case 'test':
       return testOutcome(args);

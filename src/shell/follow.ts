@@ -6,19 +6,14 @@ import { entryOf, hasLetter, leadingOptions } from './options.ts';
 import { openNox, openRake } from './runners/coded-tasks.ts';
 import { openJust } from './runners/just.ts';
 import { openMake } from './runners/make.ts';
-import { openLerna, openNx, openTurbo } from './runners/monorepo.ts';
-import {
-  openConcurrently,
-  openPackageScript,
-  openRunAll,
-  openScriptByName,
-  packageOf,
-  scriptWithHooks,
-} from './runners/package-scripts.ts';
+import { openLerna, openNx } from './runners/nx.ts';
+import { openPackageScript, openScriptByName, packageOf, scriptWithHooks } from './runners/package-scripts.ts';
 import { type Opened, type Runner, type Site, unreadable } from './runners/runner.ts';
+import { openConcurrently, openRunAll } from './runners/script-groups.ts';
 import { at } from './runners/settings.ts';
 import { TABLE_RUNNERS } from './runners/task-tables.ts';
 import { openTox } from './runners/tox.ts';
+import { openTurbo } from './runners/turbo.ts';
 import { ShellWalker, type WalkOptions } from './walk.ts';
 import { SHELLS } from './wrappers.ts';
 

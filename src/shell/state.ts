@@ -44,13 +44,15 @@ export class ShellState {
 
   /** Becomes what holds after any one of `branches` has run. */
   merge(branches: readonly ShellState[]): void {
-    const names = new Set(branches.flatMap(({ variables }) => [...variables.keys()]));
-    for (const name of names) {
+    const changed = new Set<string>();
+    for (const { variables } of branches) {
+      for (const [name, values] of variables) if (this.variables.get(name) !== values) changed.add(name);
+    }
+    for (const name of changed)
       this.set(
         name,
         branches.flatMap(({ variables }) => variables.get(name) ?? ['']),
       );
-    }
     for (const branch of branches) for (const name of branch.exported) this.exported.add(name);
     this.folders = branches[0]?.folders ?? this.folders;
   }

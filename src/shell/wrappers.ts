@@ -57,6 +57,7 @@ const WRAPPERS: Record<string, Wrapper> = {
   ionice: { valued: '-c -n' },
   stdbuf: { valued: '-i -o -e' },
   unbuffer: {},
+  valgrind: {},
   chronic: {},
   caffeinate: { valued: '-t -w' },
   timeout: { valued: '-s --signal -k --kill-after', operands: 1 },
@@ -212,7 +213,10 @@ function tabled(command: SimpleCommand, program: string, wrapper: Wrapper): Wrap
   if (!wrapper.packages) return { commands: [within] };
   // npm takes a `--` after the name for itself.
   const passed = program === 'npm' && args[0] === '--' ? args.slice(1) : args;
-  return { commands: [{ ...within, argv: [withoutVersion(name), ...passed] }] };
+  const bare = withoutVersion(name);
+  // The version stays in sight, as the wrapper's last word.
+  const wrappers = bare === name ? within.wrappers : inner(command, [], command.argv.length - args.length).wrappers;
+  return { commands: [{ ...within, wrappers, argv: [bare, ...passed] }] };
 }
 
 /** What `command` runs, when it is a wrapper. */
@@ -221,6 +225,7 @@ export function unwrap(command: SimpleCommand): Wrapped | undefined {
   // A script of the repository may have any name.
   if (/^(?!\/|.*(bin|Scripts)\/[^/]+$).*\//.test(command.argv[0] ?? '')) return undefined;
   if (SHELLS.includes(program)) return shellScript(command);
+  if (program === 'ruby' && command.argv[1] === '-S') return { commands: [inner(command, command.argv.slice(2), 2)] };
   if (program === 'find') return findActions(command);
   if (PYTHON.test(program)) return pythonModule(command);
   if (program === 'coverage') {

@@ -52,7 +52,7 @@ export function toolCallOf(command: SimpleCommand, view: RepositoryView): Call |
     if (call || verb === 'run') return call;
   }
   if (program === 'cargo' && verb === 'run') return undefined;
-  if (program === 'deno' && verb === 'run') return undefined;
+  if (program === 'deno' && (verb === 'run' || verb?.startsWith('-'))) return undefined;
   const manager = managerCall(command);
   if (!manager) return callOf(command.argv);
   return {

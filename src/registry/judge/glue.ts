@@ -152,8 +152,8 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
   if (program === 'shx') return judgeGlue({ ...command, argv: args }, view);
   if (program === 'exec' && args.length === 0) return GLUE;
   if (program === 'source' || command.argv[0] === '.') {
-    return /(activate|\/env|nvm\.sh)$/.test(args[0] ?? '')
-      ? { role: 'setup', reason: 'it activates an environment that CI installed' }
+    return /(bin\/activate|\.cargo\/env)$/.test(args[0] ?? '')
+      ? GLUE
       : { role: 'unknown', reason: 'it sources a file that is not in the repository' };
   }
   if (program === 'eval' || program === 'alias')

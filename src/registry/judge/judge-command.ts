@@ -7,6 +7,7 @@ import { managerCall } from '../../shell/package-managers.ts';
 import { packageOf } from '../../shell/runners/package-scripts.ts';
 import { nearestPackage, readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
+import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
 import { judgeGit } from './git.ts';
 import { judgeGlue } from './glue.ts';
@@ -26,16 +27,25 @@ export interface Setting {
 const REWRITES =
   /^(UPDATE_(SNAPSHOTS?|EXPECT|GOLDEN)|TAP_SNAPSHOT|BLESS)=(?!0|false|$)|^INSTA_UPDATE=(always|force)|^(TRYBUILD|SNAPSHOTS|TRYCMD)=overwrite/;
 
+/** The runner stops a plain `npx` from downloading, but cannot stop these. */
+function downloads(words: readonly string[], command: SimpleCommand, view: RepositoryView): boolean {
+  const name = programOf({ argv: [...words] });
+  if (name === 'pnpx' || words.includes('dlx')) return true;
+  if (!/^(npx|npm|bunx|bun)$/.test(name)) return false;
+  if (words.some((word) => /.@[^/]*$/.test(word))) return true;
+  if (name.startsWith('np') && !words.some((word) => /^(-y|--yes(=true)?)$/.test(word))) return false;
+  const folder = pathInRepository(view.root, command.cwd, '.') ?? '.';
+  const installed = foldersUpFrom(folder).flatMap((dir) => readPackage(view.tree, dir)?.dependencies ?? []);
+  const [program = ''] = command.argv;
+  return !installed.some((one) => (toolKey(one) ?? one) === (toolKey(program) ?? program));
+}
+
 function judgeWrapper(words: readonly string[], command: SimpleCommand, view: RepositoryView): Verdict[] {
   const name = programOf({ argv: [...words] });
   if (name === 'sudo' || name === 'doas') return [{ role: 'unsafe', reason: `${name} changes this machine` }];
-  if (!/^(pnpx|bunx)$/.test(name) && !words.includes('dlx') && !(name === 'bun' && words.includes('x'))) return [];
-  const folder = pathInRepository(view.root, command.cwd, '.') ?? '.';
-  const installed = foldersUpFrom(folder).flatMap((dir) => readPackage(view.tree, dir)?.dependencies ?? []);
-  const program = command.argv[0] === 'tsc' ? 'typescript' : command.argv[0];
-  // bunx prefers an installed copy.
-  if (name.startsWith('bun') && installed.some((one) => one === program || one.endsWith(`/${program}`))) return [];
-  return [{ role: 'setup', reason: `${words.slice(0, 2).join(' ')} downloads a package` }];
+  return downloads(words, command, view)
+    ? [{ role: 'setup', reason: `${name} would download ${readable(command.argv[0] ?? '')}` }]
+    : [];
 }
 
 function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }: Setting): Verdict {

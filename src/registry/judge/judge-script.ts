@@ -11,6 +11,9 @@ import { gravest, isRunnable, type Role, type Verdict } from './verdict.ts';
 
 const LONGEST_SCRIPT = 200_000;
 
+/** The runner puts the project's own virtual environment on PATH, so the lines after this one still run. */
+const ACTIVATES = /^(source|\.) [^\n;&|]*(venv|activate|\.cargo\/env|nvm\.sh)[^\n;&|]*$/i;
+const ACTIVATION: Verdict = { role: 'setup', reason: 'it activates an environment that CI installed' };
 const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true };
 
 type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
@@ -42,7 +45,7 @@ function groupsOf(units: readonly JudgedUnit[], splitsUnknown: boolean): JudgedU
 
 /** Without its set-up, what follows would run in another folder, with other variables, or not at all. */
 function dependsOn(skipped: JudgedUnit, text: string, later: string): boolean {
-  if (!changesShell(skipped) || /activate\s*$/.test(text)) return false;
+  if (!changesShell(skipped) || ACTIVATES.test(text)) return false;
   const names = [...text.matchAll(/(?:^|[\s;(])(\w+)\+?=/g)].map(([, name]) => name);
   const movesOrEnds = skipped.background || /(^|[\s;])(cd|pushd|exit 0|source|eval|export)\s/.test(`${text} `);
   return movesOrEnds || names.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(later));
@@ -66,6 +69,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   const textOf = (group: readonly Unit[]): string => script.slice(group[0]?.start, group.at(-1)?.end).trim();
   const judged = units.map((unit): JudgedUnit => {
     const reading = reader.read(textOf([unit]));
+    if (ACTIVATES.test(textOf([unit]))) reading.verdicts = [ACTIVATION];
     if (input.approved) reading.verdicts = reading.verdicts.map(allowed);
     if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };

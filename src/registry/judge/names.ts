@@ -52,7 +52,9 @@ export function kindOfName(name: string): CheckKind | undefined {
 
 /** The word in a name that says it does more than check or build, such as `publish`. */
 export function actionInName(name: string): string | undefined {
-  return kindOfName(name) ? undefined : wordsOf(name).find((word) => ACTS.test(word));
+  return kindOfName(name)
+    ? undefined
+    : wordsOf(name).find((word, index) => ACTS.test(word) && (index === 0 || !/^(commit|comment|dev|db)$/.test(word)));
 }
 
 export function namesGenerator(name: string): boolean {

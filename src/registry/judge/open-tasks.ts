@@ -7,11 +7,11 @@ import { managerCall } from '../../shell/package-managers.ts';
 import {
   managerAt,
   packageOf,
-  runAllTargets,
   scriptNames,
   scriptWithHooks,
   targetPackages,
 } from '../../shell/runners/package-scripts.ts';
+import { runAllTargets } from '../../shell/runners/script-groups.ts';
 import { ShellWalker } from '../../shell/walk.ts';
 import { type Package, workspaceRoot } from '../../shell/workspaces.ts';
 import { shellJoin } from '../../system/quote.ts';

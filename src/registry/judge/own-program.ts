@@ -103,6 +103,7 @@ export function ownProgram(command: SimpleCommand, view: RepositoryView): OwnPro
   }
   if (verb === 'run' && (program === 'go' || program === 'deno'))
     return inFile(command, leadingOptions(rest, ['-tags', '-c', '--config']).operands, view);
+  if (program === 'deno') return inFile(command, leadingOptions(command.argv.slice(1)).operands, view);
   if (verb === 'run' && program === 'cargo') {
     const names = rest.filter((word) => /^\w[\w-]*$/.test(word));
     return { title: 'cargo run', names, args: rest };

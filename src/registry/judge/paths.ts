@@ -76,7 +76,7 @@ export function judgeChange(subject: string, change: Change, cwd: string, word: 
     (matches && !isIgnored(view, base) && PRECIOUS_NAMES.some((name) => matches(posix.join(base, name))));
   const holdsSource = matches
     ? hasFolder(view.tree, base) && [...view.tree.files.keys()].some((file) => matches(file))
-    : view.tree.files.has(path) || hasFolder(view.tree, path);
+    : foldersUpFrom(path).some((part) => view.tree.files.has(part)) || hasFolder(view.tree, path);
   if (!isKnown(absolute) && !isIgnored(view, base) && (holdsSource || change === 'delete')) {
     return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
   }
@@ -88,6 +88,12 @@ export function judgeChange(subject: string, change: Change, cwd: string, word: 
       taints: !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path),
     };
   if (isPrecious) return { role: 'unsafe', reason: `${subject} ${verb} ${path}, which is yours and not a build's` };
+  // Where the folder is missing, a failed `cd` would leave the command in the folder above.
+  const isAdrift =
+    change === 'delete' &&
+    /^(\.\/)?[*.]+\/?$/.test(word) &&
+    !hasFolder(view.tree, pathInRepository(view.root, cwd, '.') ?? '');
+  if (isAdrift) return { role: 'unknown', reason: `${subject} deletes ${word} in a folder that may not exist` };
   if (change === 'delete' || isIgnored(view, path.replaceAll('*', 'x'))) return written;
-  return { role: 'unknown', reason: `${subject} leaves ${path} behind, which Git does not ignore` };
+  return { role: 'unknown', reason: `${subject} leaves ${path} behind, which Git does not ignore`, litters: true };
 }

@@ -87,6 +87,9 @@ function refusal({ reading, asserts, obstacle }: Part, isAsserted: boolean, appr
   const doubt =
     verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ role }) => role === 'generate' && !isAsserted);
   if (!doubt) return undefined;
+  // Packaging and reports: with no check among them, there is nothing for the user to decide.
+  const isLitter = verdicts.every(({ role, litters }) => litters || role === 'glue');
+  if (isLitter) return skipped(reading, 'ci-only', explain(doubt));
   const reason = explain(doubt) + (doubt.role === 'generate' ? ', and CI does not compare them' : '');
   return { ...skipped(reading, 'unknown', reason), decision: 'undecided', unchecked: false };
 }

@@ -30,6 +30,8 @@ export interface Verdict {
   taints?: boolean;
   /** It is not safe by default, but the config's `run: true` may allow it. */
   allowable?: boolean;
+  /** It leaves a new file that Git does not ignore. */
+  litters?: boolean;
   /** It is code written in the command, not a utility. */
   isCode?: boolean;
   /** Its key in the catalogue. */

@@ -19,8 +19,9 @@ export function withRelated(
   return [...found];
 }
 
-export function matchesName(name: string, pattern: string): boolean {
-  return pattern !== '' && picomatch.isMatch(name.replaceAll('/', ':'), pattern.replaceAll('/', ':'));
+/** A plain name needs no glob compiled. */
+function matcher(pattern: string): (text: string) => boolean {
+  return /[*?{[(]/.test(pattern) ? picomatch(pattern) : (text) => text === pattern;
 }
 
 function matching(filter: string, all: readonly Package[], folder: string): Package[] {
@@ -28,13 +29,15 @@ function matching(filter: string, all: readonly Package[], folder: string): Pack
   // What changed since a commit, or an unknown name, may be any package.
   if (core === '' || !isKnown(core)) return [...all];
   const path = posix.join(folder, core.replace(/^\{([^,]*)\}$/, '$1')).replace(/\/$/, '');
+  // In a name, a star also crosses the slash after the scope.
+  const [isName, isPath] = [matcher(core.replaceAll('/', ':')), matcher(path)];
   const tests: ((one: Package) => boolean)[] = [
-    ({ name = '' }) => matchesName(name, core),
-    ({ name = '' }) => matchesName(name.replace(/^@[^/]+\//, ''), core),
-    ({ dir }) => dir === path || picomatch.isMatch(dir, path),
+    ({ name = '' }) => isName(name.replaceAll('/', ':')),
+    ({ name = '' }) => isName(name.replace(/^@[^/]+\//, '')),
+    ({ dir }) => dir === path || isPath(dir),
     ({ dir }) => dir.startsWith(`${path}/`),
   ];
-  let found = tests.map((test) => all.filter(test)).find(({ length }) => length > 0) ?? [];
+  let found = all.filter(tests.find((test) => all.some(test)) ?? (() => false));
   if (filter.startsWith('...')) found = withRelated(found, all, 'dependents');
   return filter.endsWith('...') ? withRelated(found, all, 'dependencies') : found;
 }

@@ -29,6 +29,7 @@ const BUNDLER: Tool = { ...BUILD, unsafeOptions: { ...WATCH, '-w': 'never ends',
 
 /** The command line of a framework, whose subcommands follow one convention. */
 const FRAMEWORK: Tool = {
+  valued: list('-c --config -m --mode'),
   unsafeOptions: WATCH,
   commands: {
     'build compile bundle export generate package pack prepack analyze build-storybook': BUILD,
@@ -82,7 +83,8 @@ const MANAGER: Tool = {
 /** Bundlers, frameworks, package managers and release tools. */
 export const JAVASCRIPT_BUILDS: Catalogue = {
   ...each(
-    `tsup tsdown rollup rolldown esbuild unbuild obuild bunchee bunup pkgroll microbundle tshy zshy mkdist babel swc terser
+    `tsup tsup-node ng-packagr tsc-silent ts-add-js-extension fix-esm-import-path
+    tsdown rollup rolldown esbuild unbuild obuild bunchee bunup pkgroll microbundle tshy zshy mkdist babel swc terser
     uglifyjs browserify ncc sass node-sass lessc stylus postcss tailwindcss lightningcss cleancss csso tsc-alias
     dts-bundle-generator downlevel-dts svelte-package typedoc jsdoc eleventy build-storybook coffee flow-remove-types
     flow-copy-source gen-esm-wrapper tsc-multi rtlcss api-documenter peggy pegjs nearleyc jison wasm-pack`,
@@ -94,13 +96,15 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     commands: { 'serve server s dev watch': SERVE },
   }),
   ...each(
-    `vite vp next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress vuepress storybook parcel rsbuild
+    `expo undocs docmd pkg-utils packemon modern rescript plasmo
+    vite vp next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress vuepress storybook parcel rsbuild
     rslib rspress react-scripts craco vue-cli-service ng nest ember stencil tsdx dts preconstruct bob kcd-scripts
     nuxt-module-build electron-vite wxt hardhat redwood qwik vinxi nitro father dumi umi aegir wp-scripts fumadocs-mdx`,
     FRAMEWORK,
   ),
   'api-extractor': { commands: { run: BUILD } },
   oclif: { commands: { manifest: BUILD, readme: GENERATE } },
+  'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': unsafe('changes a database') } },
   napi: { commands: { build: BUILD } },
   prisma: {
     commands: {

@@ -125,6 +125,8 @@ export const JAVASCRIPT: Catalogue = {
     unsafeOptions: WATCH,
   }),
   cucumber: { ...TEST, aliases: ['cucumber-js'], unsafeOptions: { '--publish': 'publishes' } },
+  'vscode-test': { ...TEST, needs: 'an editor that it downloads' },
+  ...each('start-server-and-test start-test server-test wait-on', { ...TEST, needs: 'a running server' }),
   karma: { commands: { start: TEST } },
   playwright: {
     aliases: ['@playwright/test', 'playwright-core'],

@@ -133,7 +133,8 @@ export const PYTHON: Catalogue = {
   },
   ...each('poetry pdm pipenv rye flit pixi', { valued: ['-C', '--directory'], commands: PROJECT_COMMANDS }),
   hatch: { commands: { ...PROJECT_COMMANDS, test: TEST, fmt: formatsUnless('--check') } },
-  tox: { kind: 'setup', does: 'prepares its environments, or tests a package that CI built' },
+  // Reached only when it is told to install a built package, or to run nothing.
+  tox: { ...TEST, needs: 'a package or an environment that CI made' },
   ...each('pipx venv virtualenv ensurepip conda mamba micromamba pyenv pip-sync activate', INSTALL),
   ...each('cibuildwheel mike', PUBLISH),
 };
