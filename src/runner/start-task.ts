@@ -82,7 +82,13 @@ export async function startTask(planned: Task, workplace: Workplace, options: Ta
   const argv = task.shell.map((word) => word.replaceAll('{0}', () => scriptFile));
   const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MINUTES * 60_000;
   const observer = options.observe ? observeScript(task.shell, script, { cwd, env }, own) : undefined;
-  const ending = await runInGroup(argv, { cwd, env: observer?.env ?? env, timeoutMs, signal: options.signal, onOutput: options.onOutput });
+  const ending = await runInGroup(argv, {
+    cwd,
+    env: observer?.env ?? env,
+    timeoutMs,
+    signal: options.signal,
+    onOutput: options.onOutput,
+  });
   return { ending, exports: readExports(own), sighting: observer?.sighting };
 }
 

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { readTimings, saveTimings } from '../record/timings.ts';
 import { rescueOverwritten } from '../runner/rescue.ts';
 import { runJobs } from '../runner/schedule.ts';
 import { createTemporaryFolder } from '../runner/start-task.ts';
@@ -8,15 +9,14 @@ import { shortList } from '../system/text.ts';
 import { changedPaths } from '../tree/tree.ts';
 import { type WorkingTree, workingTree } from '../tree/working.ts';
 import type { PlannedStep, RunOptions } from './events.ts';
-import { readTimings, saveTimings } from '../record/timings.ts';
 import { orderJobs } from './job-order.ts';
 import { planJobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
 import { type Project, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
-import type { Run } from './run-task.ts';
 import type { Outcome } from './run-steps.ts';
+import type { Run } from './run-task.ts';
 import { TreeGuard } from './tree-guard.ts';
 
 /** `owedAgain` are reused steps whose ignored inputs another step has rewritten since. */
@@ -47,7 +47,12 @@ export async function execute(project: Project, steps: readonly PlannedStep[], o
     const { owedAgain, ...first } = await round(steps);
     if (owedAgain.length === 0 || options.force) return first;
     const { owedAgain: _, ...second } = await round(owedAgain);
-    const latest = new Map([...first.steps, ...second.steps.filter(({ status }) => status !== 'reused')].map((result) => [result.id, result]));
+    const latest = new Map(
+      [...first.steps, ...second.steps.filter(({ status }) => status !== 'reused')].map((result) => [
+        result.id,
+        result,
+      ]),
+    );
     return { ...second, steps: [...latest.values()] };
   } finally {
     release();

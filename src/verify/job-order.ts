@@ -3,7 +3,13 @@ import type { Kind } from '../tools/kind.ts';
 import type { StepJob } from './jobs.ts';
 
 /** For a step that has never run here. Only their order matters. */
-const USUAL_MS: Partial<Record<Kind, number>> = { format: 2000, typecheck: 4000, lint: 6000, build: 8000, test: 10_000 };
+const USUAL_MS: Partial<Record<Kind, number>> = {
+  format: 2000,
+  typecheck: 4000,
+  lint: 6000,
+  build: 8000,
+  test: 10_000,
+};
 
 /**
  * What failed last comes first. Then the head of the longest chain, which ends the run soonest; or, when the first

@@ -92,10 +92,13 @@ export class Ledger {
     const earlierSteps = ancestorsOf(step, runnableSteps(this.project)).filter((earlier) => !this.#keying.has(earlier));
     this.#keying.add(step);
     const written = earlierSteps.flatMap((earlier) =>
-      this.keysOf(earlier).filter((_, index) => step.imports.includes(earlier.id) || writesOutput(earlier, index, this.project)),
+      this.keysOf(earlier).filter(
+        (_, index) => step.imports.includes(earlier.id) || writesOutput(earlier, index, this.project),
+      ),
     );
     this.#keying.delete(step);
-    const identityOf = (task: Task): string => digest(task.script, task.shell, task.cwd, task.env, task.path, step.assertsCleanTree);
+    const identityOf = (task: Task): string =>
+      digest(task.script, task.shell, task.cwd, task.env, task.path, step.assertsCleanTree);
     // A build that repeats the one just before it is the same build.
     const writers = step.tasks.filter((task) => task.writes);
     const last = written.slice(written.length - writers.length);
@@ -107,9 +110,23 @@ export class Ledger {
       const globs = JSON.stringify(inputGlobsOf(step, task, this.project));
       const producers = [...new Map(written.map((producer) => [producer.identity, producer])).values()];
       const machine = [this.settingOf(task), this.surroundings, this.inherited.keyed];
-      const context = digest(identity, globs, machine, producers.map((producer) => producer.context));
+      const context = digest(
+        identity,
+        globs,
+        machine,
+        producers.map((producer) => producer.context),
+      );
       const inputs = this.#inputs.get(globs) ?? this.project.tree.id;
-      const own = { identity, context, key: digest(context, inputs, producers.map(({ key }) => key)), producers };
+      const own = {
+        identity,
+        context,
+        key: digest(
+          context,
+          inputs,
+          producers.map(({ key }) => key),
+        ),
+        producers,
+      };
       if (task.writes) written.push(own);
       return own;
     });

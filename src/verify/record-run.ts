@@ -43,23 +43,31 @@ export async function recordRun(
     apply(stored);
     for (const step of passes.size > 0 ? runnableSteps(before.project).filter((each) => after.hasPassed(each)) : []) {
       const ran = results.some(({ id, status, narrowed }) => id === step.id && status === 'passed' && !narrowed);
-      if (ran || stored.steps[step.id]?.tree !== tree.id) stored.steps[step.id] = { tree: tree.id, status: ran ? 'passed' : 'reused' };
+      if (ran || stored.steps[step.id]?.tree !== tree.id)
+        stored.steps[step.id] = { tree: tree.id, status: ran ? 'passed' : 'reused' };
     }
   });
   after.passes.store.prune(Object.values(record.passes).map(({ seen }) => seen));
 
   const statusOf = (step: PlannedStep): string | undefined => results.find(({ id }) => id === step.id)?.status;
-  const isAllWell = isSound && !doubt && requested.every((step) => step.continueOnError || ['passed', 'reused'].includes(statusOf(step) ?? ''));
+  const isAllWell =
+    isSound &&
+    !doubt &&
+    requested.every((step) => step.continueOnError || ['passed', 'reused'].includes(statusOf(step) ?? ''));
   const lapsed = isAllWell ? requested.filter((step) => statusOf(step) !== 'failed' && !after.hasPassed(step)) : [];
   const [unsteady] = run.doubts.values();
   const ranInVain = lapsed.find((step) => statusOf(step) === 'passed');
-  const late = unsteady ?? (lapsed[0] && `an ignored file that ${(ranInVain ?? lapsed[0]).id} reads changed during the run`);
+  const late =
+    unsteady ?? (lapsed[0] && `an ignored file that ${(ranInVain ?? lapsed[0]).id} reads changed during the run`);
   return { doubt: doubt ?? late, owedAgain: ranInVain ? [] : lapsed.filter((step) => statusOf(step) === 'reused') };
 }
 
 /** A failure where a pass was on record shows that the inputs miss something, so no pass of that task is trusted. */
 function isStruck(key: string, pass: Pass, { failed }: Run): boolean {
-  return failed.has(key) || [...failed.values()].some(({ task, contradicts }) => contradicts && task.context === pass?.context);
+  return (
+    failed.has(key) ||
+    [...failed.values()].some(({ task, contradicts }) => contradicts && task.context === pass?.context)
+  );
 }
 
 function newPasses(run: Run, after: Ledger, steps: readonly PlannedStep[]): Map<string, Pass> {

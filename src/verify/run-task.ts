@@ -1,5 +1,5 @@
-import { forgetOutputs, noteOutputs } from '../record/outputs.ts';
 import type { Observation } from '../record/observed/observation.ts';
+import { forgetOutputs, noteOutputs } from '../record/outputs.ts';
 import type { Task } from '../registry/step.ts';
 import type { Exports } from '../runner/exports.ts';
 import type { Sighting } from '../runner/observe/sighting.ts';
@@ -57,7 +57,8 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
   const startedAt = Date.now();
   const pass = (seen: string, ms: number): void => passes.add(key, { at: Date.now(), ms, context: key.context, seen });
   const fail = (verdict: Verdict): Verdict => {
-    if (verdict.status === 'failed') run.failed.set(key.key, { task: key, contradicts: run.force || held !== undefined });
+    if (verdict.status === 'failed')
+      run.failed.set(key.key, { task: key, contradicts: run.force || held !== undefined });
     return verdict;
   };
 
@@ -90,7 +91,8 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
 /** Gives a sighting only with a pass. */
 async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<{ verdict: Verdict; sighting?: Sighting }> {
   const { step, log } = slot;
-  if (step.tasks.length > 1 || !step.tasks.includes(task)) log.write(Buffer.from(`$ ${task.script.trim().slice(0, 200)}\n`));
+  if (step.tasks.length > 1 || !step.tasks.includes(task))
+    log.write(Buffer.from(`$ ${task.script.trim().slice(0, 200)}\n`));
   try {
     const { ending, exports, sighting } = await startTask(task, run.workplace, {
       timeoutMs: slot.deadline - performance.now(),
@@ -153,4 +155,3 @@ function merged(earlier: Exports | undefined, later: Exports): Exports {
     outputs: { ...earlier?.outputs, ...later.outputs },
   };
 }
-

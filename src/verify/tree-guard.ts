@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Step } from '../registry/step.ts';
+import type { Sighting } from '../runner/observe/sighting.ts';
 import { protectUncommitted, rescueOverwritten } from '../runner/rescue.ts';
+import { isUnderAny } from '../system/paths.ts';
 import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
 import { type Disturbance, TreeWatch } from '../tree/watch.ts';
 import type { WorkingTree } from '../tree/working.ts';
 import type { Modification } from './events.ts';
 import type { Run } from './run-task.ts';
-import type { Sighting } from '../runner/observe/sighting.ts';
-import { isUnderAny } from '../system/paths.ts';
 
 /** By step id: the files that it rewrote unchanged, and the folders where files came and went, on its last run. */
 type Habits = Record<string, string[]>;
@@ -62,11 +62,15 @@ export class TreeGuard {
   #unexplained(disturbance: Disturbance, sightings: Run['sightings']): Disturbance {
     const isOwn = (path: string, sighting: Sighting): boolean => {
       const absolute = `${this.#tree.root}/${path}`;
-      return sighting.written.has(absolute) || sighting.folders.has(absolute) || isUnderAny(absolute, sighting.replaced);
+      return (
+        sighting.written.has(absolute) || sighting.folders.has(absolute) || isUnderAny(absolute, sighting.replaced)
+      );
     };
     return {
       ...disturbance,
-      rewritten: disturbance.rewritten.filter((path) => !sightings.some(({ task, read }) => task.writes && isOwn(path, read()))),
+      rewritten: disturbance.rewritten.filter(
+        (path) => !sightings.some(({ task, read }) => task.writes && isOwn(path, read())),
+      ),
       transient: disturbance.transient.filter((path) => !sightings.some(({ read }) => isOwn(path, read()))),
     };
   }

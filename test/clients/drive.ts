@@ -33,7 +33,10 @@ export const say = (text) => ({ say: text });
 
 export function clientRepo(agents, files = {}) {
   const PATH = [dirname(CLIENT_NODE), process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter);
-  return agentRepo(agents, files, { PATH });
+  const repo = agentRepo(agents, files, { PATH });
+  // A pass is keyed on the installed packages, which a client's own runtime may list in another order than Node.
+  for (const name of 'abcdefghij') repo.write({ [`node_modules/${name}/package.json`]: { name } });
+  return repo;
 }
 
 /** Gives the body of each request that the model got, and what the client printed. */

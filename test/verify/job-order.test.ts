@@ -12,4 +12,5 @@ function order(failFast: boolean, failed?: string) {
 
 test('the longest chain starts first', () => expect(order(false)).toEqual(['build', 'lint', 'test', 'format']));
 test('with fail-fast, the cheapest does', () => expect(order(true)).toEqual(['format', 'build', 'test', 'lint']));
-test('what failed last leads, with what it needs', () => expect(order(true, 'test')).toEqual(['build', 'test', 'format', 'lint']));
+test('what failed last leads, with what it needs', () =>
+  expect(order(true, 'test')).toEqual(['build', 'test', 'format', 'lint']));

@@ -40,7 +40,8 @@ export class Comparer {
       if (fileState(kind, now) !== state) differences.push({ what: path, parts: now && owners });
     }
     for (const [bound, state] of Object.entries(head.bounds) as [Bound, string][]) {
-      if (once(this.#states, bound, () => boundDigest(tree, bound)) !== state) differences.push({ what: boundLabel(bound) });
+      if (once(this.#states, bound, () => boundDigest(tree, bound)) !== state)
+        differences.push({ what: boundLabel(bound) });
     }
     return differences;
   }

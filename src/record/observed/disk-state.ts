@@ -50,7 +50,9 @@ export function ignoredState(kind: InputKind, path: string): string {
 export function namesAt(folder: string): string[] {
   return entriesOf(folder)
     .filter(({ name }) => name !== '.git' && name !== STATE_FOLDER)
-    .map((entry) => (entry.isDirectory() ? `d${entry.name}` : entry.isSymbolicLink() ? `l${entry.name}` : `f${entry.name}`));
+    .map((entry) =>
+      entry.isDirectory() ? `d${entry.name}` : entry.isSymbolicLink() ? `l${entry.name}` : `f${entry.name}`,
+    );
 }
 
 export function joinNames(names: Iterable<string>): string {

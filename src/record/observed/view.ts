@@ -27,7 +27,9 @@ export class View {
     const absolute = `${this.working.root}/${path}`.replace(/\/$/, '');
     const isListing = kind === 'list' || kind === 'scan';
     if (this.tree.id === this.working.id) {
-      return isListing && statsAt(absolute)?.isDirectory() ? joinNames(namesAt(absolute)) : ignoredState(kind, absolute);
+      return isListing && statsAt(absolute)?.isDirectory()
+        ? joinNames(namesAt(absolute))
+        : ignoredState(kind, absolute);
     }
     const [stored, onDisk] = [this.childrenIn(this.tree).get(path), this.childrenIn(this.working).get(path)];
     const entry = this.tree.files.get(path);

@@ -16,7 +16,12 @@ export interface Observer {
 }
 
 /** Prepares the observation of one script. The trace goes into `folder`. */
-export function observeScript(shell: readonly string[], script: string, place: { cwd: string; env: Record<string, string> }, folder: string): Observer {
+export function observeScript(
+  shell: readonly string[],
+  script: string,
+  place: { cwd: string; env: Record<string, string> },
+  folder: string,
+): Observer {
   const trace = join(folder, 'trace');
   writeFileSync(trace, '');
   const launch = judgeShellScript(shell, script, place);

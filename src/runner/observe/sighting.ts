@@ -56,7 +56,9 @@ class SightingReader {
   constructor(lines: readonly TraceLine[]) {
     this.#lines = lines;
     this.#parts = findParts(lines);
-    this.#links = new LinkFollower(new Map(lines.flatMap((line) => (line[1] === 'symlink' ? [[line[2], line[3]]] : []))));
+    this.#links = new LinkFollower(
+      new Map(lines.flatMap((line) => (line[1] === 'symlink' ? [[line[2], line[3]]] : []))),
+    );
     const [written, replaced, folders] = [new Set<string>(), new Set<string>(), new Set<string>()];
     const parts = this.#parts?.kind;
     this.#sighting = { gap: findGap(lines), bounds: new Set(), uses: [], written, replaced, folders, parts };
@@ -116,7 +118,8 @@ class SightingReader {
     if (found.type === 'missing') return;
     // Node reads these natively: a folder's own for its entry point, the nearest one for a module's type.
     if (found.type === 'folder' && type === 'resolve') this.#follow('read', `${found.path}/package.json`, owners);
-    if (found.type === 'file' && type !== 'subject' && MODULE.test(found.path)) this.#takeScope(parentOf(found.path), owners);
+    if (found.type === 'file' && type !== 'subject' && MODULE.test(found.path))
+      this.#takeScope(parentOf(found.path), owners);
   }
 
   #takeScope(start: string, owners: Owners): void {
@@ -143,7 +146,13 @@ class SightingReader {
   /** Where a failed `import()` leaves no trace, any code file that appears might be what it looked for. */
   #boundImports(): void {
     for (const { kind, path, owners } of [...this.#uses.values()]) {
-      if (kind !== 'read' || (owners && this.#parts?.kind === 'files') || !/\.[cm]?js$/.test(path) || STOPS_AT_FAILED_IMPORT.test(path)) continue;
+      if (
+        kind !== 'read' ||
+        (owners && this.#parts?.kind === 'files') ||
+        !/\.[cm]?js$/.test(path) ||
+        STOPS_AT_FAILED_IMPORT.test(path)
+      )
+        continue;
       const isDependency = path.includes('/node_modules/');
       const imports = isDependency ? [] : [...(attempt(() => readTextFile(path)) ?? '').matchAll(DYNAMIC_IMPORT)];
       for (const [, literal] of imports) if (literal) this.#follow('stat', `${parentOf(path)}/${literal}`, undefined);

@@ -41,7 +41,11 @@ class Capturer {
   readonly #sighting: Sighting;
   readonly #setting: CaptureSetting;
   readonly #own: OwnWrites;
-  readonly #lists = { files: new Map<string, Input>(), others: new Map<string, Input>(), dependencies: new Map<string, Input>() };
+  readonly #lists = {
+    files: new Map<string, Input>(),
+    others: new Map<string, Input>(),
+    dependencies: new Map<string, Input>(),
+  };
   readonly #usedProducers = new Set<Candidate | undefined>();
   #gap: string | undefined;
   #unsteady: string | undefined;
@@ -49,7 +53,12 @@ class Capturer {
   constructor(sighting: Sighting, setting: CaptureSetting) {
     this.#sighting = sighting;
     this.#setting = setting;
-    this.#own = new OwnWrites(sighting, setting.onDisk, setting.local.childrenIn(setting.local.tree), setting.startedAt);
+    this.#own = new OwnWrites(
+      sighting,
+      setting.onDisk,
+      setting.local.childrenIn(setting.local.tree),
+      setting.startedAt,
+    );
     this.#gap = sighting.gap ?? (this.#own.remakesTreeFolder ? 'a tracked folder that it makes anew' : undefined);
   }
 
@@ -64,7 +73,8 @@ class Capturer {
 
     const gap = this.#gap;
     const readsUnseen = gap !== undefined || bounds.has('names') || bounds.has('code');
-    const sorted = (list: Map<string, Input>): Input[] => [...list].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
+    const sorted = (list: Map<string, Input>): Input[] =>
+      [...list].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
     const observation: Observation = {
       gap,
       bounds: Object.fromEntries(gap ? [] : [...bounds].sort().map((bound) => [bound, boundDigest(onDisk, bound)])),
@@ -73,7 +83,10 @@ class Capturer {
       others: sorted(this.#lists.others),
       dependencies: sorted(this.#lists.dependencies),
       producers: Object.fromEntries(
-        [...producers].map(([id, each]) => [id, each ? producerStamp(each, readsUnseen || this.#usedProducers.has(each)) : '']),
+        [...producers].map(([id, each]) => [
+          id,
+          each ? producerStamp(each, readsUnseen || this.#usedProducers.has(each)) : '',
+        ]),
       ),
       areas: gap || bounds.has('code') ? undefined : this.#own.areas,
       // Files that one part leaves may be read by another, and a report would cover only the parts that ran.
@@ -107,9 +120,10 @@ class Capturer {
     if (onDisk.files.has(path) && use.kind !== 'list' && use.kind !== 'scan') {
       this.#add('files', [use.kind, path, fileState(use.kind, onDisk.files.get(path)), owners]);
     } else if (NO_INPUT.test(path)) {
-      if (use.kind !== 'stat') this.#gap ??= 'a look into Git\'s or agentguard\'s own files';
+      if (use.kind !== 'stat') this.#gap ??= "a look into Git's or agentguard's own files";
     } else if (!TOOL_CACHE.test(path) && !this.#isGenerated(path) && !this.#own.has(use.path)) {
-      if (DEPENDENCY.test(path) && !local.childrenIn(local.tree).has(path)) this.#takeDependency(use, path, `${local.working.root}/${path}`);
+      if (DEPENDENCY.test(path) && !local.childrenIn(local.tree).has(path))
+        this.#takeDependency(use, path, `${local.working.root}/${path}`);
       else this.#takeOther(use, path, owners);
     }
   }
@@ -117,7 +131,9 @@ class Capturer {
   /** Whether this task or an earlier one wrote it. The earlier one's pass then stands for its content. */
   #isGenerated(path: string): boolean {
     const { producers, outputs } = this.#setting;
-    const writers = [...producers.values()].filter((each) => !each?.head.areas || isUnderAny(path, new Set(each.head.areas)));
+    const writers = [...producers.values()].filter(
+      (each) => !each?.head.areas || isUnderAny(path, new Set(each.head.areas)),
+    );
     for (const writer of writers) this.#usedProducers.add(writer);
     return (writers.length > 0 || isUnderAny(path, this.#own.outputs)) && isUnderAny(path, outputs);
   }

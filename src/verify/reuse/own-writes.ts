@@ -29,7 +29,9 @@ export class OwnWrites {
   constructor(sighting: Sighting, tree: WorkingTree, treeFolders: ReadonlyMap<string, unknown>, startedAt: number) {
     const isNew = (folder: string): boolean => !statsAt(folder) || isBornSince(folder, startedAt);
     // A file may be opened for writing and only read.
-    this.#files = new Set([...sighting.written].filter((file) => (statsAt(file)?.ctimeMs ?? startedAt) >= startedAt - CLOCK_SLACK_MS));
+    this.#files = new Set(
+      [...sighting.written].filter((file) => (statsAt(file)?.ctimeMs ?? startedAt) >= startedAt - CLOCK_SLACK_MS),
+    );
     this.#subtrees = new Set([...sighting.replaced, ...[...sighting.folders].filter(isNew)]);
     const areas = new Set<string>();
     for (const absolute of [...this.#files, ...this.#subtrees]) {
@@ -37,7 +39,8 @@ export class OwnWrites {
       if (path === undefined || TOOL_CACHE.test(path)) continue;
       this.#folders.add(parentOf(path));
       if (tree.files.has(path)) this.treeFiles.push(path);
-      else if (treeFolders.has(path)) this.remakesTreeFolder = this.#subtrees.delete(absolute) || this.remakesTreeFolder;
+      else if (treeFolders.has(path))
+        this.remakesTreeFolder = this.#subtrees.delete(absolute) || this.remakesTreeFolder;
       else {
         let [area, output] = [path, path];
         for (let above = parentOf(path); !treeFolders.has(above) && !DEPENDENCY.test(above); above = parentOf(above)) {

@@ -28,7 +28,8 @@ export function planPartialRun(task: Task, key: TaskKey, passes: Passes, folder:
     .map((earlier) => ({ earlier, parts: [...new Set(earlier.differences.flatMap(({ parts = [] }) => parts))].sort() }))
     .sort((a, b) => a.parts.length - b.parts.length);
   if (!best || best.parts.length === 0) return undefined;
-  const narrowed = best.earlier.head.parts === 'tests' ? onTestFiles(task, best.parts, folder) : onFiles(task, best.parts, passes);
+  const narrowed =
+    best.earlier.head.parts === 'tests' ? onTestFiles(task, best.parts, folder) : onFiles(task, best.parts, passes);
   return narrowed && { ...best, task: narrowed };
 }
 
@@ -47,7 +48,12 @@ function onTestFiles(task: Task, files: readonly string[], folder: string): Task
 }
 
 /** The whole task's observation after a partial run; `undefined` when that run does not cover what had changed. */
-export function mergePartialRun({ earlier, parts }: PartialRun, now: Observation, key: TaskKey, passes: Passes): Observation | undefined {
+export function mergePartialRun(
+  { earlier, parts }: PartialRun,
+  now: Observation,
+  key: TaskKey,
+  passes: Passes,
+): Observation | undefined {
   const { head } = earlier;
   const [files, dependencies] = [passes.store.inputs(head.files), passes.store.inputs(head.dependencies)];
   if (!files || !dependencies || now.gap || (head.parts === 'tests' && now.parts !== 'tests')) return undefined;
@@ -58,11 +64,16 @@ export function mergePartialRun({ earlier, parts }: PartialRun, now: Observation
 
   // A part may have begun to use what an earlier step builds.
   const producers = new Set(key.producers.map((each) => passes.holding(each)?.pass.seen));
-  const usesMore = Object.entries(now.producers).some(([id, stamp]) => stamp !== head.producers[id] && producers.has(stamp));
+  const usesMore = Object.entries(now.producers).some(
+    ([id, stamp]) => stamp !== head.producers[id] && producers.has(stamp),
+  );
   if (usesMore) return undefined;
 
   const rerun = new Set(parts);
-  const scans = head.others.map((input): Input => (input[0] === 'scan' ? ['scan', input[1], passes.comparer.view.otherState('scan', input[1])] : input));
+  const scans = head.others.map(
+    (input): Input =>
+      input[0] === 'scan' ? ['scan', input[1], passes.comparer.view.otherState('scan', input[1])] : input,
+  );
   return {
     ...now,
     bounds: { ...head.bounds, ...now.bounds },
@@ -83,7 +94,10 @@ function mergeInputs(before: readonly Input[], now: readonly Input[], rerun: Rea
   for (const [kind, path, state, owners] of now) {
     const earlier = merged.get(`${path} ${kind}`);
     const others = earlier ? earlier[3] : [];
-    merged.set(`${path} ${kind}`, owners && others ? [kind, path, state, [...new Set([...others, ...owners])].sort()] : [kind, path, state]);
+    merged.set(
+      `${path} ${kind}`,
+      owners && others ? [kind, path, state, [...new Set([...others, ...owners])].sort()] : [kind, path, state],
+    );
   }
   return [...merged].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
 }

@@ -94,7 +94,8 @@ export class Passes {
     const questions = [
       () => (isSameTree ? [] : head.gap ? [{ what: 'the tree' }] : this.#inTree(pass.seen, head)),
       () => this.comparer.beyondTree(head, isSameTree),
-      () => (task.producers.every((each) => this.#isAsBefore(each, head)) ? [] : [{ what: 'what an earlier step builds' }]),
+      () =>
+        task.producers.every((each) => this.#isAsBefore(each, head)) ? [] : [{ what: 'what an earlier step builds' }],
       () => this.comparer.inDependencies(head),
     ];
     let differences: Difference[] = [];

@@ -4,13 +4,29 @@ import { expect, test } from 'vitest';
 import { plainCommands } from '../../../src/runner/observe/plain-script.ts';
 
 test('splits commands and takes the quotes off', () => {
-  expect(plainCommands(`a 'b c' && d "e\\"f" 2>&1 | g >/dev/null # h\ni`)).toEqual([['a', 'b c'], ['d', 'e"f'], ['g'], ['i']]);
+  expect(plainCommands(`a 'b c' && d "e\\"f" 2>&1 | g >/dev/null # h\ni`)).toEqual([
+    ['a', 'b c'],
+    ['d', 'e"f'],
+    ['g'],
+    ['i'],
+  ]);
 });
 
-test.each(['a *.js', 'a $B', 'a "$B"', 'a `b`', 'a < b', 'a > b', '(a)', 'a &', 'a ~', 'a {b,c}', '[ -f a ]', 'a#b', "a 'b"])(
-  'refuses %s',
-  (script) => expect(plainCommands(script)).toBeUndefined(),
-);
+test.each([
+  'a *.js',
+  'a $B',
+  'a "$B"',
+  'a `b`',
+  'a < b',
+  'a > b',
+  '(a)',
+  'a &',
+  'a ~',
+  'a {b,c}',
+  '[ -f a ]',
+  'a#b',
+  "a 'b",
+])('refuses %s', (script) => expect(plainCommands(script)).toBeUndefined());
 
 test('where it accepts words, the shell sees the same ones', () => {
   const text = fc.string({ unit: fc.constantFrom(...`ab ='"\\$*#`), maxLength: 12 });

@@ -27,11 +27,14 @@ worker.on('message', async (inWorker) => console.log(JSON.stringify({
 })));
 `;
 
-test.each([undefined, '--pending-deprecation'])('a step cannot tell that it is observed, with NODE_OPTIONS=%s', (options) => {
-  const repo = repoWithScripts({ test: 'node probe.js' }, { 'probe.js': PROBE });
-  const env = options ? { NODE_OPTIONS: options } : {};
-  repo.write({ '.agents/agentguard.yml': 'env: { pass: [NODE_OPTIONS] }\n' });
-  const alone = JSON.parse(repo.run(process.execPath, ['probe.js'], { env }).stdout);
-  const [step] = repo.cli(['verify', '--json'], { env }).json().steps;
-  expect(JSON.parse(repo.read(step.log))).toEqual(alone);
-});
+test.each([undefined, '--pending-deprecation'])(
+  'a step cannot tell that it is observed, with NODE_OPTIONS=%s',
+  (options) => {
+    const repo = repoWithScripts({ test: 'node probe.js' }, { 'probe.js': PROBE });
+    const env = options ? { NODE_OPTIONS: options } : {};
+    repo.write({ '.agents/agentguard.yml': 'env: { pass: [NODE_OPTIONS] }\n' });
+    const alone = JSON.parse(repo.run(process.execPath, ['probe.js'], { env }).stdout);
+    const [step] = repo.cli(['verify', '--json'], { env }).json().steps;
+    expect(JSON.parse(repo.read(step.log))).toEqual(alone);
+  },
+);

@@ -32,7 +32,8 @@ function mutate(repo: TestRepo, [action, target, detail = '']: readonly string[]
   rmSync(repo.path(target), { force: true });
   if (action === 'remove' || target === detail) return;
   mkdirSync(dirname(repo.path(target)), { recursive: true });
-  if (action === 'link') symlinkSync('../'.repeat(target.split('/').length - 1) + detail.replace('dist', 'docs'), repo.path(target));
+  if (action === 'link')
+    symlinkSync('../'.repeat(target.split('/').length - 1) + detail.replace('dist', 'docs'), repo.path(target));
   else repo.write({ [target]: detail });
   if (action === 'chmod') chmodSync(repo.path(target), 0o755);
 }
@@ -51,19 +52,30 @@ function forced(repo: TestRepo) {
 test('verify agrees with verify --force after any edits', { timeout: 3_600_000 }, () => {
   const names = Object.keys(CHECKS);
   let reused = 0;
-  const property = fc.property(fc.array(fc.array(mutation, { minLength: 1, maxLength: 2 }), { minLength: 12, maxLength: 12 }), (rounds) => {
-    const repo = repoWithScripts(Object.fromEntries(names.map((name) => [name, `node checks/${name}.js`])), {
-      ...Object.fromEntries(names.map((name) => [`checks/${name}.js`, HELPERS + CHECKS[name]])),
-      ...Object.fromEntries(['src/a', 'src/b', 'docs/a', 'local/a', 'node_modules/dep/a'].map((each) => [each, 'good'])),
-    });
-    verifyStatuses(repo);
-    for (const round of rounds) {
-      for (const each of round) mutate(repo, each);
-      const statuses = Object.entries(verifyStatuses(repo));
-      reused += statuses.filter(([, status]) => status === 'reused').length;
-      expect(Object.fromEntries(statuses.map(([id, status]) => [id, status === 'reused' ? 'passed' : status]))).toEqual(forced(repo));
-    }
+  const property = fc.property(
+    fc.array(fc.array(mutation, { minLength: 1, maxLength: 2 }), { minLength: 12, maxLength: 12 }),
+    (rounds) => {
+      const repo = repoWithScripts(Object.fromEntries(names.map((name) => [name, `node checks/${name}.js`])), {
+        ...Object.fromEntries(names.map((name) => [`checks/${name}.js`, HELPERS + CHECKS[name]])),
+        ...Object.fromEntries(
+          ['src/a', 'src/b', 'docs/a', 'local/a', 'node_modules/dep/a'].map((each) => [each, 'good']),
+        ),
+      });
+      verifyStatuses(repo);
+      for (const round of rounds) {
+        for (const each of round) mutate(repo, each);
+        const statuses = Object.entries(verifyStatuses(repo));
+        reused += statuses.filter(([, status]) => status === 'reused').length;
+        expect(
+          Object.fromEntries(statuses.map(([id, status]) => [id, status === 'reused' ? 'passed' : status])),
+        ).toEqual(forced(repo));
+      }
+    },
+  );
+  fc.assert(property, {
+    seed: Number(process.env.SEED ?? 6),
+    numRuns: Number(process.env.RUNS ?? 1),
+    endOnFailure: true,
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 1), endOnFailure: true });
   expect(reused).toBeGreaterThan(5);
 });

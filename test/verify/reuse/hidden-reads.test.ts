@@ -70,7 +70,8 @@ function repoOf(checks: Record<string, string>, parent = 'cases') {
   const statuses = verifyStatuses(repo);
   expect(Object.values(statuses)).toEqual(names.map(() => 'passed'));
   expect(owedIds(repo)).toEqual([]);
-  const writeEach = (file: string) => repo.write(Object.fromEntries(names.map((name) => [`${parent}/${name}/${file}`, 'exports.value = 2;\n'])));
+  const writeEach = (file: string) =>
+    repo.write(Object.fromEntries(names.map((name) => [`${parent}/${name}/${file}`, 'exports.value = 2;\n'])));
   return { repo, ids: Object.keys(statuses), writeEach };
 }
 
@@ -85,7 +86,10 @@ test.each(['cases', 'local'])('every way of reading a file in %s/ makes it an in
 test.each(['cases', 'local'])('a file that appears in %s/ where a step looked makes it owed', (parent) => {
   const { import: failedImport, ...seenEverywhere } = LOOKS;
   // Node 20 hides a failed import, so only a literal path can be followed among ignored files.
-  const looks = { ...seenEverywhere, import: parent === 'cases' ? failedImport : `import('../local/import/new.js').catch(() => {})` };
+  const looks = {
+    ...seenEverywhere,
+    import: parent === 'cases' ? failedImport : `import('../local/import/new.js').catch(() => {})`,
+  };
   const { repo, ids, writeEach } = repoOf(looks, parent);
   writeEach('data.js');
   expect(owedIds(repo)).toEqual([]);

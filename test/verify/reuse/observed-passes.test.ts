@@ -2,7 +2,8 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 
-const failOnBad = (path: string) => `process.exitCode = +require('fs').readFileSync('${path}', 'utf8').includes('bad');`;
+const failOnBad = (path: string) =>
+  `process.exitCode = +require('fs').readFileSync('${path}', 'utf8').includes('bad');`;
 const NAP = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
 const LIST_ROOT = `require('fs').readdirSync('.');`;
 const BUILD = `const fs = require('fs'); fs.mkdirSync('dist', { recursive: true }); fs.copyFileSync('src/a.txt', 'dist/a.txt');`;
@@ -82,7 +83,10 @@ test.each([
   const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': check, 'local/a.txt': 'good' });
   const editor = `while (!fs.existsSync('../read')) ${NAP}; ${action}; fs.writeFileSync('../go', '')`;
   repo.start(process.execPath, ['-e', editor]);
-  expect(repo.cli(['verify', '--json']).json()).toMatchObject({ recorded: false, notRecorded: 'local/a.txt changed while test ran' });
+  expect(repo.cli(['verify', '--json']).json()).toMatchObject({
+    recorded: false,
+    notRecorded: 'local/a.txt changed while test ran',
+  });
   expect(owedIds(repo)).toEqual(['test']);
 });
 
@@ -104,7 +108,8 @@ test('a reused step runs after all when another step rewrites an ignored file th
 test('damaged observations count as no pass', () => {
   const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': '' });
   verifyStatuses(repo);
-  for (const name of readdirSync(repo.path('.agentguard/observed-1'))) repo.write({ [`.agentguard/observed-1/${name}`]: '[]' });
+  for (const name of readdirSync(repo.path('.agentguard/observed-1')))
+    repo.write({ [`.agentguard/observed-1/${name}`]: '[]' });
   expect(verifyStatuses(repo)).toEqual({ test: 'passed' });
   expect(owedIds(repo)).toEqual([]);
 });

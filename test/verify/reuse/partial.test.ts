@@ -6,13 +6,21 @@ import type { TestRepo } from '../../support/rig.ts';
 function verifyParts(repo: TestRepo, files: string[]) {
   const [step] = repo.cli(['verify', '--json']).json().steps;
   const [command] = repo.read(step.log).split('\n');
-  return [step.status, step.partial || command.startsWith('$ ') ? files.filter((file) => command.includes(file)) : 'all'];
+  return [
+    step.status,
+    step.partial || command.startsWith('$ ') ? files.filter((file) => command.includes(file)) : 'all',
+  ];
 }
 
 test('prettier checks only the changed and new files, until its config changes', () => {
   const repo = repoWithScripts(
     { format: 'prettier --check src' },
-    { 'src/a.js': 'a;\n', 'src/b.js': 'b;\n', 'src/style.cjs': 'module.exports = {};\n', 'prettier.config.cjs': 'module.exports = require("./src/style.cjs");\n' },
+    {
+      'src/a.js': 'a;\n',
+      'src/b.js': 'b;\n',
+      'src/style.cjs': 'module.exports = {};\n',
+      'prettier.config.cjs': 'module.exports = require("./src/style.cjs");\n',
+    },
   );
   repo.installTools('prettier');
   const files = ['src/a.js', 'src/b.js', 'src/c.js'];

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { nodeProgram } from '../../../system/node-program.ts';
 import { packageRoot } from '../../../system/package.ts';
 import { conversationFolder } from '../../conversation.ts';
 import { fillTemplate } from '../rules.ts';
@@ -61,9 +62,7 @@ function start({ conversation, rule, input }: ActionRun, config: Spawn): Running
       timeoutMs,
     },
   };
-  // Inside a client that is one binary, `execPath` is that client.
-  const node = /^node/i.test(basename(process.execPath)) ? process.execPath : 'node';
-  const supervisor = spawn(node, [join(packageRoot, 'dist/todo-job.cjs')], {
+  const supervisor = spawn(nodeProgram(), [join(packageRoot, 'dist/todo-job.cjs')], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
   });

@@ -99,7 +99,8 @@ function watchEsbuild(tracer: Tracer, library: Loose): object {
       tracer.note('bound', 'code-names');
       tracer.note('bound', 'json');
       for (const input of Object.keys(metafile.inputs)) {
-        for (const path of [input, input.replace(/[?#].*| with \{.*/, '')]) tracer.note('resolve', resolve(folder, path));
+        for (const path of [input, input.replace(/[?#].*| with \{.*/, '')])
+          tracer.note('resolve', resolve(folder, path));
       }
     });
   });
