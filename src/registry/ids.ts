@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { digest } from '../system/hash.ts';
 import type { Draft } from './draft.ts';
+import type { Piece } from './judge/types.ts';
 import { type Group, tellingEnv } from './repeats.ts';
 
 const MAX_LENGTH = 40;
@@ -22,6 +23,17 @@ function extend(base: string, addition: string, mostWords = 3): string {
   return slug([base, ...words.slice(0, mostWords)].join('-'));
 }
 
+/** The plain words that follow the script or tool, up to its first option: `src` in `eslint src --quiet`. */
+function operandsOf({ command, label, decision }: Piece): string {
+  const name = slug(label).split('-').at(-1) ?? '';
+  const words = decision === 'skip' || command.trim().includes('\n') ? [] : command.trim().split(/\s+/);
+  const at = words.findIndex((word) => slug(word).split('-').includes(name));
+  const rest = at < 0 ? [] : words.slice(at + 1);
+  const end = rest.findIndex((word) => !/^[\w.][\w./:-]*$/.test(word));
+  const operands = rest.slice(0, end < 0 ? undefined : end).filter((word) => word !== 'run');
+  return operands.map((word) => posix.parse(word).name).join(' ');
+}
+
 /** Made of the step alone, so that adding another step seldom changes it. */
 function stemOf({ piece, visit }: Draft): string {
   const cwd = visit.input?.cwd ?? '.';
@@ -31,7 +43,8 @@ function stemOf({ piece, visit }: Draft): string {
       ? []
       : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
-  const stem = extend(slug(exported ? `set ${exported}` : piece.label) || 'step', posix.basename(cwd));
+  const name = exported ? slug(`set ${exported}`) : extend(slug(piece.label) || 'step', operandsOf(piece), 2);
+  const stem = extend(name, posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);
 }

@@ -108,7 +108,7 @@ export class JobReader implements JobVisitor {
       const missing: Obstacle = { decision: 'skip', reason: `${program} is not installed here` };
       return this.script({ ...step, ...run, type: 'run' }, program && !found ? missing : undefined);
     }
-    const known = classifyAction(name);
+    const known = classifyAction(name, step.inputs);
     const piece = inertPiece({
       command: `uses: ${step.uses}`,
       label: actionLabel(step.uses),

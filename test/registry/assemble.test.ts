@@ -11,6 +11,12 @@ test('an id stays when other steps are added, even before it', () => {
   expect(steps.map((step) => step.id)).toEqual(['lint-quiet', 'lint-web', 'lint']);
 });
 
+test('operands are part of an id, so that a second call of a tool cannot take it', () => {
+  expect(
+    stepsOf({ [CI]: workflow('eslint lib', 'npx eslint src --quiet', 'eslint .') }).map((step) => step.id),
+  ).toEqual(['eslint-lib', 'eslint-src', 'eslint']);
+});
+
 test('a repeated command runs once, unless its environment differs', () => {
   const jobs = {
     a: job([{ run: 'npm test', 'continue-on-error': true }]),

@@ -82,7 +82,7 @@ describe('settings', () => {
     const more = { env: { A: 1, B: 1 }, defaults: { run: { 'working-directory': './web/' } }, unheardOf: 1 };
     const [only] = stepsOf({ [CI]: ci(jobs, more), 'web/a.js': '' });
     expect(only).toMatchObject({
-      id: 'eslint-web',
+      id: 'eslint-2-web',
       command: 'eslint 2',
       cwd: 'web',
       timeoutMinutes: 5,

@@ -12,6 +12,8 @@ export interface ActionClass {
   isCheck?: boolean;
 }
 
+const NO_LOCAL_COMMAND: ActionClass = { kind: 'ci-only', reason: 'its check has no local command', isCheck: true };
+
 /** The first match counts. */
 const CLASSES: [RegExp, ActionClass][] = [
   [
@@ -40,7 +42,7 @@ const CLASSES: [RegExp, ActionClass][] = [
   ],
   [
     /codeql|dependency-review|scorecard|semgrep|snyk|sonar|trivy|gitleaks|trufflehog|osv-|fossa|audit|scan|size|prevent-|codspeed|bench|fuzz|lighthouse|lychee|link|cypress|lint|valid|check|test|commit(ted|lint)|spell|format|-vm$|cibuildwheel|maturin|build|docker/,
-    { kind: 'ci-only', reason: 'its check has no local command', isCheck: true },
+    NO_LOCAL_COMMAND,
   ],
 ];
 
@@ -49,10 +51,14 @@ export function actionName(uses: string): string {
   return uses.toLowerCase().replace(/@.*|(?<=^docker:\/\/.*):.*/, '');
 }
 
-export function classifyAction(name: string): ActionClass | undefined {
+export function classifyAction(name: string, inputs: Record<string, string>): ActionClass | undefined {
   // A local action is the repository's own program: its folder's name proves nothing.
   if (/^[.$]/.test(name)) return undefined;
-  return CLASSES.find(([pattern]) => pattern.test(name.replace(/^[^/]*/, '')))?.[1] ?? byOwner(name);
+  if (/-and-(test|lint|check)/.test(name) || /\bsetFailed\(/.test(inputs.script ?? '')) return NO_LOCAL_COMMAND;
+  return (
+    CLASSES.find(([pattern]) => pattern.test(name.replace(/^[^/]*/, '')))?.[1] ??
+    (name.includes(':') ? undefined : byOwner(name))
+  );
 }
 
 function byOwner(name: string): ActionClass | undefined {
