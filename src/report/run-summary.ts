@@ -117,9 +117,7 @@ function failLines(result: RunResult, faults: readonly StepResult[], colors: Col
   const lines: string[] = [];
   if (failed.length > 0 && result.withheld > 0) {
     lines.push(
-      colors.dim(
-        `${count(result.withheld, 'environment variable')} withheld, as on CI; config's env.pass lets one through.`,
-      ),
+      colors.dim(`${count(result.withheld, 'environment variable')} withheld, as on CI; env.pass lets one through.`),
     );
   }
   if (unchecked.length > 0) lines.push(`${colors.yellow('Could not check:')} ${shortList(unchecked)}`);

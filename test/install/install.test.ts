@@ -27,7 +27,7 @@ beforeAll(() => {
   run(source, 'git', 'add', '-A');
   run(source, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'source');
   run(source, 'npm', 'ci', '--ignore-scripts');
-  run(source, 'npm', 'pack', '--pack-destination', shared);
+  run(source, 'npm', 'pack', '--silent', '--pack-destination', shared);
   fs.renameSync(join(shared, String(fs.readdirSync(shared).find((name) => name.endsWith('.tgz')))), SPECS.tarball);
   run(shared, 'npm', 'install', '--prefix', shared, '--no-save', 'yarn@1', 'pnpm@10');
 });
