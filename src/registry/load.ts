@@ -9,15 +9,17 @@ export interface RegistrySource {
   repo: Repo;
   tree: Tree;
   config: Config;
+  /** The commit that `tree` is, when it is one. Its `paths` filters start from its own base, and not from HEAD's. */
+  rev?: string;
   /** Take every `paths` filter as open, whatever has changed. */
   unfiltered?: boolean;
 }
 
 /** Every step of the workflows that a pull request triggers. Empty when there are none. */
-export async function loadRegistry({ repo, tree, config, unfiltered }: RegistrySource): Promise<Registry> {
+export async function loadRegistry({ repo, tree, config, rev, unfiltered }: RegistrySource): Promise<Registry> {
   const registry = await loadUnfiltered(repo, tree, config);
   if (unfiltered || registry.filters.length === 0) return { steps: registry.steps, workflows: registry.workflows };
-  return (await import('./path-filters.ts')).applyPathFilters(repo, tree, registry);
+  return (await import('./path-filters.ts')).applyPathFilters(repo, tree, registry, rev);
 }
 
 async function loadUnfiltered(repo: Repo, tree: Tree, config: Config): Promise<Unfiltered> {

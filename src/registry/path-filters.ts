@@ -6,8 +6,13 @@ import { changedSinceBase } from './since-base.ts';
 import type { Registry, Step } from './step.ts';
 
 /** Skips the steps of workflows that the changes since the base would not trigger. */
-export function applyPathFilters(repo: Repo, tree: Tree, { steps, workflows, filters, gates }: Unfiltered): Registry {
-  const changed = changedSinceBase(repo, tree);
+export function applyPathFilters(
+  repo: Repo,
+  tree: Tree,
+  { steps, workflows, filters, gates }: Unfiltered,
+  rev?: string,
+): Registry {
+  const changed = changedSinceBase(repo, tree, rev);
   if (changed.length === 0) return { steps, workflows };
   const open = filters.map((filter) => passesFilter(filter, changed));
   const kept = new Set<string>();

@@ -15,16 +15,21 @@ interface LastLook {
 }
 
 /** What a pull request of this content would change; nothing without a base. Git is asked only after a ref moved. */
-export function changedSinceBase(repo: Repo, tree: Tree): string[] {
+export function changedSinceBase(repo: Repo, tree: Tree, rev?: string): string[] {
+  if (rev) return changedSince(mergeBase(repo, rev), repo, tree);
   const cache = stateFile<LastLook>(repo, 'cache/since-base', buildId);
   const last = cache.read();
   const sameRefs = last?.refs?.paths !== undefined && isUnchanged(last.refs);
   if (sameRefs && last.treeId === tree.id) return last.changed;
 
   const { refs, base } = sameRefs ? last : { refs: watch(refFiles(repo)), base: mergeBase(repo) };
-  const changed = base ? changedPaths(inWorkingTerms(repo, filesOf(repo, base), tree), tree) : [];
+  const changed = changedSince(base, repo, tree);
   cache.tryWrite({ refs, base, treeId: tree.id, changed });
   return changed;
+}
+
+function changedSince(base: string | undefined, repo: Repo, tree: Tree): string[] {
+  return base ? changedPaths(inWorkingTerms(repo, filesOf(repo, base), tree), tree) : [];
 }
 
 function filesOf(repo: Repo, commit: string): Map<string, Entry> {

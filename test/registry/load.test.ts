@@ -14,7 +14,7 @@ async function load({ dir }, { config = {}, rev = '' } = {}) {
   const repo = openRepo(dir);
   const working = await workingTree(repo);
   const tree = rev ? commitTree(repo, rev, working) : working;
-  return commands((await loadRegistry({ repo, tree, config })).steps);
+  return commands((await loadRegistry({ repo, tree, config, rev })).steps);
 }
 
 test('the registry is built again only when something that it read has changed', async () => {
@@ -77,4 +77,5 @@ test('paths filters follow the changes since the base, and are open without any'
   expect(await load(repo)).toEqual(['eslint both', 'eslint b']);
   repo.git('branch', '-f', 'main', 'HEAD');
   expect(await load(repo)).toHaveLength(3);
+  expect(await load(repo, { rev: 'HEAD~' })).toHaveLength(3);
 });
