@@ -1,3 +1,4 @@
+import { list } from '../../shell/options.ts';
 import type { Catalogue, Tool } from '../tool.ts';
 import {
   BENCHMARK,
