@@ -11,7 +11,7 @@ export interface HookReporter {
 
 export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 'push'): HookReporter {
   let run = createRunReporter(stream);
-  let differing: string[] = [];
+  let differing: string[] | undefined;
   const say = (line: string): void => {
     run.stop();
     stream.write(`agentguard: ${line}\n`);
@@ -26,8 +26,12 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
             `skipped ${shortList(event.steps)}, because there is no node_modules here. Install the dependencies.`,
           );
         case 'scratch':
+          if (!differing) say(`the working tree is not what you ${what}, so the checks run in a scratch checkout`);
           differing = event.differing;
-          return say(`the working tree is not what you ${what}, so the checks run in a scratch checkout`);
+          return;
+        case 'step-ended':
+          // A step that made way for the fixers runs again. One that stays blocked is listed at the end.
+          return event.result.status === 'blocked' ? undefined : run.onEvent(event);
         case 'fixing':
           return say(`trying the fixers of ${shortList(event.steps)}`);
         case 'fixed':
@@ -44,7 +48,7 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
       // A commit runs only some steps, so the list of what else went unchecked belongs to the push.
       run.finish(what === 'commit' ? { ...result, notChecked: [], blindSpots: [] } : result);
       if (result.ok || result.interrupted) return;
-      if (differing.length > 0) {
+      if (differing?.length) {
         const hint = what === 'commit' ? 'Is a `git add` missing?' : 'Only what is committed counts.';
         say(`what you ${what} differs from the working tree in ${shortList(differing)}. ${hint}`);
       }
