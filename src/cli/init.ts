@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { runsBeforeCommit } from '../githooks/select.ts';
 import { planText } from '../report/plan.ts';
@@ -23,10 +24,13 @@ export interface InitFlags {
 export async function runInit(repo: Repo, flags: InitFlags): Promise<void> {
   const colors = colorsFor(process.stdout);
   const dryRun = flags.dryRun ?? false;
+  const hadState = existsSync(repo.stateDir);
   const choices = await choose(repo, flags);
   const plan = planInit(repo, choices);
   if (!dryRun) await applyInit(repo, plan);
   const sections = [await describeChecks(repo, colors), setupText(plan, dryRun, colors)];
+  // Making the plan filled a cache.
+  if (dryRun && !hadState) rmSync(repo.stateDir, { recursive: true, force: true });
   if (!dryRun && plan.changes.length > 0) {
     sections.push(findingsText(installFindings(repo), colors));
     sections.push('Commit these files, on a branch if this one is protected. `agentguard doctor` checks the wiring.');

@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { loadConfig } from '../config/load.ts';
 import { readTextFile } from '../system/files.ts';
 import { tryGit } from '../system/git.ts';
 import { packageRoot } from '../system/package.ts';
 import { describeError, formatPlace, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
-import { firstLine, shortList } from '../system/text.ts';
+import { count, firstLine, shortList } from '../system/text.ts';
 import { ignoredPaths } from '../tree/ignored.ts';
+import { isFilteredOut, openProject, runnableSteps } from '../verify/project.ts';
 import { agentFindings } from './agents/index.ts';
 import { type Clone, divertedHooksPath, isLefthookHook, isOurHook, openClone } from './clone.ts';
 import { type Finding, HOOKS_FOLDER } from './edit.ts';
@@ -25,7 +25,7 @@ type Examination = (repo: Repo) => Finding[] | Promise<Finding[]>;
 /** Whether Git will really run our hooks, here and for teammates. Changes nothing. */
 export async function examine(repo: Repo): Promise<Finding[]> {
   if (!isWired(repo)) return [{ level: 'fault', message: 'This repository has no agentguard hooks', mend: INIT }];
-  const examinations: Examination[] = [wiring, config, gitHooks, launcher, lefthookFindings, teammates, agentFindings];
+  const examinations: Examination[] = [wiring, checks, gitHooks, launcher, lefthookFindings, teammates, agentFindings];
   const findings: Finding[] = [];
   for (const examination of examinations) {
     try {
@@ -50,9 +50,13 @@ async function wiring(repo: Repo): Promise<Finding[]> {
   }));
 }
 
-async function config(repo: Repo): Promise<Finding[]> {
-  await loadConfig(repo);
-  return [];
+async function checks(repo: Repo): Promise<Finding[]> {
+  const project = await openProject(repo.root);
+  const { length } = runnableSteps(project);
+  if (length > 0 || isFilteredOut(project))
+    return [{ level: 'ok', message: `The hooks follow ${count(length, 'step')}` }];
+  const message = 'No CI step runs here, so the hooks only guard the branch';
+  return [{ level: 'warning', message, mend: '`agentguard plan` shows each step and why.' }];
 }
 
 function gitHooks(repo: Repo): Finding[] {

@@ -28,7 +28,7 @@ test('lefthook runs the job, and hides nothing from the disk while it does', () 
 });
 
 describe("the user's own jobs", () => {
-  const OWN = `rc: ./env.sh
+  const OWN = `rc: '"$PWD/env.sh"'
 pre-commit:
   parallel: true
   commands:

@@ -30,7 +30,7 @@ describe('init', () => {
     const repo = createRepo(NOTING_CHECKS);
     const before = everything(repo);
     expect(repo.cli(['init', '--dry-run']).stdout).toContain('create lefthook.yml');
-    expect(everything(repo)).toEqual(before);
+    expect([everything(repo), repo.exists('.agentguard')]).toEqual([before, false]);
     expect(repo.cli(['init'], { cwd: 'src' }).stdout).toContain('npm run typecheck');
     const after = everything(repo);
     expect(repo.cli(['init']).stdout).toContain('Nothing to change');
