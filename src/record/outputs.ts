@@ -50,19 +50,16 @@ export function noteOutputs(repo: Repo, folder: string, { identity, key }: Write
     (lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= startedAt - CLOCK_SLACK_MS;
   const ignored = ignoredOnDisk(repo, folder).filter((path) => !NOT_OUTPUT.test(path));
   const written = ignored.filter((path) => filesIn(folder, path).some(isNew));
-  // With nothing seen, its output lies where we do not look, and can never be called intact.
-  if (written.length === 0) return [];
   const others = ignored.filter((path) => !written.includes(path));
   outputsFile(repo, folder, identity).tryWrite({ key, written, digest: digestOf(folder, written), others });
   return written;
 }
 
-/** Whether the folder still holds what the task wrote for this very content. */
-export function outputsAreIntact(repo: Repo, folder: string, { identity, key }: Writer): boolean {
+/** Whether the folder still holds what the task wrote for this very content; `none` when it was seen to leave nothing. */
+export function outputState(repo: Repo, folder: string, { identity, key }: Writer): 'intact' | 'gone' | 'none' {
   const outputs = outputsFile(repo, folder, identity).read();
-  return (
-    outputs?.key === key &&
-    outputs.others.every((path) => existsSync(join(folder, path))) &&
-    outputs.digest === digestOf(folder, outputs.written)
-  );
+  if (outputs?.key !== key) return 'gone';
+  if (outputs.written.length === 0) return 'none';
+  const isThere = outputs.others.every((path) => existsSync(join(folder, path)));
+  return isThere && outputs.digest === digestOf(folder, outputs.written) ? 'intact' : 'gone';
 }

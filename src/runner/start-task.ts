@@ -2,6 +2,8 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import type { Task } from '../registry/step.ts';
+import { moveRoot } from '../system/move-root.ts';
+import { RUNNER_TEMP } from '../workflow/event.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
@@ -48,14 +50,15 @@ export interface TaskOutcome {
 export function createTemporaryFolder(): { path: string; remove(): void } {
   const path = mkdtempSync(join(tmpdir(), 'agentguard-run-'));
   for (const name of ['bin', 'temp']) mkdirSync(join(path, name));
-  const launcher = `#!/bin/sh\nexec ${shellJoin([process.execPath, join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
+  const node = process.versions.bun ? 'node' : process.execPath;
+  const launcher = `#!/bin/sh\nexec ${shellJoin([node, join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
   writeFileSync(join(path, 'bin/agentguard'), launcher, { mode: 0o755 });
   return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 2 }) };
 }
 
 /** Runs one task to its end. Throws a Problem when it cannot start, such as for a missing tool. */
-export async function startTask(planned: Task, workplace: Workplace, options: TaskOptions): Promise<TaskOutcome> {
-  const task = movedTo(planned, workplace);
+export async function startTask(planned: Task, given: Workplace, options: TaskOptions): Promise<TaskOutcome> {
+  const { task, workplace } = placed(planned, given);
   const imported = options.imported ?? new Map<string, Exports>();
   const cwd = resolve(workplace.folder, task.cwd);
   if (!existsSync(cwd)) throw new Problem(`its folder ${task.cwd} does not exist`);
@@ -92,12 +95,21 @@ export async function startTask(planned: Task, workplace: Workplace, options: Ta
   return { ending, exports: readExports(own), sighting: observer?.sighting };
 }
 
-function movedTo(task: Task, { root, folder }: Workplace): Task {
-  if (root === folder) return task;
-  const move = (text: string): string =>
-    text.split(root).reduce((moved, rest) => `${moved}${/^[\w.-]/.test(rest) ? root : folder}${rest}`);
-  const env = Object.fromEntries(Object.entries(task.env).map(([name, value]) => [name, move(value)]));
-  return { ...task, script: move(task.script), path: task.path.map(move), env };
+/** Points the paths in a task and its environment at this run's folders. */
+function placed(task: Task, workplace: Workplace): { task: Task; workplace: Workplace } {
+  const { root, folder, inherited, userPath, temporary } = workplace;
+  const move = (text: string): string => moveRoot(text, root, folder);
+  const fill = (text: string): string => move(text).replaceAll(RUNNER_TEMP, () => join(temporary, 'temp'));
+  const each = (values: Record<string, string>, change: (text: string) => string): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value)]));
+  return {
+    task: { ...task, script: move(task.script), path: task.path.map(fill), env: each(task.env, fill) },
+    workplace: {
+      ...workplace,
+      userPath: userPath.map(move),
+      inherited: { ...inherited, base: each(inherited.base, move), passed: each(inherited.passed, move) },
+    },
+  };
 }
 
 const SCRIPT_EXTENSIONS: Record<string, string> = { pwsh: '.ps1', powershell: '.ps1' };
@@ -108,7 +120,7 @@ function variablesFor(
   imported: ReadonlyMap<string, Exports>,
 ): Record<string, string> {
   const fromWorkflow = Object.entries(task.env).map(([name, value]) => [name, fillInValue(value, imported)]);
-  return {
+  const variables: Record<string, string> = {
     ...workplace.inherited.base,
     ...Object.fromEntries([...imported.values()].flatMap((exports) => Object.entries(exports.env))),
     ...Object.fromEntries(fromWorkflow),
@@ -118,4 +130,8 @@ function variablesFor(
     RUNNER_TEMP: join(workplace.temporary, 'temp'),
     AGENTGUARD_WORKSPACE: workplace.folder,
   };
+  const { root, folder } = workplace;
+  if (root === folder || !['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name)))) return variables;
+  // An editable install would import the working tree instead of the checkout.
+  return { ...variables, PYTHONPATH: [variables.PYTHONPATH ?? [], join(folder, 'src'), folder].flat().join(delimiter) };
 }

@@ -15,15 +15,15 @@ export function commitTree(repo: Repo, rev: string, working: Tree): Tree {
 export function indexTree(repo: Repo, working: Tree): Tree {
   const index = listIndex(repo.root);
   const files = new Map(index.files);
-  for (const path of onlyIntended(repo, files, working)) files.delete(path);
+  for (const path of onlyIntended(repo, files)) files.delete(path);
   return inWorkingTerms(repo, files, working, index);
 }
 
 /** `git add -N` lists a file as empty, and a commit leaves it out. */
-function onlyIntended(repo: Repo, files: ReadonlyMap<string, Entry>, working: Tree): string[] {
+function onlyIntended(repo: Repo, files: ReadonlyMap<string, Entry>): string[] {
   const [first] = files.values();
   const empty = first && blobId(algorithmOf(blobOf(first)), Buffer.alloc(0));
-  const suspect = [...files].some(([path, entry]) => entry.endsWith(` ${empty}`) && working.files.get(path) !== entry);
+  const suspect = [...files.values()].some((entry) => entry.endsWith(` ${empty}`));
   if (!suspect) return [];
   return splitRecords(gitBytes(repo.root, ['diff-files', '--name-only', '--diff-filter=A', '--no-renames', '-z']));
 }

@@ -1,4 +1,5 @@
 import type { Step } from '../registry/step.ts';
+import type { Kind } from '../tools/kind.ts';
 import type { Project } from './project.ts';
 
 /** Every step that `step` comes after, directly or not, in the registry's order. */
@@ -19,4 +20,11 @@ export function leavesOutput(step: Step, { config }: Project): boolean {
 export function writesOutput(step: Step, index: number, project: Project): boolean {
   if (step.tasks.some((task) => task.writes)) return step.tasks[index]?.writes ?? false;
   return leavesOutput(step, project);
+}
+
+/** Whether its point is what it leaves, rather than its verdict. */
+export function isRunForOutput(step: Step, { config }: Project): boolean {
+  const isNamed = Object.values(config.steps ?? {}).some((other) => other.after?.includes(step.id));
+  const isCheck = (kind: Kind): boolean => ['format', 'lint', 'typecheck', 'test'].includes(kind);
+  return isNamed || !isCheck(step.kind) || step.tasks.some((task) => task.writes && !isCheck(task.kind));
 }

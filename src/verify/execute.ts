@@ -13,7 +13,7 @@ import { orderJobs } from './job-order.ts';
 import { planJobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
-import { type Project, TreeChanged } from './project.ts';
+import { type Project, runnableSteps, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
 import type { Outcome } from './run-steps.ts';
 import type { Run } from './run-task.ts';
@@ -82,6 +82,8 @@ async function runInFolder(
     ledger,
     workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
     force: options.force ?? false,
+    carryOn: options.carryOn ?? false,
+    replaced: new Set(runnableSteps(project).filter(({ id }) => steps.some((step) => step.id === id && step.narrowed)).flatMap((step) => ledger.keysOf(step).map(({ identity }) => identity))),
     signal: AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]),
     onDisk,
     failed: new Map(),

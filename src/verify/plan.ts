@@ -3,7 +3,7 @@ import type { Kind } from '../tools/kind.ts';
 import { openProject } from './project.ts';
 import type { Scope } from './scope/scope.ts';
 import { stepArgv } from './scope/step-argv.ts';
-import { type StepStanding, standing } from './standing.ts';
+import { type StepStanding, stepStandings } from './standing.ts';
 
 export interface PlanOptions {
   /** Any folder of the repository. The current one by default. */
@@ -65,7 +65,7 @@ export async function makePlan(
   const files = listFiles
     ? (await import('../registry/since-base.ts')).changedSinceBase(project.repo, project.tree)
     : [];
-  const standings = (await standing(project)).steps;
+  const standings = await stepStandings(project);
   const withStanding = (step: Step): PlanStep => {
     const found = standings.find(({ id }) => id === step.id);
     return { ...shown(step), standing: found && { state: found.state, reason: found.reason } };

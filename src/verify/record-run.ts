@@ -53,6 +53,7 @@ export async function recordRun(
   const isAllWell =
     isSound &&
     !doubt &&
+    run.replaced.size === 0 &&
     requested.every((step) => step.continueOnError || ['passed', 'reused'].includes(statusOf(step) ?? ''));
   const lapsed = isAllWell ? requested.filter((step) => statusOf(step) !== 'failed' && !after.hasPassed(step)) : [];
   const [unsteady] = run.doubts.values();

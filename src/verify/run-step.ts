@@ -1,8 +1,8 @@
-import { outputsAreIntact } from '../record/outputs.ts';
+import { outputState } from '../record/outputs.ts';
 import { DEFAULT_TIMEOUT_MINUTES } from '../runner/start-task.ts';
 import { TaskLog } from '../runner/task-log.ts';
 import { shellQuote } from '../system/quote.ts';
-import { writesOutput } from './dependencies.ts';
+import { isRunForOutput, writesOutput } from './dependencies.ts';
 import type { StepResult } from './events.ts';
 import type { StepJob } from './jobs.ts';
 import type { TaskKey } from './reuse/passes.ts';
@@ -23,7 +23,7 @@ export async function runStep(job: StepJob, run: Run, onStart: () => void): Prom
       const outcome = await runTask({ step, index, log, deadline: startedAt + minutes * 60_000, minutes }, run);
       if (verdict.status === 'reused' || verdict.status === 'passed') verdict = outcome;
       // A scoped run reports every failure, but what follows a failed build would only repeat it.
-      if (outcome.status !== 'passed' && (!step.narrowed || task.writes || outcome.status !== 'failed')) break;
+      if (outcome.status !== 'passed' && (!run.carryOn || task.writes || outcome.status !== 'failed')) break;
     }
   } finally {
     log?.close();
@@ -47,9 +47,12 @@ function mustRun(job: StepJob, index: number, run: Run): boolean {
   if (job.exportsNeeded) return true;
   if (!writesOutput(job.step, index, project)) return !job.outputOnly && isOwed(own);
   if (isOwed(own)) return true;
-  const isNeeded = job.outputNeeded || keys.slice(index + 1).some(isOwed);
+  const isNeededHere = keys.slice(index + 1).some(isOwed);
+  if (!isNeededHere && !job.outputNeeded) return false;
   const writer = { identity: own.identity, key: passes.holding(own)?.pass.seen ?? '' };
-  return isNeeded && !outputsAreIntact(project.repo, run.onDisk.root, writer);
+  const state = outputState(project.repo, run.onDisk.root, writer);
+  // A build's output may lie where we do not look. A check that might write, and left nothing, has none.
+  return state === 'gone' || (state === 'none' && (isNeededHere || isRunForOutput(job.step, project)));
 }
 
 function rerunCommand({ step }: StepJob): string {

@@ -41,7 +41,7 @@ export async function runSteps(
 
 /** The checks of CI's that do not run here. */
 export function notCheckedIn({ registry }: Project): NotChecked[] {
-  return registry.steps.flatMap(({ id, decision, unchecked, command, reason }) =>
-    decision === 'undecided' || (decision === 'skip' && unchecked) ? { id, decision, command, reason } : [],
+  return registry.steps.flatMap(({ id, decision, unchecked, command, reason, approvable }) =>
+    decision === 'undecided' || (decision === 'skip' && unchecked) ? { id, decision, command, reason, approvable } : [],
   );
 }

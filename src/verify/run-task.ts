@@ -22,6 +22,9 @@ export interface Run {
   /** The tree in the workplace's folder. */
   onDisk: WorkingTree;
   force: boolean;
+  carryOn: boolean;
+  /** Tasks whose output a narrowed step has made in their place, by identity. */
+  replaced: ReadonlySet<string>;
   signal: AbortSignal;
   /** What has failed, and whether a pass on record said otherwise. */
   failed: Map<string, { task: TaskKey; contradicts: boolean }>;
@@ -121,8 +124,9 @@ function observationOf(sighting: Sighting, { step, index }: TaskSlot, run: Run, 
       local: passes.comparer.view,
       temporary: run.workplace.temporary,
       startedAt,
+      isFollowed: index < step.tasks.length - 1 && !step.tasks[index]?.writes,
       outputs: passes.outputs,
-      producers: new Map(key.producers.map((producer) => [producer.identity, passes.holding(producer)])),
+      producers: new Map(key.producers.map((producer) => [producer.identity, run.replaced.has(producer.identity) ? undefined : passes.holding(producer)])),
     },
   );
   if (unsteady) run.doubts.set(key.key, `${unsteady} changed while ${step.id} ran`);

@@ -33,27 +33,32 @@ export async function owedSteps(project: Project): Promise<Step[]> {
   return runnableSteps(project).filter((step) => !step.continueOnError && !ledger.hasPassed(step));
 }
 
-export async function standing(project: Project): Promise<Standing> {
-  const ledger = await Ledger.open(project);
-  const changesSince = changeFinder(project);
-  const changed = new Set<string>();
+/** Why each step is owed or reused. Unlike `standing`, it asks Git nothing. */
+export async function stepStandings(project: Project): Promise<StepStanding[]> {
+  return standingsIn(await Ledger.open(project), changeFinder(project));
+}
+
+async function standingsIn(ledger: Ledger, changesSince: ChangeFinder): Promise<StepStanding[]> {
   const steps: StepStanding[] = [];
-  for (const step of runnableSteps(project)) {
+  for (const step of runnableSteps(ledger.project)) {
     if (ledger.hasPassed(step)) {
       steps.push(passedStanding(ledger, step));
       continue;
     }
     const last = ledger.record.steps[step.id]?.tree;
-    const files = await changesSince(last);
-    if (!step.continueOnError) for (const file of files) changed.add(file);
-    steps.push({
-      id: step.id,
-      command: step.command,
-      state: step.continueOnError ? 'optional' : 'owed',
-      reason: whyOwed(ledger, step, last === undefined ? undefined : files),
-    });
+    const reason = whyOwed(ledger, step, last === undefined ? undefined : await changesSince(last));
+    steps.push({ id: step.id, command: step.command, state: step.continueOnError ? 'optional' : 'owed', reason });
   }
+  return steps;
+}
+
+export async function standing(project: Project): Promise<Standing> {
+  const ledger = await Ledger.open(project);
+  const changesSince = changeFinder(project);
+  const steps = await standingsIn(ledger, changesSince);
   const owed = steps.filter(({ state }) => state === 'owed').map(({ id }) => id);
+  const changed = new Set<string>();
+  for (const id of owed) for (const file of await changesSince(ledger.record.steps[id]?.tree)) changed.add(file);
   return {
     verified: owed.length === 0 && (isFilteredOut(project) || steps.some(({ state }) => state === 'passed')),
     owed,
@@ -70,8 +75,10 @@ function passedStanding(ledger: Ledger, step: Step): StepStanding {
   return { id: step.id, command: step.command, state: 'passed', reason: whyReused(held, ran), ran, ms };
 }
 
+type ChangeFinder = (treeId: string | undefined) => Promise<string[]>;
+
 /** Most steps last passed on the same tree, so each tree is compared once. */
-function changeFinder(project: Project): (treeId: string | undefined) => Promise<string[]> {
+function changeFinder(project: Project): ChangeFinder {
   const known = new Map<string | undefined, string[]>();
   return async (treeId) => {
     if (!known.has(treeId)) {

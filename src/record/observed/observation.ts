@@ -26,7 +26,7 @@ export interface Head {
   fileCount: number;
   /** By the identity of each task that writes before it: that task's `stamp` then. */
   producers: Record<string, string>;
-  /** The topmost ignored paths that it writes in; absent when it may write unseen. */
+  /** The topmost ignored paths that it writes in, and what it leaves outside; absent when it may write unseen. */
   areas?: string[];
   /** What it can be run again in: single files, or test files. */
   parts?: 'files' | 'tests';

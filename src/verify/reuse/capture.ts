@@ -18,6 +18,8 @@ export interface CaptureSetting {
   /** The run's own folder for temporary files. */
   temporary: string;
   startedAt: number;
+  /** It is not known to write, and its step goes on after it. */
+  isFollowed: boolean;
   /** The paths that steps are known to write. This task's are added. */
   outputs: Set<string>;
   /** The passes of the tasks that wrote before it, by their identities. */
@@ -30,6 +32,7 @@ export interface Capture {
   unsteady?: string;
 }
 
+const GIT_FOLDER = /(^|\/)\.git(\/|$)/;
 const NOT_A_FILE = /^\/(proc|sys|dev|run)\//;
 const NO_INPUT = new RegExp(`(^|/)(\\.git|\\${STATE_FOLDER})(/|$)`);
 
@@ -64,12 +67,16 @@ class Capturer {
 
   capture(): Capture {
     const { bounds, uses, parts } = this.#sighting;
-    const { onDisk, outputs, producers } = this.#setting;
+    const { onDisk, outputs, producers, isFollowed, temporary } = this.#setting;
     for (const path of this.#own.outputs) outputs.add(path);
     for (const use of uses) this.#take(use);
     // What it rewrites must come out the same, and what it leaves must stay ignored.
     for (const path of this.#own.treeFiles) this.#takeInside({ kind: 'read', path, wasThere: false }, path);
     for (const path of this.#own.ignoreFiles) this.#takeInside({ kind: 'read', path, wasThere: false }, path);
+
+    const { areas, outside } = this.#own;
+    const leftForLater = [...areas, ...outside.filter((path) => path.startsWith(`${temporary}/`))];
+    if (isFollowed && leftForLater.length > 0) this.#gap ??= 'what it leaves for the next command';
 
     const gap = this.#gap;
     const readsUnseen = gap !== undefined || bounds.has('names') || bounds.has('code');
@@ -88,9 +95,9 @@ class Capturer {
           each ? producerStamp(each, readsUnseen || this.#usedProducers.has(each)) : '',
         ]),
       ),
-      areas: gap || bounds.has('code') ? undefined : this.#own.areas,
+      areas: gap || bounds.has('code') ? undefined : [...areas, ...outside],
       // Files that one part leaves may be read by another, and a report would cover only the parts that ran.
-      parts: gap || this.#own.areas.length > 0 || this.#own.treeFiles.length > 0 ? undefined : parts,
+      parts: gap || areas.length > 0 || this.#own.treeFiles.length > 0 ? undefined : parts,
     };
     return { observation, unsteady: gap ? undefined : this.#unsteady };
   }
@@ -101,6 +108,8 @@ class Capturer {
     const inRepo = inside ?? relativeTo(local.working.root, use.path);
     if (inRepo === undefined) {
       const isOurs = use.path.startsWith(`${temporary}/`) || NOT_A_FILE.test(use.path) || this.#own.has(use.path);
+      if (use.path.startsWith(`${temporary}/temp/`) && !this.#own.has(use.path) && statsAt(use.path)) this.#gap ??= 'a file in $RUNNER_TEMP';
+      if (!isOurs) this.#isGenerated(use.path);
       // Above the repository, only what was found counts: folders such as /tmp change all the time.
       if (!isOurs && use.kind === 'read' && !TOOL_CACHE.test(use.path)) this.#takeDependency(use, use.path, use.path);
     } else if (inside !== undefined) {
@@ -120,7 +129,7 @@ class Capturer {
     if (onDisk.files.has(path) && use.kind !== 'list' && use.kind !== 'scan') {
       this.#add('files', [use.kind, path, fileState(use.kind, onDisk.files.get(path)), owners]);
     } else if (NO_INPUT.test(path)) {
-      if (use.kind !== 'stat') this.#gap ??= "a look into Git's or agentguard's own files";
+      if (use.kind === 'read' && GIT_FOLDER.test(path)) this.#gap ??= 'a file that it reads in .git';
     } else if (!TOOL_CACHE.test(path) && !this.#isGenerated(path) && !this.#own.has(use.path)) {
       if (DEPENDENCY.test(path) && !local.childrenIn(local.tree).has(path))
         this.#takeDependency(use, path, `${local.working.root}/${path}`);

@@ -18,6 +18,8 @@ export class OwnWrites {
   readonly outputs = new Set<string>();
   /** The topmost ignored paths that it left something in. */
   readonly areas: string[];
+  /** What it left outside the repository. */
+  readonly outside: string[] = [];
   /** The files that decide whether its output is ignored. */
   readonly ignoreFiles = new Set<string>();
   /** Any file added to such a folder would be lost on the next run. */
@@ -36,7 +38,11 @@ export class OwnWrites {
     const areas = new Set<string>();
     for (const absolute of [...this.#files, ...this.#subtrees]) {
       const path = relativeTo(tree.root, absolute);
-      if (path === undefined || TOOL_CACHE.test(path)) continue;
+      if (TOOL_CACHE.test(absolute)) continue;
+      if (path === undefined) {
+        if (!absolute.startsWith('/dev/') && !isUnderAny(parentOf(absolute), this.#subtrees) && statsAt(absolute)) this.outside.push(absolute);
+        continue;
+      }
       this.#folders.add(parentOf(path));
       if (tree.files.has(path)) this.treeFiles.push(path);
       else if (treeFolders.has(path))

@@ -95,7 +95,7 @@ export class Passes {
       () => (isSameTree ? [] : head.gap ? [{ what: 'the tree' }] : this.#inTree(pass.seen, head)),
       () => this.comparer.beyondTree(head, isSameTree),
       () =>
-        task.producers.every((each) => this.#isAsBefore(each, head)) ? [] : [{ what: 'what an earlier step builds' }],
+        task.producers.every((each) => this.#isAsBefore(each, head, isSameTree)) ? [] : [{ what: 'what an earlier step builds' }],
       () => this.comparer.inDependencies(head),
     ];
     let differences: Difference[] = [];
@@ -103,10 +103,12 @@ export class Passes {
     return differences;
   }
 
-  #isAsBefore(producer: TaskKey, head: Head): boolean {
+  #isAsBefore(producer: TaskKey, head: Head, isSameTree: boolean): boolean {
     const now = this.holding(producer);
     const then = head.producers[producer.identity];
-    return now !== undefined && (then === producerStamp(now, true) || then === producerStamp(now, false));
+    // CI may go on after a build that fails.
+    if (!now) return isSameTree && then === '';
+    return then === producerStamp(now, true) || then === producerStamp(now, false);
   }
 
   /** Remembered for the last tree, so that a run with nothing changed need not decode a large tree's files. */
