@@ -8,12 +8,11 @@ export interface Job {
   alone: boolean;
 }
 
-/** The first of `pending` that may start now. A job that must be alone holds back those behind it. */
+/** The first of `pending` that may start now. */
 export function nextJob<J extends Job>(pending: readonly J[], running: readonly J[], slots: number): J | undefined {
   if (running.length >= slots || running.some((job) => job.alone)) return undefined;
   const open = new Set([...pending, ...running].map((job) => job.id));
-  const ready = pending.find((job) => job.waitsFor.every((id) => !open.has(id)));
-  return ready?.alone && running.length > 0 ? undefined : ready;
+  return pending.find((job) => job.waitsFor.every((id) => !open.has(id)) && !(job.alone && running.length > 0));
 }
 
 /** Runs `jobs`, earliest first, at most `slots` at a time. If `run` throws, it waits for the others and rethrows. */

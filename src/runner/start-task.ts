@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import type { Task } from '../registry/step.ts';
 import { moveRoot } from '../system/move-root.ts';
-import { RUNNER_TEMP } from '../workflow/event.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
 import { findProgram } from '../system/which.ts';
+import { RUNNER_TEMP } from '../workflow/event.ts';
 import { type Inherited, NO_INSTALLS } from './environment.ts';
 import { createExportFiles, type Exports, fillInScript, fillInValue, readExports } from './exports.ts';
 import { observeScript } from './observe/session.ts';
@@ -131,7 +131,8 @@ function variablesFor(
     AGENTGUARD_WORKSPACE: workplace.folder,
   };
   const { root, folder } = workplace;
-  if (root === folder || !['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name)))) return variables;
+  if (root === folder || !['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name))))
+    return variables;
   // An editable install would import the working tree instead of the checkout.
   return { ...variables, PYTHONPATH: [variables.PYTHONPATH ?? [], join(folder, 'src'), folder].flat().join(delimiter) };
 }

@@ -14,16 +14,19 @@ const BOUNDS: Record<Bound, { paths: RegExp; byContent: boolean; label: string }
 };
 
 export function boundDigest(tree: Tree, bound: Bound): string {
-  const { paths, byContent } = BOUNDS[bound];
   const selected: string[] = [];
   for (const [path, entry] of tree.files) {
     // A link or a submodule can lead to any kind of file.
-    if (!modeOf(entry).startsWith('100')) selected.push(`${path} ${entry}`);
-    else if (paths.test(path)) selected.push(byContent ? `${path} ${entry}` : path);
+    if (!modeOf(entry).startsWith('100') || boundCoversContent(bound, path)) selected.push(`${path} ${entry}`);
+    else if (BOUNDS[bound].paths.test(path)) selected.push(path);
   }
   return digest(selected.sort());
 }
 
 export function boundLabel(bound: Bound): string {
   return BOUNDS[bound].label;
+}
+
+export function boundCoversContent(bound: Bound, path: string): boolean {
+  return BOUNDS[bound].byContent && BOUNDS[bound].paths.test(path);
 }

@@ -83,7 +83,11 @@ async function runInFolder(
     workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
     force: options.force ?? false,
     carryOn: options.carryOn ?? false,
-    replaced: new Set(runnableSteps(project).filter(({ id }) => steps.some((step) => step.id === id && step.narrowed)).flatMap((step) => ledger.keysOf(step).map(({ identity }) => identity))),
+    replaced: new Set(
+      runnableSteps(project)
+        .filter(({ id }) => steps.some((step) => step.id === id && step.narrowed))
+        .flatMap((step) => ledger.keysOf(step).map(({ identity }) => identity)),
+    ),
     signal: AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]),
     onDisk,
     failed: new Map(),

@@ -58,7 +58,7 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
   const writes = writesOutput(step, index, project);
   const held = passes.holding(key);
   const startedAt = Date.now();
-  const pass = (seen: string, ms: number): void => passes.add(key, { at: Date.now(), ms, context: key.context, seen });
+  const pass = (seen: string, at: number, ms: number): void => passes.add(key, { at, ms, context: key.context, seen });
   const fail = (verdict: Verdict): Verdict => {
     if (verdict.status === 'failed')
       run.failed.set(key.key, { task: key, contradicts: run.force || held !== undefined });
@@ -67,19 +67,18 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
 
   const partial = run.force || held || writes ? undefined : planPartialRun(task, key, passes, run.onDisk.root);
   if (partial) {
-    const { verdict, sighting } = await attemptTask(partial.task, slot, run);
+    const { verdict, sighting, endedAt } = await attemptTask(partial.task, slot, run);
     if (!sighting) return fail(verdict);
     const merged = mergePartialRun(partial, observationOf(sighting, slot, run, startedAt), key, passes);
     if (merged) {
-      pass(passes.store.add(merged), partial.earlier.pass.ms);
+      pass(passes.store.add(merged), endedAt, partial.earlier.pass.ms);
       return { ...verdict, partial: true };
     }
   }
 
   if (writes) forgetOutputs(project.repo, run.onDisk.root, key.identity);
-  const { verdict, sighting } = await attemptTask(task, slot, run);
+  const { verdict, sighting, endedAt } = await attemptTask(task, slot, run);
   if (!sighting) return fail(verdict);
-  const ms = Date.now() - startedAt;
   const observation = observationOf(sighting, slot, run, startedAt);
   // Run again only for its output: the pass that later tasks' passes refer to still holds.
   const seen = held && !run.force ? held.pass.seen : passes.store.add(observation);
@@ -87,12 +86,18 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
     const written = noteOutputs(project.repo, run.onDisk.root, { identity: key.identity, key: seen }, startedAt);
     if (!observation.areas) for (const path of written) passes.outputs.add(path.replace(/\/$/, ''));
   }
-  pass(seen, ms);
+  pass(seen, endedAt, endedAt - startedAt);
   return verdict;
 }
 
-/** Gives a sighting only with a pass. */
-async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<{ verdict: Verdict; sighting?: Sighting }> {
+interface Attempt {
+  verdict: Verdict;
+  endedAt: number;
+  /** Only of a pass. */
+  sighting?: Sighting;
+}
+
+async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<Attempt> {
   const { step, log } = slot;
   if (step.tasks.length > 1 || !step.tasks.includes(task))
     log.write(Buffer.from(`$ ${task.script.trim().slice(0, 200)}\n`));
@@ -107,10 +112,10 @@ async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<{ verd
     run.exports.set(step.id, merged(run.exports.get(step.id), exports));
     if (sighting) run.sightings.push({ task, read: sighting });
     const verdict = verdictOf(ending, slot.minutes);
-    return { verdict, sighting: verdict.status === 'passed' ? sighting?.() : undefined };
+    return { verdict, endedAt: Date.now(), sighting: verdict.status === 'passed' ? sighting?.() : undefined };
   } catch (error) {
     if (!(error instanceof Problem) && !errorCode(error)) throw error;
-    return { verdict: { status: 'error', reason: describeError(error) } };
+    return { verdict: { status: 'error', reason: describeError(error) }, endedAt: Date.now() };
   }
 }
 
@@ -126,7 +131,12 @@ function observationOf(sighting: Sighting, { step, index }: TaskSlot, run: Run, 
       startedAt,
       isFollowed: index < step.tasks.length - 1 && !step.tasks[index]?.writes,
       outputs: passes.outputs,
-      producers: new Map(key.producers.map((producer) => [producer.identity, run.replaced.has(producer.identity) ? undefined : passes.holding(producer)])),
+      producers: new Map(
+        key.producers.map((producer) => [
+          producer.identity,
+          run.replaced.has(producer.identity) ? undefined : passes.holding(producer),
+        ]),
+      ),
     },
   );
   if (unsteady) run.doubts.set(key.key, `${unsteady} changed while ${step.id} ran`);

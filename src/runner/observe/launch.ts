@@ -2,7 +2,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, resolve } from 'node:path';
 import { helperReads } from './native-code.ts';
-import { plainCommands } from './plain-script.ts';
+import { readPlainScript } from './plain-script.ts';
 import type { TraceEvent } from './trace.ts';
 
 export interface Launch {
@@ -80,13 +80,14 @@ class LaunchJudge implements Launch {
   }
 
   script(text: string, start: LaunchPlace): void {
-    const commands = start.env.BASH_ENV || this.depth >= MAX_DEPTH ? undefined : plainCommands(text);
-    if (!commands) {
+    const plain = start.env.BASH_ENV || this.depth >= MAX_DEPTH ? undefined : readPlainScript(text);
+    if (!plain) {
       this.opaque('a shell script');
       return;
     }
     this.depth++;
-    for (const words of commands) {
+    for (const folder of plain.listed) this.events.push(['list', resolve(start.cwd, folder)]);
+    for (const words of plain.commands) {
       const first = words.findIndex((word) => !ASSIGNMENT.test(word));
       const argv = first < 0 ? [] : words.slice(first);
       if (words.some((word) => STEERING_VARIABLE.test(word))) this.opaque('a shell script');
@@ -135,7 +136,7 @@ class LaunchJudge implements Launch {
     args.forEach((arg, index) => {
       if (NATIVE_READ_FLAG.test(arg)) this.opaque(`node ${arg}`);
       // The runner may look for test files before any preload is loaded, and inline code has no file to look into.
-      if (arg === '--test' || arg.includes('import')) this.events.push(['bound', 'code-names']);
+      if (arg === '--test' || /\bimport\s*\(/.test(arg)) this.events.push(['bound', 'code-names']);
       const envFile = ENV_FILE_FLAG.exec(arg);
       if (!envFile) return;
       const file = resolve(cwd, envFile[1] ?? args[index + 1] ?? '');

@@ -44,7 +44,7 @@ export function helperReads(file: string, args: readonly string[], cwd: string):
   const name = basename(file);
   if (READS_NO_FILES.has(name) || (name === 'ldd' && args.join() === '--version')) return [];
   if (name === 'find' && args.every((arg) => FIND_BY_NAME.test(arg))) return [['bound', 'names']];
-  if (name === 'rm' && /^-(rf|fr)$/.test(args[0] ?? '')) {
+  if (name === 'rm' && /^-(rf|fr)$/.test(args[0] ?? '') && !/[*?{]/.test(args.join())) {
     return args.slice(1).map((path) => ['replace', resolve(cwd, path)]);
   }
   return undefined;

@@ -108,7 +108,8 @@ class Capturer {
     const inRepo = inside ?? relativeTo(local.working.root, use.path);
     if (inRepo === undefined) {
       const isOurs = use.path.startsWith(`${temporary}/`) || NOT_A_FILE.test(use.path) || this.#own.has(use.path);
-      if (use.path.startsWith(`${temporary}/temp/`) && !this.#own.has(use.path) && statsAt(use.path)) this.#gap ??= 'a file in $RUNNER_TEMP';
+      if (use.path.startsWith(`${temporary}/temp/`) && !this.#own.has(use.path) && statsAt(use.path))
+        this.#gap ??= 'a file in $RUNNER_TEMP';
       if (!isOurs) this.#isGenerated(use.path);
       // Above the repository, only what was found counts: folders such as /tmp change all the time.
       if (!isOurs && use.kind === 'read' && !TOOL_CACHE.test(use.path)) this.#takeDependency(use, use.path, use.path);

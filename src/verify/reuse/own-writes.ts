@@ -40,7 +40,8 @@ export class OwnWrites {
       const path = relativeTo(tree.root, absolute);
       if (TOOL_CACHE.test(absolute)) continue;
       if (path === undefined) {
-        if (!absolute.startsWith('/dev/') && !isUnderAny(parentOf(absolute), this.#subtrees) && statsAt(absolute)) this.outside.push(absolute);
+        if (!absolute.startsWith('/dev/') && !isUnderAny(parentOf(absolute), this.#subtrees) && statsAt(absolute))
+          this.outside.push(absolute);
         continue;
       }
       this.#folders.add(parentOf(path));

@@ -95,7 +95,9 @@ export class Passes {
       () => (isSameTree ? [] : head.gap ? [{ what: 'the tree' }] : this.#inTree(pass.seen, head)),
       () => this.comparer.beyondTree(head, isSameTree),
       () =>
-        task.producers.every((each) => this.#isAsBefore(each, head, isSameTree)) ? [] : [{ what: 'what an earlier step builds' }],
+        task.producers.every((each) => this.#isAsBefore(each, head, isSameTree))
+          ? []
+          : [{ what: 'what an earlier step builds' }],
       () => this.comparer.inDependencies(head),
     ];
     let differences: Difference[] = [];

@@ -93,7 +93,7 @@ export class Bench {
     const { name, value, unit, atMost, atLeast, detail = '' } = figure;
     const target = [atLeast !== undefined && `>= ${atLeast}`, atMost !== undefined && `<= ${atMost}`].filter(Boolean);
     const verdict = target.length === 0 ? '' : meetsTarget(figure) ? 'ok' : 'MISS';
-    const amount = `${value.toFixed(value < 100 ? 2 : 0)} ${unit}`;
+    const amount = `${value.toFixed(value < 100 && !Number.isInteger(value) ? 2 : 0)} ${unit}`;
     console.log(`  ${verdict.padEnd(5)}${name.padEnd(58)} ${amount.padEnd(15)}${target.join(' ').padEnd(8)} ${detail}`);
   }
 

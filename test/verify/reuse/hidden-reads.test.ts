@@ -1,4 +1,5 @@
 import { chmodSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 
@@ -48,6 +49,7 @@ const UNOBSERVED_READS = {
 const LOOKS = {
   readdir: `fs.readdirSync(d)`,
   opendir: `fs.opendirSync(d).closeSync()`,
+  pattern: `cp.execSync('echo ' + d + '/*.js')`,
   exists: `fs.existsSync(d + '/new.js')`,
   access: `fs.access(d + '/new.js', () => {})`,
   lstat: `fs.promises.lstat(d + '/new.js').catch(() => {})`,
@@ -135,11 +137,13 @@ test('links, modes and the package.json above a module are inputs', () => {
   }
 });
 
-test('a server that the step did not start may read for it', () => {
+test('a server that the step did not start may read for it', async () => {
   const own = `const s = require('net').createServer((c) => c.end()).listen(process.env.RUNNER_TEMP + '/own', () => require('net').connect(s.address()).on('close', () => s.close()).resume())`;
-  const other = `require('net').connect(process.env.RUNNER_TEMP + '/daemon').on('error', () => {})`;
+  const other = `require('net').connect('../daemon').end()`;
   const repo = repoWithScripts({ test: 'node own.js', lint: 'node other.js' }, { 'own.js': own, 'other.js': other });
-  verifyStatuses(repo);
+  const daemon = createServer((socket) => socket.end()).listen(repo.path('../daemon'));
+  expect((await repo.startCli(['verify']).ended).status).toBe(0);
+  daemon.close();
   repo.write({ 'README.md': 'Another text\n' });
   expect(owedIds(repo)).toEqual(['lint']);
 });

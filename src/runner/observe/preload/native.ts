@@ -1,11 +1,12 @@
 // Native code reads files where no preload can see. What is known of it is in ../native-code.ts.
 import Module from 'node:module';
 import { basename, isAbsolute, resolve } from 'node:path';
+import { workerData } from 'node:worker_threads';
 import { knownAddon } from '../native-code.ts';
 import { intercept, type Loose, type Tracer } from './tracer.ts';
 
 /** Built-in modules that open files natively, as `process.moduleLoadList` names them. */
-const NATIVE_READERS = /^(?:NativeModule|Internal Binding) (sqlite|wasi|ffi)$/;
+const NATIVE_READERS = /^(?:NativeModule|Internal Binding) (wasi|ffi)$/;
 const ESBUILD_LIBRARY = /\/node_modules\/esbuild\/lib\/main\.js$/;
 
 export function watchNativeCode(tracer: Tracer): void {
@@ -18,9 +19,9 @@ export function watchNativeCode(tracer: Tracer): void {
     tracer.aside(() => watchAddon(tracer, args[0].exports, args[1]));
     return result;
   });
-  intercept(Module.prototype, 'load', (args, call, module) => {
+  intercept(Module.prototype, '_compile', (args, call, module) => {
     const result = call(args);
-    if (ESBUILD_LIBRARY.test(args[0])) tracer.aside(() => (module.exports = watchEsbuild(tracer, module.exports)));
+    if (ESBUILD_LIBRARY.test(args[1])) tracer.aside(() => (module.exports = watchEsbuild(tracer, module.exports)));
     return result;
   });
   // Node appends to this list whichever way a built-in module gets loaded.
@@ -31,10 +32,22 @@ export function watchNativeCode(tracer: Tracer): void {
       set(target, key, value, receiver) {
         const name = NATIVE_READERS.exec(value)?.[1];
         if (name) tracer.note('opaque', `node:${name}`);
+        if (value === 'NativeModule sqlite') tracer.aside(() => watchSqlite(tracer));
         return Reflect.set(target, key, value, receiver);
       },
     }),
   );
+}
+
+/** pnpm loads it on every start, and seldom opens a database. */
+function watchSqlite(tracer: Tracer): void {
+  const sqlite = (process as Loose).getBuiltinModule('node:sqlite');
+  sqlite.DatabaseSync = new Proxy(sqlite.DatabaseSync, {
+    construct(Database, args, subclass) {
+      tracer.note('opaque', 'node:sqlite');
+      return Reflect.construct(Database, args, subclass);
+    },
+  });
 }
 
 function watchAddon(tracer: Tracer, exports: Loose, file: string): void {
@@ -75,7 +88,8 @@ function reportWhenSettled(tracer: Tracer, name: string, work: Promise<Loose>, r
   });
 }
 
-let isEsbuildWatched = false;
+/** Its synchronous calls are passed from a watched thread to a worker of its own. */
+let isEsbuildWatched = workerData?.esbuildVersion !== undefined;
 
 /** esbuild's helper process does only what the library, which is watched, asks of it. */
 export function isEsbuildService(file: string, args: readonly string[]): boolean {
@@ -84,8 +98,8 @@ export function isEsbuildService(file: string, args: readonly string[]): boolean
 
 /** `transform` reads no file. A build names its files when it is asked for a metafile, as Vite does for its config. */
 function watchEsbuild(tracer: Tracer, library: Loose): object {
-  isEsbuildWatched = true;
   const watched = Object.defineProperty({ ...library }, '__esModule', { value: true });
+  for (const name of Object.keys(watched)) tracer.before(watched, name, () => (isEsbuildWatched = true));
   const opaque = (): void => tracer.note('opaque', 'esbuild');
   for (const name of ['buildSync', 'context']) tracer.before(watched, name, opaque);
   intercept(watched, 'build', (args, call) => {

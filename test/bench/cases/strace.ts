@@ -1,0 +1,105 @@
+// Checks the observed inputs against strace: no file of the repository that a task opened may be missing from them.
+import * as fs from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { type Head, ObservationStore } from '../../../src/record/observed/observation.ts';
+import { readOutputsSeen } from '../../../src/record/observed/outputs-seen.ts';
+import { readRecord } from '../../../src/record/store.ts';
+import { isUnderAny } from '../../../src/system/paths.ts';
+import { openRepo } from '../../../src/system/repo.ts';
+import { type Bound, boundCoversContent } from '../../../src/tree/bounds.ts';
+import { TOOL_CACHE } from '../../../src/verify/reuse/own-writes.ts';
+import type { Bench } from '../support/bench.ts';
+import { copyCheckout } from '../support/checkout.ts';
+import type { Workspace } from '../support/workspace.ts';
+
+/** With -y, strace follows a descriptor by the real path of its file. */
+const OPENED_FOR_READING = /O_RDONLY(?!.*O_DIRECTORY).*= \d+<(\/[^>]*)>$/gm;
+
+/** A `bash` for PATH that runs each task under strace, with one folder of logs a task. */
+function installTracer(workspace: Workspace) {
+  const [bin, logs] = [join(workspace.base, 'bin'), join(workspace.base, 'strace')];
+  for (const folder of [bin, logs]) fs.mkdirSync(folder);
+  const bash = workspace.run(['sh', '-c', 'command -v bash']).stdout.trim();
+  const script = `#!/bin/sh
+case "$AGENTGUARD_TRACE" in *'"ticket":"script"'*) ;; *) exec ${bash} "$@" ;; esac
+folder=$(mktemp -d ${logs}/XXXXXX)
+strace -ff -qq -y -z --seccomp-bpf -e trace=open,openat,openat2 -o "$folder/log" ${bash} "$@"
+status=$?
+date +%s%3N > "$folder/ended"
+exit $status
+`;
+  fs.writeFileSync(join(bin, 'bash'), script, { mode: 0o755 });
+  workspace.env.PATH = `${bin}:${workspace.env.PATH}`;
+  return logs;
+}
+
+function openedFiles(folder: string, root: string) {
+  const logs = fs.readdirSync(folder).filter((name) => name.startsWith('log'));
+  const opened = logs.flatMap((name) => [...fs.readFileSync(join(folder, name), 'utf8').matchAll(OPENED_FOR_READING)]);
+  return [...new Set(opened.map(([, path]) => path))]
+    .filter((path) => path.startsWith(`${root}/`) && fs.statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map((path) => relative(root, path));
+}
+
+function inputsOf(head: Head, store: ObservationStore) {
+  const inputs = [...head.others, ...(store.inputs(head.files) ?? []), ...(store.inputs(head.dependencies) ?? [])];
+  const read = new Set(inputs.flatMap(([kind, path]) => (kind === 'read' ? path : [])));
+  const bounds = Object.keys(head.bounds) as Bound[];
+  return (path: string, isTracked: boolean) =>
+    read.has(path) || (isTracked && bounds.some((bound) => boundCoversContent(bound, path)));
+}
+
+export default function (bench: Bench) {
+  const hasStrace = bench.workspace().run(['sh', '-c', 'command -v strace'], { expect: 'any' }).status === 0;
+  if (!hasStrace || bench.options.checkouts.length === 0) return bench.skip('strace', 'needs strace and --checkout');
+  for (const checkout of bench.options.checkouts) {
+    const workspace = copyCheckout(bench, checkout);
+    const logs = installTracer(workspace);
+    const { steps } = JSON.parse(workspace.cli(['verify', '--json'], { expect: 'any' }).stdout);
+    const repo = openRepo(workspace.dir);
+    const [store, outputs] = [new ObservationStore(repo), readOutputsSeen(repo)];
+    const tracked = new Set(workspace.git('ls-files', '-z').split('\0'));
+    const traces = fs.readdirSync(logs).map((name) => {
+      const folder = join(logs, name);
+      return { folder, ended: Number(fs.readFileSync(join(folder, 'ended'), 'utf8')) };
+    });
+
+    const counts = { narrowed: 0, whole: 0, files: 0, dependencies: 0 };
+    const missing = { files: [] as string[], dependencies: [] as string[] };
+    for (const pass of Object.values(readRecord(repo).passes)) {
+      const head = store.head(pass.seen) as Head;
+      counts[head.gap ? 'whole' : 'narrowed']++;
+      if (head.gap && bench.options.verbose) console.log(`       the whole tree, because of ${head.gap}`);
+      if (head.gap) continue;
+      const [{ folder }] = traces.toSorted((a, b) => Math.abs(a.ended - pass.at) - Math.abs(b.ended - pass.at));
+      const isInput = inputsOf(head, store);
+      for (const path of openedFiles(folder, repo.root)) {
+        if (TOOL_CACHE.test(path) || isUnderAny(path, outputs) || path.startsWith('.agentguard/')) continue;
+        const group = !tracked.has(path) && path.includes('node_modules/') ? 'dependencies' : 'files';
+        counts[group]++;
+        if (!isInput(path, tracked.has(path))) missing[group].push(path);
+      }
+    }
+    const name = basename(checkout);
+    const failed = steps.filter(({ status }) => status !== 'passed').map(({ id }) => id);
+    const tasks = `${counts.narrowed} tasks narrowed, ${counts.whole} on the whole tree, steps that failed: ${failed.join() || 'none'}`;
+    bench.report({
+      name: `${name}: reads compared`,
+      value: counts.files + counts.dependencies,
+      unit: '',
+      atLeast: 1,
+      detail: tasks,
+    });
+    for (const group of ['files', 'dependencies'] as const) {
+      const detail = `of ${counts[group]} ${missing[group].slice(0, bench.options.verbose ? 40 : 3).join(' ')}`;
+      bench.report({
+        name: `${name}: ${group} read and not among the inputs`,
+        value: missing[group].length,
+        unit: '',
+        atMost: 0,
+        detail,
+      });
+    }
+    bench.cleanUp();
+  }
+}
