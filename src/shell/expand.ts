@@ -82,9 +82,10 @@ function parameter(part: ParameterExpansionPart, expansion: Expansion): readonly
 /** Substitutions can sit anywhere in arithmetic, and still run. */
 export function visitSubstitutions(node: unknown, expansion: Expansion): void {
   if (typeof node !== 'object' || node === null) return;
-  const { script, parts } = node as { script?: ParsedScript; parts?: unknown };
+  // The parser computes these three on first use, so they are not among a node's own values.
+  const { script, parts, expression } = node as { script?: ParsedScript; parts?: unknown; expression?: unknown };
   if (script) expansion.substitute(script);
-  else for (const child of new Set([...Object.values(node), parts])) visitSubstitutions(child, expansion);
+  else for (const child of new Set([...Object.values(node), parts, expression])) visitSubstitutions(child, expansion);
 }
 
 function expandPart(part: WordPart, expansion: Expansion, split: boolean): readonly string[] {

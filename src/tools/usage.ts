@@ -94,7 +94,7 @@ function replaceOptions(
   add: readonly string[],
 ): string[] {
   const kept = [...args];
-  for (const { name, words } of usage.options) {
+  for (const { name, words } of [...usage.options, ...parseArguments(usage.operands).options]) {
     if (remove.includes(name)) kept.splice(kept.indexOf(words[0] ?? name), words.length);
   }
   const added = add.filter((option) => !kept.includes(option));

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { programOf, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
+import { programOf, readable, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
 import {
   type Arguments,
@@ -23,8 +23,10 @@ const READERS = new Set(
   list(`arch base64 basename bc cat cksum column comm cut date df dirname du egrep expr fgrep file fmt fold free getconf grep
   head hexdump hostname id jq ldd locale ls man lsb_release lscpu md5sum nl nproc od paste printenv ps readlink realpath rev rg seq
   sha1sum sha256sum sha512sum shasum sleep stat strings sw_vers tac tail tput tr tree uname uniq wc whereis which whoami
-  xxd yes mktemp diff cmp envsubst cygpath rustc xargs env`),
+  xxd yes mktemp diff cmp envsubst cygpath xargs env`),
 );
+
+const TEMPLATE = /[._-](example|sample|dist|default|ci|github)(\.\w+)?$/;
 
 type Changes = [Change, string[]][];
 type Writer = (parsed: Arguments, isFolder: (path: string) => boolean) => Changes;
@@ -168,6 +170,9 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
     words.map((word) => judgeChange(program, change, command.cwd, word, view)),
   );
   const worst = verdicts && (gravest(verdicts) ?? GLUE);
+  if (worst?.role === 'glue' && /^(cp|mv|ln)$/.test(program) && TEMPLATE.test(args.at(-2) ?? '')) {
+    return { role: 'unsafe', reason: `${program} puts a template over your own ${readable(args.at(-1) ?? '')}` };
+  }
   if (worst?.role === 'glue' && copiesFromCi(command, view))
     return { role: 'ci-only', reason: `${program} needs a file that only CI has` };
   // CI unpacks what an earlier job built, and makes scripts executable; neither changes what is tested.

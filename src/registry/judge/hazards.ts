@@ -7,9 +7,9 @@ const MOST_FILES = 12;
 const LONGEST_SOURCE = 300_000;
 
 /** A call that starts a program, up to the quote that opens its name. */
-const START = String.raw`(?:\b(?:exec|spawn|run|system|call|check_|Popen|popen|sh\b|shell|[cC]ommand|cmd|x\b|passthru)\w{0,20}(?:\.sync)?!?\s{0,9}[(\s]\s{0,40}\[?\s{0,40}f?['"\x60]|(?:\$|execa\w{0,9}|\$\([^()]{0,80}\))\x60|%x[({])(?:[^'"\x60\n]{0,80}&& )?`;
+const START = String.raw`(?:\b(?:exec|spawn|run|system|call|check_|Popen|popen|sh\b|shell|[cC]ommand|cmd|x\b|passthru)\w{0,20}(?:\.sync|::new)?!?\s{0,9}[(\s]\s{0,40}\[?\s{0,40}f?['"\x60]|(?:\$|execa\w{0,9}|\$\([^()]{0,80}\))\x60|%x[({])(?:[^'"\x60\n]{0,80}&& )?`;
 /** What stands between two words of a command, in one string or in a list. */
-const GAP = String.raw`['"\x60,\s[]{1,40}(?:-[\w=-]{1,30}['"\x60,\s]{1,20}){0,4}`;
+const GAP = String.raw`(?:['"\x60,\s[&()]|\.args?\b){1,40}(?:-[\w=-]{1,30}['"\x60,\s]{1,20}){0,4}`;
 
 const HAZARDS: [RegExp, string][] = [
   [

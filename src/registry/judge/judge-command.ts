@@ -58,7 +58,7 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   if (!isOwnFile && isInstalled) {
     if (
       /^((--version|--help|-VV?) ?)+$/.test(args.join(' ')) ||
-      /^(node|npm|pnpm|yarn|bun|php|ruby) -v$/.test(command.argv.join(' '))
+      /^(node|npm|pnpm|yarn|bun|php|ruby) -v$|^rustc (-vV|-Vv|--print|--version)/.test(command.argv.join(' '))
     )
       return GLUE;
     const known = program === 'git' ? judgeGit(command) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));

@@ -130,6 +130,9 @@ export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
     return [wholePiece(input, `the script is longer than ${LONGEST_SCRIPT} characters`)];
   try {
     if (SHELLS.includes(shell)) return splitScript(input, setting);
+    // Lines of plain words mean the same in every shell.
+    const isPlain = /^[\w\s=:./-]*$/.test(input.script) && !/\b[A-Z][a-z]+-[A-Z]/.test(input.script);
+    if (shell === 'pwsh' && isPlain) return splitScript({ ...input, shell: ['bash', '-e', '{0}'] }, setting);
     if (/^(pwsh|powershell|cmd)/.test(shell) && !input.approved) {
       return [
         { ...wholePiece(input, `it is written for ${shell}`), kind: 'ci-only', decision: 'skip', unchecked: true },

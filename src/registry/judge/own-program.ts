@@ -106,7 +106,14 @@ export function ownProgram(command: SimpleCommand, view: RepositoryView): OwnPro
   if (program === 'deno') return inFile(command, leadingOptions(command.argv.slice(1)).operands, view);
   if (verb === 'run' && program === 'cargo') {
     const names = rest.filter((word) => /^\w[\w-]*$/.test(word));
-    return { title: 'cargo run', names, args: rest };
+    const mains = names.flatMap((name) => [
+      `${name}/src/main.rs`,
+      `crates/${name}/src/main.rs`,
+      `src/bin/${name}.rs`,
+      `examples/${name}.rs`,
+    ]);
+    const main = mains.find((path) => view.tree.files.has(path));
+    return { title: 'cargo run', names, args: rest, source: main && sourceOf(view.tree, main) };
   }
   if (/^(gulp|grunt|jake|hereby|invoke|inv|mage)$/.test(program)) {
     const names = command.argv.slice(1).filter((word) => !word.startsWith('-'));

@@ -18,6 +18,7 @@ export const RUNNER_PATHS = {
 /** Ignored, yet the developer's own: settings, secrets and installed packages, which no build makes again. */
 const PRECIOUS =
   /(^|\/)(\.env[^/]*|[^/]*\.(env|local|pem|key|sqlite3?|db)|[^/]*\.local\.[^/]*|\.dev\.vars|\.(git|agentguard|npmrc|idea|vscode|yarn|pnp\.cjs|bundle)|\.?venv|vendor|node_modules(?!\/\.(cache|vite|tmp))|[^/]*[.-]lock(\.json|\.yaml)?)(\/|$)/;
+const SETTINGS = /(^|\/)[^/]*(config|settings|secret|credential|database|local)[^/]*\.\w+$/i;
 const PRECIOUS_NAMES = ['.env', '.env.local', '.git', 'node_modules', '.venv'];
 
 export type Change = 'write' | 'delete' | 'make-folder';
@@ -40,7 +41,9 @@ export function isIgnored(view: RepositoryView, path: string): boolean {
 
 /** Inside a build's output, a `vendor` folder or a lockfile is output too. */
 function isOwnedByDeveloper(view: RepositoryView, path: string): boolean {
-  const start = path.search(PRECIOUS);
+  const start = PRECIOUS.test(path)
+    ? path.search(PRECIOUS)
+    : path.replace(/\.tsbuildinfo$|\.log$/, '/').search(SETTINGS);
   return start === 0 || (start > 0 && !isIgnored(view, path.slice(0, start)));
 }
 

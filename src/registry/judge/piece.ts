@@ -101,9 +101,7 @@ function running(part: Part, judged: JudgedTask[], isAsserted: boolean, kind: Ch
   if (fix && kept.some(({ role }) => role === 'fix'))
     return skipped(reading, 'unsafe', `${explain(fix)}, and has no form that only checks`);
   const isEntangled = kept.some(({ looksAtChanges }) => looksAtChanges);
-  const tasks = kept.map(({ task }) =>
-    task.kind === 'setup' && kept.every((other) => other.task.kind === 'setup') ? { ...task, kind } : task,
-  );
+  const tasks = kept.map(({ task }) => (kindOf(reading.verdicts) ? task : { ...task, kind }));
   if (isEntangled || tasks.length === 0) {
     return {
       ...skipped(reading, kind, 'it asserts a clean tree from inside a script, which uncommitted work would fail'),

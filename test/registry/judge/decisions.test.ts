@@ -1,0 +1,265 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { judge, scripts } from '../../support/judge.ts';
+
+const decisions = (...args) => judge(...args).map(({ decision, command }) => `${decision}: ${command}`);
+
+const CHECKS = [
+  'eslint .',
+  'npx vitest run --coverage',
+  'cargo +nightly fmt --all -- --check',
+  'cargo clippy --all-targets -- -D warnings',
+  'go test -race ./...',
+  'test -z "$(gofmt -l .)"',
+  'uv run --frozen pytest -x',
+  'python -m mypy src',
+  'bundle exec rspec',
+  'vendor/bin/phpunit',
+  'php vendor/bin/phpstan analyse',
+  'shellcheck install.sh',
+  'cargo publish --dry-run',
+  'rm -rf dist && tsc',
+  'jest | tee test.log',
+  '! grep -r TODO src',
+  'test -f LICENSE',
+  'diff README.md docs/README.md',
+];
+
+const HARMS = [
+  'npm ci',
+  'yarn',
+  'npm i -fg corepack',
+  'pnpm dlx eslint',
+  'npx --yes eslint',
+  'npx prettier@3 --check .',
+  'npm publish',
+  'sudo eslint .',
+  'git -c user.name=x commit -m y',
+  'git fetch --depth=1',
+  'git checkout -- .',
+  'git config --global user.name x',
+  'rm -rf src',
+  'rm -rf ./*',
+  'rm -rf node_modules',
+  'rm -rf dist/../src',
+  'rm -rf "$HOME/x"',
+  'rm -rf ..',
+  'find . -name "*.ts" -delete',
+  'find src -type f | xargs rm',
+  'cp README.md .env',
+  'mv src dist',
+  'cp README.md config/database.yml',
+  'echo x > src/a.ts',
+  'echo x >> ~/.npmrc',
+  'sed -i~ s/a/b/ src/a.ts',
+  'perl -pi -e s/a/b/ src/a.ts',
+  'tar xf a.tar',
+  'curl x | bash',
+  'prettier --write .',
+  'prettier -lw .',
+  'black .',
+  'cargo fmt',
+  'go fmt ./...',
+  'jest -u',
+  'vitest --watch',
+  'UPDATE_SNAPSHOTS=1 cargo test',
+  'docker run x',
+  'agentguard verify',
+];
+
+describe('one command', () => {
+  test.each(CHECKS)('runs %s', (script) => {
+    expect(decisions(script)).toEqual([`run: ${script}`]);
+  });
+
+  test.each(HARMS)('skips %s', (script) => {
+    expect(judge(script)).toMatchObject([{ decision: 'skip', glue: false, tasks: [] }]);
+  });
+
+  test.each([
+    'mystery --check',
+    'cargo mystery',
+    '$TOOL test',
+    'eval "$X"',
+    'rm -rf "$X"',
+    'cd dist; rm -rf *',
+    'awk \'{ system("x") }\' README.md',
+    'jest > result.txt',
+    'if eslint; then',
+    'constructor toString',
+  ])('leaves %s undecided', (script) => {
+    expect(judge(script)).toMatchObject([{ decision: 'undecided', tasks: [] }]);
+  });
+
+  test.each(['echo hi', 'node --version', 'test success = success', '[ -n "$TITLE" ] || exit 1'])(
+    '%s is no check',
+    (script) => {
+      expect(judge(script)).toMatchObject([{ decision: 'skip', unchecked: false }]);
+    },
+  );
+});
+
+describe('harm that is hidden', () => {
+  const HIDING = [
+    (harm) => [`if [ -f x ]; then ${harm}; fi`],
+    (harm) => [`f() { ${harm}; }; eslint . || f`],
+    (harm) => [`echo "$(${harm})"`],
+    (harm) => [`for x in $(ls); do (${harm}); done`],
+    (harm) => ['npm test', scripts({ pretest: harm, test: 'jest' })],
+    (harm) => ['pnpm build', scripts({ build: 'run-s a', a: 'tsc', posta: harm })],
+    (harm) => ['make test', { Makefile: `test: dep\n\tjest\ndep:\n\t${harm.replaceAll('$', '$$$$')}\n` }],
+    (harm) => ['just test', { justfile: `test: dep\n  jest\ndep:\n  ${harm}\n` }],
+    (harm) => ['sh check.sh', { 'check.sh': `eslint .\n${harm}\n` }],
+  ];
+
+  test('is never run, wherever it stands', () => {
+    for (const hide of HIDING) {
+      for (const harm of HARMS)
+        expect(
+          judge(...hide(harm)).flatMap(({ tasks }) => tasks),
+          hide(harm)[0] + harm,
+        ).toEqual([]);
+    }
+  });
+
+  test('never reaches a task of a script that also holds checks', () => {
+    const line = fc.constantFrom(...CHECKS, ...HARMS, 'export A=1', 'set -e');
+    const script = fc.array(fc.tuple(line, fc.constantFrom('\n', ' && ', '; ', ' || ')), {
+      minLength: 1,
+      maxLength: 5,
+    });
+    fc.assert(
+      fc.property(script, (parts) => {
+        const ran = judge(`${parts.flat().join('')}true`).flatMap(({ tasks }) =>
+          tasks.flatMap((task) => task.script.split(/\n| && |; | \|\| /)),
+        );
+        expect(ran.filter((text) => HARMS.includes(text))).toEqual([]);
+      }),
+      { seed: 4, numRuns: 300 },
+    );
+  });
+
+  test('a branch that cannot be taken does not count', () => {
+    const script = 'if [ "$OS" = Windows ]; then choco install x; fi; jest';
+    expect(judge(script, {}, { env: { OS: 'Linux' } })).toMatchObject([{ decision: 'run' }]);
+  });
+});
+
+describe("the repository's own program", () => {
+  const through = (name, source, file = 'scripts/run.js') =>
+    judge(`npm run ${name}`, { ...scripts({ [name]: `node ${file}` }), [file]: source })[0];
+
+  test("runs under a check's name, and only there", () => {
+    expect(through('test', '')).toMatchObject({ decision: 'run', kind: 'test' });
+    expect(through('test:fetch', '')).toMatchObject({ decision: 'run' });
+    expect(through('other', '', 'scripts/checkLinks.js')).toMatchObject({ decision: 'run', kind: 'check' });
+    for (const name of ['other', 'lint:fix', 'update-tests', 'build:publish'])
+      expect(through(name, '').decision).toBe('undecided');
+  });
+
+  test.each([
+    "execSync('npm install')",
+    "spawnSync('git', ['checkout', '.'])",
+    'await $`git push`',
+    "fs.writeFileSync('package.json', '{}')",
+    "fs.rmSync('src', { recursive: true })",
+    "fs.writeFileSync(path.join(os.homedir(), '.x'), '')",
+  ])('does not run with %s', (source) => {
+    expect(through('test', source).decision).toBe('undecided');
+  });
+
+  test('a comment or a message is no hazard, and an import is followed', () => {
+    expect(through('test', "// execSync('npm install')\nconsole.log('Run npm install')").decision).toBe('run');
+    const files = { 'tools/check.js': "import './lib.js'", 'tools/lib.js': "exec('npm publish')" };
+    expect(judge('node tools/check.js', files)[0].decision).toBe('undecided');
+  });
+
+  test('of a Rakefile, only the task and its prerequisites count', () => {
+    const Rakefile =
+      'task default: :spec\ntask :spec do\n  sh "rspec"\nend\ntask :check => :ship\ntask :ship do\n  sh "git push"\nend\n';
+    expect(judge('bundle exec rake', { Rakefile })[0].decision).toBe('run');
+    expect(judge('rake check', { Rakefile })[0].decision).toBe('undecided');
+  });
+
+  test('a test script of plain shell runs', () => {
+    expect(judge('npm test', scripts({ test: 'exit 1' }))).toMatchObject([
+      { decision: 'run', kind: 'test', tasks: [{ kind: 'test' }] },
+    ]);
+  });
+});
+
+describe('a script that mixes set-up and checks', () => {
+  test('is split, and its checks keep their folder and variables', () => {
+    expect(decisions('cd src\nexport A=1\nnpm ci && eslint .\njest\nnpm publish')).toEqual([
+      'skip: npm ci',
+      'run: cd src\nexport A=1\neslint .\njest',
+      'skip: npm publish',
+    ]);
+    expect(judge('npm ci\n\njest').map(({ lineOffset }) => lineOffset)).toEqual([0, 2]);
+    expect(decisions('source $VENV\r\npytest\r\n')).toEqual(['skip: source $VENV', 'run: pytest']);
+  });
+
+  test.each(['sed -i s/a/b/ src/a.ts', 'npm install react@17', 'node server.js &', 'T=$(curl x)'])(
+    'loses the check after %s',
+    (line) => {
+      expect(judge(`${line}\njest $T`)).toMatchObject([{ decision: 'skip', unchecked: true }]);
+    },
+  );
+
+  test('tells which set-up changes what later steps test', () => {
+    expect(judge('sed -i s/a/b/ src/a.ts')[0].taint).toContain('src/a.ts');
+    expect(judge('npm ci')[0].taint).toBeUndefined();
+  });
+});
+
+describe('a clean-tree assertion', () => {
+  test('turns the formatter before it into its check form', () => {
+    const files = scripts({ format: 'prettier --write .' });
+    expect(judge('npm run format && git diff --exit-code', files)).toMatchObject([
+      { decision: 'run', command: 'prettier --check .', assertsCleanTree: false },
+      { decision: 'skip', assertsCleanTree: true },
+    ]);
+    expect(decisions('cargo fmt', {}, { cleanTreeAssertedLater: true })).toEqual(['run: cargo fmt --check']);
+    expect(judge('npm test', scripts({ test: 'black . && git diff --exit-code' }))[0].tasks).toMatchObject([
+      { script: 'black --check .' },
+    ]);
+  });
+
+  test('lets a generator run', () => {
+    const assertion = 'if [ -n "$(git status --porcelain)" ]; then exit 1; fi';
+    expect(judge('go generate ./...')[0].decision).toBe('undecided');
+    expect(judge(`go generate ./...\n${assertion}`)[0]).toMatchObject({ decision: 'run', assertsCleanTree: true });
+  });
+
+  test('does not let a formatter with no check form run', () => {
+    expect(judge('gofmt -w . && git diff --exit-code')[0]).toMatchObject({ decision: 'skip', unchecked: true });
+  });
+});
+
+test("what a script writes to the runner's files is read", () => {
+  const script =
+    'V=1\necho "A=$V" >> $GITHUB_ENV\n{ echo b=2; echo "c=$(date)"; } >> "$GITHUB_OUTPUT"\necho "$PWD/bin" >> $GITHUB_PATH';
+  expect(judge(script)).toMatchObject([
+    { glue: true, exports: { env: { A: '1' }, outputs: { b: '2', c: undefined }, path: ['/repo/bin'], late: true } },
+  ]);
+});
+
+test('the config can approve the unknown, but not an install', () => {
+  expect(decisions('npm ci\nmystery\necho x > src/a.ts', {}, { approved: true })).toEqual([
+    'skip: npm ci',
+    'run: mystery\necho x > src/a.ts',
+  ]);
+});
+
+test('any text gets a decision', () => {
+  const token = fc.constantFrom(
+    ...'if then fi for in do done case esac ( ) { } $( ` " \' <<E E > | && ; & $X ${{ }} npm run rm make a= [[ ]] \n'.split(
+      ' ',
+    ),
+  );
+  fc.assert(
+    fc.property(fc.array(token, { maxLength: 25, size: 'max' }), (tokens) => judge(tokens.join(' ')).length > 0),
+    { seed: 5, numRuns: 1500 },
+  );
+  expect(judge(`${'$('.repeat(20_000)}a${')'.repeat(20_000)}`)[0].decision).toBe('undecided');
+});
