@@ -6,6 +6,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { toCommonJs } from './commonjs.mjs';
+import { writeDeclarations } from './declarations.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const sources = readdirSync('src', { recursive: true })
@@ -59,8 +60,4 @@ for (const name of readdirSync('dist')) {
   if (!written.has(name) && !name.startsWith('.')) rmSync(join('dist', name), { recursive: true, force: true });
 }
 
-if (process.argv.includes('--package')) {
-  rmSync('dist/types', { recursive: true, force: true });
-  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', '.', ...flags], { stdio: 'inherit' });
-}
+if (process.argv.includes('--package')) writeDeclarations();

@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
 
-export type Colors = ReturnType<typeof picocolors.createColors>;
+export type Colors = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan', (text: string) => string>;
 
 /** Colour on a terminal only, and never under `NO_COLOR`. */
 export function colorsFor(stream: NodeJS.WriteStream): Colors {

@@ -31,7 +31,14 @@ export async function openProject(cwd: string = process.cwd()): Promise<Project>
 export async function projectAt(repo: Repo, tree: Tree, more: Pick<Project, 'working' | 'rev'> = {}): Promise<Project> {
   const working = isOnDisk(repo, tree) ? tree : more.working;
   const config = await (working?.id === tree.id ? loadConfig(repo) : loadConfig(repo, tree.read));
-  return { repo, config, tree, working, rev: more.rev, registry: await loadRegistry({ repo, tree, config }) };
+  return {
+    repo,
+    config,
+    tree,
+    working,
+    rev: more.rev,
+    registry: await loadRegistry({ repo, tree, config, rev: more.rev }),
+  };
 }
 
 export async function workingTreeOf({ repo, tree, working }: Project): Promise<WorkingTree> {

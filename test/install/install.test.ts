@@ -36,7 +36,7 @@ afterAll(() => fs.rmSync(shared, { recursive: true, force: true }));
 
 const INSTALLS = {
   npm: (spec: string) => ['install', '--save-dev', spec],
-  pnpm: (spec: string) => ['add', '--save-dev', ...(spec.startsWith('git') ? ['--allow-build=agentguard'] : []), spec],
+  pnpm: (spec: string) => ['add', '--save-dev', spec],
   yarn: (spec: string) => ['add', '--dev', spec],
 };
 
@@ -49,6 +49,11 @@ function installed(manager: keyof typeof INSTALLS, spec: string) {
   });
   Object.assign(repo.env, registryEnv);
   const hooks = fs.readdirSync(repo.path('.git/hooks'));
+  if (manager === 'pnpm' && spec.startsWith('git')) {
+    // pnpm builds a Git dependency only once it is listed, and prints the lines to add.
+    const lines = /^onlyBuiltDependencies:\n.*\n/m.exec(repo.run(manager, INSTALLS[manager](spec)).output)?.[0];
+    repo.write({ 'pnpm-workspace.yaml': String(lines) });
+  }
   succeeds(repo, manager, ...INSTALLS[manager](spec));
   expect(fs.readdirSync(repo.path('.git/hooks'))).toEqual(hooks);
   const touched = repo.git('status', '--porcelain').split('\n');
