@@ -8,12 +8,14 @@ export function stampOf(path: string): string {
   return stats.isDirectory() ? 'folder' : `${stats.size} ${stats.mtimeMs} ${stats.ino} ${stats.mode}`;
 }
 
+/** Sorted here, as not every runtime does it. */
 export function entriesOf(folder: string): Dirent[] {
-  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function namesIn(folder: string): string[] {
-  return attempt(() => readdirSync(folder)) ?? [];
+  return attempt(() => readdirSync(folder).sort()) ?? [];
 }
 
 /** `path` itself when it is no folder; else the files under it, nearest first. Links inside are not followed. */

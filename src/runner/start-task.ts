@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import type { Task } from '../registry/step.ts';
 import { moveRoot } from '../system/move-root.ts';
+import { nodeProgram } from '../system/node-program.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
@@ -50,8 +51,7 @@ export interface TaskOutcome {
 export function createTemporaryFolder(): { path: string; remove(): void } {
   const path = mkdtempSync(join(tmpdir(), 'agentguard-run-'));
   for (const name of ['bin', 'temp']) mkdirSync(join(path, name));
-  const node = process.versions.bun ? 'node' : process.execPath;
-  const launcher = `#!/bin/sh\nexec ${shellJoin([node, join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
+  const launcher = `#!/bin/sh\nexec ${shellJoin([nodeProgram(), join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
   writeFileSync(join(path, 'bin/agentguard'), launcher, { mode: 0o755 });
   return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 2 }) };
 }
