@@ -109,7 +109,8 @@ export function collapseMatrix({ axes, cells }: Matrix, { machine, runsOn, matte
 
   const groups = new Map<string, { cell: Mapping; flat: Flat; misfit: number }[]>();
   for (const row of rows) {
-    const task = JSON.stringify(varying.map((key) => row.flat.get(key) ?? ''));
+    // A tox environment, such as `py312-xdist`, names a version and a task at once.
+    const task = JSON.stringify(varying.map((key) => row.flat.get(key) ?? '')).replace(/"py3\d+\b/g, '"py');
     const misfit = misfitOf(row.flat, environment, runsOn(row.cell), machine);
     groups.set(task, [...(groups.get(task) ?? []), { ...row, misfit }]);
   }

@@ -28,6 +28,12 @@ test('platforms and versions collapse to this machine', () => {
   const matrix = { os: ['windows-latest', 'macos-14', 'ubuntu-24.04-arm', 'ubuntu-latest'], node: [20, 22, 24] };
   expect(chosen(matrix)).toEqual([{ os: 'ubuntu-latest', node: 22 }]);
   expect(chosen(matrix, 'macOS')).toEqual([{ os: 'macos-14', node: 22 }]);
+  const include = [
+    { python: '3.12', env: 'py312' },
+    { python: '3.13', env: 'py313' },
+    { python: '3.12', env: 'docs' },
+  ];
+  expect(chosen({ include }).map((cell) => cell.env)).toEqual(['py313', 'docs']);
   expect(chosen({ rust: ['nightly', '1.70', 'stable'] })).toEqual([{ rust: 'stable' }]);
   expect(chosen({ react: ['18.0.0', '19.1.0', '19.3.0-canary'] })).toEqual([{ react: '19.1.0' }]);
 });
