@@ -23,7 +23,7 @@ export interface Writer {
   key: string;
 }
 
-const NOT_OUTPUT = /(^|\/)(node_modules|\.agentguard|\.?venv|__pycache__|\.turbo|\.nx)\/?$|\.log$/;
+const NOT_OUTPUT = /(^|\/)(node_modules|\.agentguard|\.?venv|__pycache__|\.turbo|\.nx)(\/|$)|\.log$/;
 /** File times come from a coarser clock than ours. */
 export const CLOCK_SLACK_MS = 20;
 

@@ -15,20 +15,22 @@ import type { Workspace } from '../support/workspace.ts';
 /** With -y, strace follows a descriptor by the real path of its file. */
 const OPENED_FOR_READING = /O_RDONLY(?!.*O_DIRECTORY).*= \d+<(\/[^>]*)>$/gm;
 
-/** A `bash` for PATH that runs each task under strace, with one folder of logs a task. */
+/** A `bash` and an `sh` for PATH that run each task under strace, with one folder of logs a task. */
 function installTracer(workspace: Workspace) {
   const [bin, logs] = [join(workspace.base, 'bin'), join(workspace.base, 'strace')];
   for (const folder of [bin, logs]) fs.mkdirSync(folder);
-  const bash = workspace.run(['sh', '-c', 'command -v bash']).stdout.trim();
-  const script = `#!/bin/sh
-case "$AGENTGUARD_TRACE" in *'"ticket":"script"'*) ;; *) exec ${bash} "$@" ;; esac
+  const wrapperFor = (shell: string) => `#!/bin/sh
+case "$AGENTGUARD_TRACE" in *'"ticket":"script"'*) ;; *) exec ${shell} "$@" ;; esac
 folder=$(mktemp -d ${logs}/XXXXXX)
-strace -ff -qq -y -z --seccomp-bpf -e trace=open,openat,openat2 -o "$folder/log" ${bash} "$@"
+strace -ff -qq -y -z --seccomp-bpf -e trace=open,openat,openat2 -o "$folder/log" ${shell} "$@"
 status=$?
 date +%s%3N > "$folder/ended"
 exit $status
 `;
-  fs.writeFileSync(join(bin, 'bash'), script, { mode: 0o755 });
+  for (const name of ['bash', 'sh']) {
+    const shell = workspace.run(['sh', '-c', `command -v ${name}`]).stdout.trim();
+    fs.writeFileSync(join(bin, name), wrapperFor(shell), { mode: 0o755 });
+  }
   workspace.env.PATH = `${bin}:${workspace.env.PATH}`;
   return logs;
 }
@@ -91,7 +93,7 @@ export default function (bench: Bench) {
       detail: tasks,
     });
     for (const group of ['files', 'dependencies'] as const) {
-      const detail = `of ${counts[group]} ${missing[group].slice(0, bench.options.verbose ? 40 : 3).join(' ')}`;
+      const detail = `of ${counts[group]} ${missing[group].slice(0, bench.options.verbose ? 12 : 3).join(' ')}`;
       bench.report({
         name: `${name}: ${group} read and not among the inputs`,
         value: missing[group].length,
