@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import GithubSlugger from 'github-slugger';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { parseConfig } from '../src/config/parse.ts';
 import { CLI, createRepo, PROJECT, workflow } from './support/rig.ts';
 
@@ -38,9 +38,12 @@ const comparable = (output: string) =>
     .split('\n')
     .filter(Boolean);
 
-describe.each(PAGES)('%s', (page) => {
-  const sessions = codeIn(page, 'console');
-  test.runIf(sessions.length > 0)('its terminal sessions print what it shows', () => {
+const pagesWith = (examplesOf: (page: string) => string[]) =>
+  PAGES.map((page) => [page, examplesOf(page)] as const).filter(([, examples]) => examples.length > 0);
+
+test.each(pagesWith((page) => codeIn(page, 'console')))(
+  'the terminal sessions in %s print what it shows',
+  (_, sessions) => {
     const repo = exampleRepo();
     for (const example of sessions.join('\n').split(/^\$ /m).slice(1)) {
       const [command = '', ...shown] = example.trimEnd().split('\n');
@@ -49,30 +52,32 @@ describe.each(PAGES)('%s', (page) => {
       if (expected.at(-1) === '…') expect(printed.slice(0, expected.length - 1)).toEqual(expected.slice(0, -1));
       else expect(printed.sort()).toEqual(expected.sort());
     }
-  });
+  },
+);
 
-  const configs = codeIn(page, 'yaml').filter((code) => code.startsWith('# .agents/agentguard.yml'));
-  test.runIf(configs.length > 0)('its config is valid', () => {
-    for (const text of configs) expect(parseConfig({ file: page, text })).not.toEqual({});
-  });
+const configsIn = (page: string) => codeIn(page, 'yaml').filter((code) => code.startsWith('# .agents/agentguard.yml'));
 
-  const programs = codeIn(page, 'js').filter((code) => /^\/\/ \S+\.mjs\n/.test(code));
-  test.runIf(programs.length > 0)('its programs run', () => {
-    const repo = exampleRepo();
-    for (const program of programs)
-      expect(repo.run('node', ['--input-type=module'], { input: program })).toMatchObject({ status: 0 });
-  });
+test.each(pagesWith(configsIn))('the config in %s is valid', (page, configs) => {
+  for (const text of configs) expect(parseConfig({ file: page, text })).not.toEqual({});
+});
 
-  test('its links lead somewhere', () => {
-    const links = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
-    const broken = links.filter(([, path, anchor]) => {
-      const target = path ? join(dirname(page), path) : page;
-      if (!fs.existsSync(join(PROJECT, target))) return true;
-      const slugger = new GithubSlugger();
-      return (
-        anchor && ![...textOf(target).matchAll(/^#+ (.*)/gm)].some(([, title = '']) => slugger.slug(title) === anchor)
-      );
-    });
-    expect(broken.map(([link]) => link)).toEqual([]);
+const programsIn = (page: string) => codeIn(page, 'js').filter((code) => /^\/\/ \S+\.mjs\n/.test(code));
+
+test.each(pagesWith(programsIn))('the programs in %s run', (_, programs) => {
+  const repo = exampleRepo();
+  for (const input of programs)
+    expect(repo.run('node', ['--input-type=module'], { input })).toMatchObject({ status: 0 });
+});
+
+test.each(PAGES)('the links in %s lead somewhere', (page) => {
+  const links = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    if (!fs.existsSync(join(PROJECT, target))) return true;
+    const slugger = new GithubSlugger();
+    return (
+      anchor && ![...textOf(target).matchAll(/^#+ (.*)/gm)].some(([, title = '']) => slugger.slug(title) === anchor)
+    );
   });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });

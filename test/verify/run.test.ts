@@ -6,11 +6,11 @@ import { createRepo, scratchFolder, workflow } from '../support/rig.ts';
 describe('results', () => {
   test('a pass prints one line per step, then what was not checked and the blind spots', () => {
     const repo = repoWithChecks({ lint: 'true' }, { config: { blindSpots: ['The payment API'] } });
-    repo.write({ '.github/workflows/more.yml': workflow({ id: 'odd', run: 'frobnicate --all' }) });
+    repo.write({ '.github/workflows/more.yml': workflow('frobnicate --all') });
     const { status, stdout } = repo.cli(['verify']);
     expect(status).toBe(0);
     expect(stdout).toMatch(/^✓ lint +passed/);
-    expect(stdout).toContain('odd: { run: true }');
+    expect(stdout).toContain('frobnicate: { run: true }');
     expect(stdout).toMatch(/Blind spots:\n {2}The payment API\n$/);
     expect(stdout).not.toContain('\x1b');
   });
