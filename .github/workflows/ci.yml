@@ -25,8 +25,7 @@ jobs:
       - run: npm run typecheck
       - run: npm test
         timeout-minutes: 45
-      - id: parity
-        run: node dist/cli.cjs parity
+      - run: node dist/cli.cjs parity
 
   end-to-end:
     runs-on: ubuntu-22.04
