@@ -30,7 +30,7 @@ const FAULTS: Fault[] = [
   {
     name: 'broken build config',
     files: /(^|\/)(rollup|tsdown|build)\.config\.\w+$/,
-    from: /(?<=['"`])(\.\/)?src\/index/,
+    from: /src\/(index|\$\{\w+\})/,
     to: 'src/other',
   },
 ];
