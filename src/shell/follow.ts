@@ -110,9 +110,7 @@ const openScriptFile: Runner = (command, site) => {
     : /(\.(ba)?sh|\/[^./]+)$/.test(file.path);
   if (!throughShell && !isShell) return undefined;
   return {
-    scripts: [
-      { name: posix.relative(site.root, file.path), text: file.text, cwd: command.cwd, argv: [file.path, ...rest] },
-    ],
+    scripts: [{ name: posix.relative(site.root, file.path), text: file.text, cwd: command.cwd, argv: [word, ...rest] }],
   };
 };
 

@@ -10,7 +10,7 @@ import {
   packArray,
   unpackArray,
 } from './expand.ts';
-import type { ShellState } from './state.ts';
+import type { Surroundings } from './surroundings.ts';
 
 export function expandRedirects(nodes: readonly Redirection[], expansion: Expansion): Redirect[] {
   return nodes.flatMap((node): Redirect[] => {
@@ -43,10 +43,8 @@ function assignedValues({ name, value, append, index }: Assignment, expansion: E
   );
 }
 
-type Context = Pick<SimpleCommand, 'redirects' | 'conditional' | 'captured' | 'input'> & { state: ShellState };
-
 /** Each call that a command may turn out to be. Assignments that outlast it are made in the state. */
-export function expandCommand(node: Command, context: Context, expansion: Expansion): SimpleCommand[] {
+export function expandCommand(node: Command, context: Surroundings, expansion: Expansion): SimpleCommand[] {
   const { state, conditional, captured, input } = context;
   const words = [...(node.name ? [node.name] : []), ...node.args];
   const fields = words.map((word) => {

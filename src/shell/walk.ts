@@ -1,11 +1,12 @@
 import type { AndOr, Case, CommandNode, CompoundList, For, If, ParsedScript, Pipeline, Statement, While } from 'unbash';
 import { parse } from 'unbash';
 import { applyBuiltin, outputOf } from './builtins.ts';
-import { isKnown, type Redirect, ShellLimit, type SimpleCommand, UNKNOWN } from './command.ts';
+import { isKnown, ShellLimit, type SimpleCommand, UNKNOWN } from './command.ts';
 import { agreed, expressionOutcome, not, type Outcome, patternOutcome } from './conditions.ts';
 import { combinations, type Expansion, expandFields, expandText, unpackArray, visitSubstitutions } from './expand.ts';
 import { expandCommand, expandRedirects } from './simple.ts';
 import { ShellState } from './state.ts';
+import { type Surroundings, subshell } from './surroundings.ts';
 
 const MOST_STEPS = 50_000;
 const DEEPEST_CALL = 32;
@@ -25,17 +26,6 @@ export interface WalkOptions {
 }
 
 type Node = Statement | CompoundList | CommandNode | Pipeline | AndOr;
-
-/** What the blocks around a command give it. */
-interface Surroundings {
-  state: ShellState;
-  redirects: Redirect[];
-  conditional: boolean;
-  captured: boolean;
-  input?: SimpleCommand;
-  /** Functions and sourced files that are being read. */
-  calls: string[];
-}
 
 /** Reads scripts as one shell would run them, taking every branch that could be taken, and runs nothing. */
 export class ShellWalker {
@@ -293,10 +283,6 @@ export class ShellWalker {
     if (this.node(clause, at) === (kind === 'until')) return;
     this.repeat(at, (inner) => this.node(body, inner));
   }
-}
-
-function subshell(at: Surroundings): Surroundings {
-  return { ...at, state: new ShellState(at.state) };
 }
 
 function trapAction(args: readonly string[]): string | undefined {

@@ -2,6 +2,9 @@ import { entryOf, list, type Option, parseArguments } from '../shell/options.ts'
 import { CATALOGUE } from './catalogue.ts';
 import type { Tool } from './tool.ts';
 
+/** These mean the same to any check, whether or not its entry lists them. */
+const USUAL_FIX_OPTIONS = list('--fix --autofix --write --update --in-place');
+
 /** A `ToolCall` is one. */
 export interface Call {
   tool: string;
@@ -65,7 +68,8 @@ export function optionGiven({ options }: Pick<Usage, 'options'>, names: readonly
 
 /** Whether the call changes source files. */
 export function appliesFixes(usage: Usage): boolean {
-  const { fixOptions = [], fixesUnless } = usage.entry;
+  const { fixesUnless, kind } = usage.entry;
+  const fixOptions = [...(usage.entry.fixOptions ?? []), ...(kind === 'build' ? [] : USUAL_FIX_OPTIONS)];
   // Some tools take options after `--`, as in `cargo fmt -- --check`, and some group them, as in `prettier -lw`.
   const later = parseArguments(usage.operands).options;
   const options = [...usage.options, ...later].flatMap((option) =>

@@ -115,7 +115,7 @@ describe('following', () => {
     [
       'bin/x 1',
       { 'bin/x': '#!/bin/sh\r\n. "$(dirname "$0")/lib"\r\nf $1\r\n', 'bin/lib': 'f() { a $1; }' },
-      ['dirname /repo/bin/x', 'a 1'],
+      ['dirname bin/x', 'a 1'],
     ],
   ])('%s', (script, files, expected) => {
     expect(follow(script, files)).toEqual(expected);

@@ -1,12 +1,21 @@
 import { posix } from 'node:path';
 import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
-import { hasLetter, hasOption, leadingOptions, optionValues } from '../../shell/options.ts';
+import { hasLetter, hasOption, leadingOptions, list, optionValues, parseArguments } from '../../shell/options.ts';
 import { type ManagerCall, managerCall } from '../../shell/package-managers.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
-import { appliesFixes, type Call, optionGiven, readsHistory, usageOf, writesOutput } from '../../tools/usage.ts';
+import {
+  appliesFixes,
+  type Call,
+  optionGiven,
+  readsHistory,
+  type Usage,
+  usageOf,
+  writesOutput,
+} from '../../tools/usage.ts';
 import { INTERPRETERS, interpreterArguments } from './own-program.ts';
+import { hasFolder } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
 
@@ -20,6 +29,7 @@ function callOf([word = '', ...args]: readonly string[]): Call | undefined {
   const inPackage = /node_modules\/(?!\.bin\/)((?:@[^/]+\/)?[^/]+)/.exec(word)?.[1];
   const tool =
     toolKey(inPackage ?? word) ??
+    (inPackage && toolKey(posix.basename(word).replace(/\.[cm]?js$/, ''))) ??
     toolKey(
       programOf({ argv: [word] })
         .replace(/^pre_commit$/, 'pre-commit')
@@ -74,6 +84,27 @@ function isForeign(triple: string): boolean {
   return triple !== `${processor}-${process.platform === 'darwin' ? 'apple-darwin' : 'unknown-linux-gnu'}`;
 }
 
+const OUTPUT_OPTIONS = list(
+  '--out --outDir --out-dir --outdir --outFile --outfile --out-file --output --output-file --output-dir',
+);
+
+/** The committed file or folder that a call names as its output. */
+function sourceOverwrittenBy(
+  { entry }: Usage,
+  { argv, cwd }: SimpleCommand,
+  { root, tree }: RepositoryView,
+): string | undefined {
+  const names = [...OUTPUT_OPTIONS, ...(entry.kind === 'build' ? ['-o'] : [])];
+  return optionValues(parseArguments(argv, names), ...names)
+    .map((word) => pathInRepository(root, cwd, word))
+    .find(
+      (path) =>
+        path !== undefined &&
+        path !== pathInRepository(root, cwd, '.') &&
+        (tree.files.has(path) || hasFolder(tree, path)),
+    );
+}
+
 export function judgeToolCall(call: Call, command: SimpleCommand, view: RepositoryView): Verdict {
   const usage = usageOf(call);
   const { tool } = call;
@@ -100,6 +131,15 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
   if (needs) return { role: 'ci-only', kind, reason: `${title} needs ${needs}` };
   if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
   const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
+  const overwritten = sourceOverwrittenBy(usage, command, view);
+  if (overwritten)
+    return {
+      role: 'generate',
+      kind,
+      reason: `${title} writes into ${overwritten}, which Git does not ignore`,
+      ...facts,
+      writes: true,
+    };
   if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
   const what =
     kind === 'build'

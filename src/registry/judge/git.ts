@@ -2,7 +2,7 @@ import { readable, type SimpleCommand } from '../../shell/command.ts';
 import { hasOption, leadingOptions, list, optionValues, parseArguments } from '../../shell/options.ts';
 import { GLUE, type Verdict } from './verdict.ts';
 
-const READS_FILES = list('ls-files grep check-ignore check-attr version help');
+const READS_FILES = list('ls-files grep check-ignore check-attr check-ref-format version help');
 const READS_HISTORY = list(
   'log show rev-parse rev-list describe merge-base cat-file ls-tree shortlog blame show-ref for-each-ref diff-tree name-rev',
 );

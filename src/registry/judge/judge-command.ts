@@ -79,7 +79,9 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
     )
       return GLUE;
     // What a build or a test generates on its way is its own input, and the runner sees any change to source.
-    return verdict.role === 'generate' && trail.some(kindOfName) ? { ...verdict, role: 'glue' } : verdict;
+    return verdict.role === 'generate' && !verdict.kind && trail.some(kindOfName)
+      ? { ...verdict, role: 'glue' }
+      : verdict;
   }
   const own = ownProgram(command, view);
   if (own) return judgeOwnProgram(own, { cwd: command.cwd, trail, stepNames }, view);

@@ -50,7 +50,7 @@ function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: Re
     view.tree.files.has(name),
   );
   const isBuilt = path.includes('/') && isIgnored(view, path);
-  if (!file && !isBuilt && !hasFolder(view.tree, path)) return undefined;
+  if (!file && !isBuilt && !(programOf(command) === 'go' && hasFolder(view.tree, path))) return undefined;
   const folder = /(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path) ? [posix.dirname(path)] : [];
   const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];
   return {
@@ -178,6 +178,7 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
       ? { role: 'assert', reason: `${title} only reads`, isCode: true }
       : GLUE;
   }
+  if (harm && kind !== 'build') return { role: 'generate', reason: harm.reason, ...facts };
   if (kind)
     return {
       role: 'check',

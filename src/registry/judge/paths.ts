@@ -51,6 +51,7 @@ function outside(subject: string, change: Change, path: string): Verdict {
   const isScratch =
     path.startsWith('/runner/') || path.startsWith(TEMPORARY_PATH) || /^\/dev\/(null|std\w+|fd\/\d|tty)$/.test(path);
   if (!path.includes('..') && (isScratch || (change !== 'delete' && /^\/tmp(\/|$)/.test(path)))) return GLUE;
+  if (/^\/dev\/(tcp|udp)\//.test(path)) return { role: 'ci-only', reason: 'it waits for a server' };
   if (path.startsWith(UNKNOWN))
     return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
   return {

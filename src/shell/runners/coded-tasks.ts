@@ -67,7 +67,9 @@ export const openNox: Runner = (command, site) => {
   const all = [...text.matchAll(/^@(?:nox\.)?session\b[^@]*?^def (\w+)/gm)].map(([, name = '']) => name);
   const opaque = (asked.length > 0 ? asked : (defaults ?? all)).map((session) => {
     const name = session.replace(/-\d.*|-pypy.*|\(.*/, '');
-    return { name, source: blocks(text, (line) => line.startsWith(`def ${name.replaceAll('-', '_')}(`)) };
+    const code = blocks(text, (line) => line.startsWith(`def ${name.replaceAll('-', '_')}(`));
+    // What a session installs with pip goes into its own environment.
+    return { name, source: code.replace(/session\.run\w*\(\s*["']pip["']/g, '') };
   });
   return { scripts: [], opaque };
 };

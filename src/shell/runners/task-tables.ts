@@ -90,7 +90,7 @@ function taskfileLines(files: Files, folder: string, name: string): string[] | u
 const TABLES: Record<string, TaskTable> = {
   composer: { verbs: ['run', 'run-script'], bare: true, lines: composerLines },
   deno: {
-    verbs: ['task'],
+    verbs: ['task', 'run'],
     lines: (files, folder, name) =>
       linesOf(
         at(readSettings(files, folder, 'deno.json', 'deno.jsonc'), 'tasks', name) ??
@@ -177,6 +177,8 @@ function openTable(program: string, table: TaskTable, command: SimpleCommand, si
         scripts: [...lines, ...others.map((other) => shellJoin(['task', other]))].map((text) => ({ ...where, text })),
       };
   }
+  // `deno run` takes a file as well as a task.
+  if (program === 'deno' && first.operands[0] === 'run') return undefined;
   if (hasVerb && table.runsPrograms) {
     return {
       scripts: [{ name: '', text: shellJoin([name.split(':').at(-1) ?? '', ...words]), cwd, isolated: table.isolated }],

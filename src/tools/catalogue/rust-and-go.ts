@@ -40,7 +40,8 @@ const CARGO: Tool = {
       commands: { 'test run nextest': { ...TEST, needs: 'a sysroot that it builds in your cache' }, setup: INSTALL },
     },
     insta: { commands: { test: { ...TEST, fixOptions: ['--accept', '--force-update-snapshots'] } } },
-    'hack minimal-versions': {
+    'minimal-versions': { ...RELOCK, taints: false },
+    hack: {
       valued: list('--depth --exclude-features --skip --group-features --include-features --version-range --partition'),
       unsafeOptions: {
         '--remove-dev-deps': 'rewrites Cargo.toml',

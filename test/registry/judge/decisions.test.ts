@@ -58,6 +58,7 @@ const HARMS = [
   'prettier --write .',
   'prettier -lw .',
   'black .',
+  'installed-check --fix',
   'cargo fmt',
   'go fmt ./...',
   'jest -u',
@@ -85,6 +86,7 @@ describe('one command', () => {
     'cd dist; rm -rf *',
     'awk \'{ system("x") }\' README.md',
     'jest > result.txt',
+    'tsup --out-dir src',
     'if eslint; then',
     'constructor toString',
   ])('leaves %s undecided', (script) => {
