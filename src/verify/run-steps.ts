@@ -12,7 +12,7 @@ export async function runSteps(
   steps: readonly PlannedStep[],
   options: RunOptions = {},
 ): Promise<RunResult> {
-  const startedAt = performance.now();
+  const startedAt = Date.now();
   const ledger = await Ledger.open(project);
   await preflight(ledger, steps);
   const nothingOwed = !options.force && steps.every((step) => ledger.hasPassed(step));
@@ -35,7 +35,7 @@ export async function runSteps(
     notChecked: notCheckedIn(project),
     blindSpots: project.config.blindSpots ?? [],
     withheld: ledger.inherited.withheld,
-    ms: Math.round(performance.now() - startedAt),
+    ms: Date.now() - startedAt,
   };
 }
 

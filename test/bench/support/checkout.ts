@@ -15,7 +15,7 @@ export function copyCheckout(bench: Bench, checkout: string, rev = 'HEAD') {
   workspace.addOrigin();
   const ignored = workspace.git('-C', source, 'ls-files', '-z', '-o', '-i', '--exclude-standard', '--directory');
   for (const folder of ignored.split('\0').filter((path) => path.endsWith('node_modules/'))) {
-    linkPackages(join(source, folder), source, workspace);
+    copyPackages(join(source, folder), source, workspace);
   }
   // pnpm would take the fresh files for a reason to install.
   workspace.env.pnpm_config_verify_deps_before_run = 'false';
@@ -24,14 +24,15 @@ export function copyCheckout(bench: Bench, checkout: string, rev = 'HEAD') {
   return workspace;
 }
 
-function linkPackages(folder: string, source: string, workspace: Workspace) {
+/** Not by hard links: a new link wakes the file watchers of a build in another copy. */
+function copyPackages(folder: string, source: string, workspace: Workspace) {
   for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
     const from = join(folder, entry.name);
     const to = workspace.path(relative(source, from));
     fs.mkdirSync(dirname(to), { recursive: true });
-    if (entry.isDirectory()) linkPackages(from, source, workspace);
+    if (entry.isDirectory()) copyPackages(from, source, workspace);
     else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from), to);
-    else if (!NAMES_ITS_PLACE.test(from)) fs.linkSync(from, to);
+    else if (!NAMES_ITS_PLACE.test(from)) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
     else fs.writeFileSync(to, fs.readFileSync(from, 'utf8').replaceAll(source, workspace.dir), { mode: 0o755 });
   }
 }
