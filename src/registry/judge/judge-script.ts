@@ -10,6 +10,7 @@ import { changesShell, maskExpressions, type Unit, unitsOf } from './units.ts';
 import { gravest, isRunnable, type Role, type Verdict } from './verdict.ts';
 
 const LONGEST_SCRIPT = 200_000;
+const MOST_STATEMENTS = 500;
 
 /** The runner puts the project's own virtual environment on PATH, so the lines after this one still run. */
 const ACTIVATES = /^(source|\.) [^\n;&|]*(venv|activate|\.cargo\/env|nvm\.sh)[^\n;&|]*$/i;
@@ -65,6 +66,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
   const { script } = input;
   const { units, errors } = unitsOf(maskExpressions(script));
   if (errors.length > 0) return [wholePiece(input, `the shell cannot be read: ${errors[0]}`)];
+  if (units.length > MOST_STATEMENTS) throw new ShellLimit(`it has more than ${MOST_STATEMENTS} statements`);
   const reader = new Reader(input, setting);
   const textOf = (group: readonly Unit[]): string => script.slice(group[0]?.start, group.at(-1)?.end).trim();
   const judged = units.map((unit): JudgedUnit => {

@@ -54,6 +54,7 @@ export function makeTasks(script: string, input: ScriptInput, setting: Setting, 
   const whole: Draft = { script, shell: input.shell, cwd: input.cwd, env: input.env, path: [], trail: [] };
   const drafts = openTasks(whole, {
     view: setting.view,
+    budget: 600,
     factsOf: (draft) => ({
       writes: read(draft).verdicts.some(({ writes }) => writes),
       needsManager:

@@ -29,6 +29,8 @@ export type Draft = Pick<Task, 'script' | 'shell' | 'cwd' | 'env' | 'path' | 'ca
 
 export interface Opening {
   view: RepositoryView;
+  /** How many more scripts may be opened. Past that, they stay whole. */
+  budget: number;
   /** Whether a draft leaves files, and whether it reads what only a package manager would set. */
   factsOf(draft: Draft): { writes: boolean; needsManager: boolean };
 }
@@ -199,7 +201,7 @@ function withCall(draft: Draft, command: SimpleCommand, view: RepositoryView): D
 
 /** Opens a script into its `&&` parts and its package scripts, wherever that behaves as the whole would. */
 export function openTasks(draft: Draft, opening: Opening, depth = 0): Draft[] {
-  if (depth > DEEPEST) return [draft];
+  if (depth > DEEPEST || --opening.budget < 0) return [draft];
   const open = (drafts: Draft[]): Draft[] => drafts.flatMap((part) => openTasks(part, opening, depth + 1));
   const pieces = parts(draft);
   if (pieces) return open(pieces);
@@ -218,8 +220,9 @@ export function openTasks(draft: Draft, opening: Opening, depth = 0): Draft[] {
     return [withCall(draft, command, opening.view)];
   }
   const drafts = open(inner.drafts);
+  if (drafts.length > MOST_TASKS || opening.budget < 0) return [draft];
   const facts = drafts.map((part) => opening.factsOf(part));
   // Builds that a manager runs side by side would be slower one after another.
   const isSlower = inner.together && facts.filter(({ writes }) => writes).length > 1;
-  return isSlower || drafts.length > MOST_TASKS || facts.some(({ needsManager }) => needsManager) ? [draft] : drafts;
+  return isSlower || facts.some(({ needsManager }) => needsManager) ? [draft] : drafts;
 }
