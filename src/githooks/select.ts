@@ -13,11 +13,13 @@ export interface StagedPaths {
   own: string[];
 }
 
-/** Of the history, a check before the commit would see one commit too few. */
+/** Not a tool that judges commits, such as commitlint: it would see one too few. */
 function quickTasks(step: Step): Task[] {
   const isQuick = (kind: string): boolean => ['format', 'lint', 'typecheck'].includes(kind);
   // The repository's own program is of no known kind, and goes by the name of its step.
-  return step.tasks.filter(({ kind, readsHistory }) => isQuick(kind === 'check' ? step.kind : kind) && !readsHistory);
+  return step.tasks.filter(
+    ({ kind, readsHistory, call }) => isQuick(kind === 'check' ? step.kind : kind) && !(readsHistory && call),
+  );
 }
 
 function isWanted(step: Step, config: Config, changed: () => readonly string[]): boolean {

@@ -51,7 +51,11 @@ describe('it checks what is being committed', () => {
 
   test('config moves a step, and ties it to paths', () => {
     const config = 'steps:\n  test: { hook: pre-commit, when: [src/**] }\n  typecheck: { hook: none }\n';
-    const repo = wiredRepo({ ...NOTING_CHECKS, '.agents/agentguard.yml': config });
+    const repo = wiredRepo({
+      ...NOTING_CHECKS,
+      '.github/workflows/ci.yml': workflow('npm test', 'npm run typecheck'),
+      '.agents/agentguard.yml': config,
+    });
     repo.write({ 'b.txt': 'b\n' });
     repo.commit();
     repo.git('push', '-q', 'origin', 'work');
@@ -76,7 +80,6 @@ describe('it checks what is being committed', () => {
     const repo = wiredRepo({
       ...NOTING_CHECKS,
       'check.cjs': NOTING_CHECKS['check.cjs'] + gitInit,
-      '.agents/agentguard.yml': 'steps:\n  typecheck: { run: true }\n',
     });
     const cwd = join(repo.base, 'linked');
     repo.git('worktree', 'add', '-q', '-b', 'linked', cwd);
