@@ -1,5 +1,5 @@
 // What is at a path outside the tree, as text that changes whenever a reader could tell the difference.
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { attempt } from '../../system/attempt.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
 import { blobHash, hashFile } from '../../tree/blob-id.ts';
@@ -46,10 +46,18 @@ export function ignoredState(kind: InputKind, path: string): string {
   return `${typeAt(path, stats)} ${hash ?? timeStamp(stats)}`;
 }
 
+/** Codex's sandbox mounts empty folders at these names while a command runs. Its hooks, outside, see none. */
+export function isSandboxMount(path: string): boolean {
+  return /\/\.(aws|agents|codex)$/.test(path) && attempt(() => readdirSync(path).length) === 0;
+}
+
 /** Each name, after a letter for its type. */
 export function namesAt(folder: string): string[] {
   return entriesOf(folder)
-    .filter(({ name }) => name !== '.git' && name !== STATE_FOLDER)
+    .filter(
+      ({ name }) =>
+        name !== '.git' && name !== STATE_FOLDER && !(name[0] === '.' && isSandboxMount(`${folder}/${name}`)),
+    )
     .map((entry) =>
       entry.isDirectory() ? `d${entry.name}` : entry.isSymbolicLink() ? `l${entry.name}` : `f${entry.name}`,
     );

@@ -1,7 +1,7 @@
 import { parentOf } from '../../system/paths.ts';
 import { type Entry, modeOf, type Tree } from '../../tree/tree.ts';
 import type { WorkingTree } from '../../tree/working.ts';
-import { FOLDER, ignoredState, joinNames, MISSING, namesAt, statsAt } from './disk-state.ts';
+import { FOLDER, ignoredState, isSandboxMount, joinNames, MISSING, namesAt, statsAt } from './disk-state.ts';
 import type { InputKind } from './observation.ts';
 
 const TYPE_LETTERS = { '100644': 'f', '100755': 'f', '120000': 'l', '160000': 'd' } as const;
@@ -25,6 +25,7 @@ export class View {
   /** Of anything but a file of the tree. The root is the empty path. */
   otherState(kind: InputKind, path: string): string {
     const absolute = `${this.working.root}/${path}`.replace(/\/$/, '');
+    if (isSandboxMount(absolute) && !this.childrenIn(this.tree).has(path)) return MISSING;
     const isListing = kind === 'list' || kind === 'scan';
     if (this.tree.id === this.working.id) {
       return isListing && statsAt(absolute)?.isDirectory()
