@@ -32,7 +32,7 @@ export async function changesByStep(
   project: Project,
   steps: readonly Step[],
   force = false,
-): Promise<Map<Step, Change> | undefined> {
+): Promise<{ files: string[]; changes: Map<Step, Change> } | undefined> {
   const { repo, tree } = project;
   const base = findBase(repo);
   if (!base) return undefined;
@@ -42,12 +42,15 @@ export async function changesByStep(
   const owed = steps.filter((step) => force || !ledger.hasPassed(step));
   if (base.isFirstCommit && files.length === 0 && owed.length > 0) return undefined;
 
-  const changes = new Map<Step, Change>(steps.map((step) => [step, { files: [] }]));
-  for (const step of owed) {
+  const changeFor = async (step: Step): Promise<Change> => {
     const passed = force ? undefined : await lastPassedTree(project, step);
-    const sincePass = passed ? changedPaths(passed, tree) : [];
-    const isCloser = sincePass.length > 0 && sincePass.length <= files.length;
-    changes.set(step, isCloser ? { files: sincePass, before: passed } : { files, before });
-  }
-  return changes;
+    const sincePass = passed && changedPaths(passed, tree);
+    const isCloser = sincePass && sincePass.length <= files.length && (sincePass.length > 0 || !owed.includes(step));
+    return isCloser ? { files: sincePass, before: passed } : { files, before };
+  };
+  const changes = new Map<Step, Change>(steps.map((step) => [step, { files: [] }]));
+  for (const step of owed) changes.set(step, await changeFor(step));
+  // Files that no step reads are still changed files.
+  const shown = owed.length > 0 ? [...changes.values()] : await Promise.all(steps.slice(0, 1).map(changeFor));
+  return { files: [...new Set(shown.flatMap((change) => change.files))].sort(), changes };
 }

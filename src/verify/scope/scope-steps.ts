@@ -42,12 +42,12 @@ export async function scopeSteps(project: Project, { paths = [], cwd, force }: S
     return { source: 'paths', files: [...change.files], ...selectSteps({ ...selection, changeFor: () => change }) };
   }
 
-  const changes = await changesByStep(project, steps, force);
-  if (!changes) {
+  const changed = await changesByStep(project, steps, force);
+  if (!changed) {
     const verdicts = steps.map(({ id }) => ({ id, extent: 'whole' as const, reason: 'there is no base' }));
     return { source: 'everything', files: [...tree.files.keys()].sort(), steps, verdicts };
   }
-  const files = [...new Set([...changes.values()].flatMap((change) => change.files))].sort();
+  const { files, changes } = changed;
   return {
     source: 'changes',
     files,

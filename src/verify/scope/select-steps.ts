@@ -91,7 +91,9 @@ function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selec
   const change = step.inputs ? { ...everything, files: everything.files.filter(globMatcher(step.inputs)) } : everything;
   if (change.files.length === 0 && !isNeeded(wanted)) {
     return out(
-      everything.files.length > 0 ? 'none of its inputs changed' : 'nothing changed since the base or its last pass',
+      everything.files.length > 0
+        ? 'none of its inputs changed'
+        : 'nothing that it reads changed since the base or its last pass',
     );
   }
 
