@@ -15,6 +15,7 @@ import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
 import { type Project, runnableSteps, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
+import { runsInPart } from './reuse/partial.ts';
 import type { Outcome } from './run-steps.ts';
 import type { Run } from './run-task.ts';
 import { TreeGuard } from './tree-guard.ts';
@@ -74,7 +75,9 @@ async function runInFolder(
   const owed = steps.filter((step) => options.force || !ledger.hasPassed(step));
   const startedAt = Date.now();
   const timings = readTimings(project.repo);
-  const jobs = orderJobs(planJobs(project, steps, owed), timings, options.failFast ?? false);
+  const failFast = options.failFast ?? false;
+  const partial = new Set(owed.filter((step) => !options.force && runsInPart(step, ledger)).map(({ id }) => id));
+  const jobs = orderJobs(planJobs(project, steps, owed), timings, { failFast, partial });
   const stop = new AbortController();
   const guard = new TreeGuard(project.repo, onDisk);
   const temporary = createTemporaryFolder();
@@ -82,6 +85,7 @@ async function runInFolder(
     ledger,
     workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
     force: options.force ?? false,
+    failFast,
     carryOn: options.carryOn ?? false,
     replaced: new Set(
       runnableSteps(project)
@@ -111,9 +115,9 @@ async function runInFolder(
   const results = order.flatMap((id) => progress.results.get(id) ?? []);
   const interrupted = options.signal?.aborted ?? false;
   const isSound = !interrupted && guard.modified.length === 0 && !guard.doubt;
-  for (const { id, status, ms, narrowed, partial } of results) {
+  for (const { id, status, ms, narrowed, partial: inPart } of results) {
     if (status !== 'passed' && status !== 'failed') continue;
-    const isWhole = status === 'passed' && !narrowed && !partial;
+    const isWhole = status === 'passed' && !narrowed && !inPart;
     timings.set(id, { ms: isWhole ? ms : timings.get(id)?.ms, failed: status === 'failed' });
   }
   saveTimings(project.repo, timings);

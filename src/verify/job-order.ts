@@ -10,13 +10,21 @@ const USUAL_MS: Partial<Record<Kind, number>> = {
   build: 8000,
   test: 10_000,
 };
+const PARTIAL_SHARE = 0.25;
+
+export interface OrderOptions {
+  failFast: boolean;
+  /** The steps of which only some files, tests or packages will run. */
+  partial: ReadonlySet<string>;
+}
 
 /**
  * What failed last comes first. Then the head of the longest chain, which ends the run soonest; or, when the first
  * failure ends the run, what gives a verdict soonest.
  */
-export function orderJobs(jobs: readonly StepJob[], timings: Timings, failFast: boolean): StepJob[] {
-  const ownMs = (job: StepJob): number => timings.get(job.id)?.ms ?? USUAL_MS[job.step.kind] ?? 5000;
+export function orderJobs(jobs: readonly StepJob[], timings: Timings, { failFast, partial }: OrderOptions): StepJob[] {
+  const ownMs = (job: StepJob): number =>
+    (timings.get(job.id)?.ms ?? USUAL_MS[job.step.kind] ?? 5000) * (partial.has(job.id) ? PARTIAL_SHARE : 1);
   const chains = new Map<string, { ms: number; failed: boolean }>();
   // `jobs` come in dependency order, so those that wait for a job have been seen before it.
   for (const job of jobs.toReversed()) {

@@ -1,4 +1,3 @@
-import type { Observation } from '../record/observed/observation.ts';
 import { forgetOutputs, noteOutputs } from '../record/outputs.ts';
 import type { Task } from '../registry/step.ts';
 import type { Exports } from '../runner/exports.ts';
@@ -11,7 +10,8 @@ import type { WorkingTree } from '../tree/working.ts';
 import { writesOutput } from './dependencies.ts';
 import type { PlannedStep, StepResult } from './events.ts';
 import type { Ledger } from './ledger.ts';
-import { captureObservation } from './reuse/capture.ts';
+import { type Capture, captureObservation } from './reuse/capture.ts';
+import { stoppingAtFirstFailure } from './reuse/narrow-parts.ts';
 import { mergePartialRun, planPartialRun } from './reuse/partial.ts';
 import type { TaskKey } from './reuse/passes.ts';
 
@@ -22,6 +22,7 @@ export interface Run {
   /** The tree in the workplace's folder. */
   onDisk: WorkingTree;
   force: boolean;
+  failFast: boolean;
   carryOn: boolean;
   /** Tasks whose output a narrowed step has made in their place, by identity. */
   replaced: ReadonlySet<string>;
@@ -65,11 +66,15 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
     return verdict;
   };
 
-  const partial = run.force || held || writes ? undefined : planPartialRun(task, key, passes, run.onDisk.root);
+  const partial = run.force || held || writes ? undefined : planPartialRun(task, key, passes, run.onDisk);
   if (partial) {
-    const { verdict, sighting, endedAt } = await attemptTask(partial.task, slot, run);
+    const { verdict, sighting, endedAt } = await attemptTask(
+      run.failFast ? stoppingAtFirstFailure(partial.task) : partial.task,
+      slot,
+      run,
+    );
     if (!sighting) return fail(verdict);
-    const merged = mergePartialRun(partial, observationOf(sighting, slot, run, startedAt), key, passes);
+    const merged = mergePartialRun(partial, capture(sighting, slot, run, startedAt), key, passes);
     if (merged) {
       pass(passes.store.add(merged), endedAt, partial.earlier.pass.ms);
       return { ...verdict, partial: true };
@@ -79,7 +84,7 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
   if (writes) forgetOutputs(project.repo, run.onDisk.root, key.identity);
   const { verdict, sighting, endedAt } = await attemptTask(task, slot, run);
   if (!sighting) return fail(verdict);
-  const observation = observationOf(sighting, slot, run, startedAt);
+  const { observation } = capture(sighting, slot, run, startedAt);
   // Run again only for its output: the pass that later tasks' passes refer to still holds.
   const seen = held && !run.force ? held.pass.seen : passes.store.add(observation);
   if (writes) {
@@ -119,10 +124,10 @@ async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<Attemp
   }
 }
 
-function observationOf(sighting: Sighting, { step, index }: TaskSlot, run: Run, startedAt: number): Observation {
+function capture(sighting: Sighting, { step, index }: TaskSlot, run: Run, startedAt: number): Capture {
   const { passes } = run.ledger;
   const key = run.ledger.keysOf(step)[index] as TaskKey;
-  const { observation, unsteady } = captureObservation(
+  const captured = captureObservation(
     { ...sighting, gap: gapOf(step) ?? sighting.gap },
     {
       onDisk: run.onDisk,
@@ -139,8 +144,8 @@ function observationOf(sighting: Sighting, { step, index }: TaskSlot, run: Run, 
       ),
     },
   );
-  if (unsteady) run.doubts.set(key.key, `${unsteady} changed while ${step.id} ran`);
-  return observation;
+  if (captured.unsteady) run.doubts.set(key.key, `${captured.unsteady} changed while ${step.id} ran`);
+  return captured;
 }
 
 /** Where the verdict rests on more than what the task itself reads. */

@@ -28,8 +28,8 @@ export interface Head {
   producers: Record<string, string>;
   /** The topmost ignored paths that it writes in, and what it leaves outside; absent when it may write unseen. */
   areas?: string[];
-  /** What it can be run again in: single files, or test files. */
-  parts?: 'files' | 'tests';
+  /** What it can be run again in: single files, test files or packages. */
+  parts?: 'files' | 'tests' | 'packages';
 }
 
 export interface Observation extends Omit<Head, 'files' | 'dependencies' | 'fileCount'> {

@@ -29,7 +29,8 @@ const SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)(.*)/;
 const NODE_SHIM = /^#!\/bin\/sh\nbasedir=\$\(dirname [\s\S]*\n\s*exec node /;
 const PERMISSION_FLAG = /(^|\s)--(experimental-)?(permission|policy)\b/;
 const ENV_FILE_FLAG = /^--env-file(?:-if-exists)?(?:=(.*))?$/;
-const NATIVE_READ_FLAG = /^--(run|watch|snapshot-blob|build-s|localstorage-file|experimental-(sea|(default-)?config))/;
+const NATIVE_READ_FLAG =
+  /^--(run|watch|watch-path|snapshot-blob|build-s\w+|localstorage-file|experimental-(sea|(default-)?config)[\w-]*)($|=.)/;
 const HEAD_BYTES = 16_384;
 const MAX_DEPTH = 8;
 
@@ -133,7 +134,9 @@ class LaunchJudge implements Launch {
     if (args.length === 1 && /^(-v|--version)$/.test(args[0] ?? '')) return;
     this.startsNode = true;
     if (rulesOutPreload(args.join(' '), env)) this.refusesPreload = true;
-    args.forEach((arg, index) => {
+    // What follows the script is the script's. A word after a flag may be that flag's value.
+    const script = args.findIndex((arg, index) => !arg.startsWith('-') && !/^-[^=]*$/.test(args[index - 1] ?? ''));
+    args.slice(0, script < 0 ? undefined : script).forEach((arg, index) => {
       if (NATIVE_READ_FLAG.test(arg)) this.opaque(`node ${arg}`);
       // The runner may look for test files before any preload is loaded, and inline code has no file to look into.
       if (arg === '--test' || /\bimport\s*\(/.test(arg)) this.events.push(['bound', 'code-names']);

@@ -30,7 +30,7 @@ export interface Sighting {
   replaced: Set<string>;
   /** Folders that it made, unless they were there. */
   folders: Set<string>;
-  parts?: Parts['kind'];
+  parts?: Parts;
 }
 
 type Owners = readonly string[] | undefined;
@@ -38,6 +38,7 @@ type Owners = readonly string[] | undefined;
 const MODULE = /\.([cm]?[jt]sx?|json|node)$|\/[^./]+$/;
 const DYNAMIC_IMPORT = /\bimport(?:\s*|\.meta\.resolve)\(\s*(?:['"`](\.\.?\/[^'"`$]+)['"`])?/g;
 const STOPS_AT_FAILED_IMPORT = /\/node_modules\/prettier\//;
+const INSTALLED_PACKAGE = /^\/.*\/node_modules\/(@[^/]+\/)?[^.@/][^/]*/;
 const MAX_COPIED_PATHS = 50_000;
 
 export function readSighting(lines: readonly TraceLine[]): Sighting {
@@ -60,7 +61,7 @@ class SightingReader {
       new Map(lines.flatMap((line) => (line[1] === 'symlink' ? [[line[2], line[3]]] : []))),
     );
     const [written, replaced, folders] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    const parts = this.#parts?.kind;
+    const parts = this.#parts;
     this.#sighting = { gap: findGap(lines), bounds: new Set(), uses: [], written, replaced, folders, parts };
   }
 
@@ -77,6 +78,9 @@ class SightingReader {
     const key = `${type} ${path} ${owners}`;
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
+    // Node reads a package's `exports` natively.
+    const installed = INSTALLED_PACKAGE.exec(path)?.[0];
+    if (installed && type !== 'write') this.#follow('read', `${installed}/package.json`, undefined);
     const { bounds, written, replaced, folders } = this.#sighting;
     switch (type) {
       case 'read':
@@ -117,7 +121,7 @@ class SightingReader {
     use.wasThere ||= type === 'read' && !path.includes('/node_modules/');
     if (found.type === 'missing') return;
     // Node reads these natively: a folder's own for its entry point, the nearest one for a module's type.
-    if (found.type === 'folder' && type === 'resolve') this.#follow('read', `${found.path}/package.json`, owners);
+    if (found.type === 'folder' && type === 'resolve') this.#takeScope(found.path, owners);
     if (found.type === 'file' && type !== 'subject' && MODULE.test(found.path))
       this.#takeScope(parentOf(found.path), owners);
   }

@@ -34,6 +34,8 @@ export type TraceEvent =
   /** A process or thread was started, and a `began` with this ticket must follow. */
   | [type: 'expect', ticket: string, name: string]
   | [type: 'began', ticket: string, parent: string]
+  /** The process with this ticket runs a script of the package in this folder. */
+  | [type: 'package', ticket: string, folder: string]
   /** This Node does not show the files that `import()` fails to find. */
   | [type: 'blind-imports']
   | [type: 'listen' | 'connect', address: string];

@@ -28,11 +28,15 @@ export interface CaptureSetting {
 
 export interface Capture {
   observation: Observation;
+  /** The parts that ran. */
+  ran: ReadonlySet<string>;
   /** An ignored input that changed while the task ran, so that its pass cannot stand. */
   unsteady?: string;
 }
 
 const GIT_FOLDER = /(^|\/)\.git(\/|$)/;
+/** Outside the repository, the rest is caches and state that other programs rewrite all the time. */
+const CODE_OR_SETTINGS = /\/node_modules\/|\.([cm]?[jt]s|node)$|\/(\.[^/]+|package\.json|tsconfig[^/]*)$/;
 const NOT_A_FILE = /^\/(proc|sys|dev|run)\//;
 const NO_INPUT = new RegExp(`(^|/)(\\.git|\\${STATE_FOLDER})(/|$)`);
 
@@ -97,9 +101,10 @@ class Capturer {
       ),
       areas: gap || bounds.has('code') ? undefined : [...areas, ...outside],
       // Files that one part leaves may be read by another, and a report would cover only the parts that ran.
-      parts: gap || areas.length > 0 || this.#own.treeFiles.length > 0 ? undefined : parts,
+      parts: gap || areas.length > 0 || this.#own.treeFiles.length > 0 ? undefined : parts?.kind,
     };
-    return { observation, unsteady: gap ? undefined : this.#unsteady };
+    const ran = new Set(parts?.all.map((part) => relativeTo(onDisk.root, part) ?? part));
+    return { observation, ran, unsteady: gap ? undefined : this.#unsteady };
   }
 
   #take(use: Use): void {
@@ -111,8 +116,8 @@ class Capturer {
       if (use.path.startsWith(`${temporary}/temp/`) && !this.#own.has(use.path) && statsAt(use.path))
         this.#gap ??= 'a file in $RUNNER_TEMP';
       if (!isOurs) this.#isGenerated(use.path);
-      // Above the repository, only what was found counts: folders such as /tmp change all the time.
-      if (!isOurs && use.kind === 'read' && !TOOL_CACHE.test(use.path)) this.#takeDependency(use, use.path, use.path);
+      if (!isOurs && use.kind === 'read' && CODE_OR_SETTINGS.test(use.path) && !TOOL_CACHE.test(use.path))
+        this.#takeDependency(use, use.path, use.path);
     } else if (inside !== undefined) {
       this.#takeInside(use, inside);
     } else if (DEPENDENCY.test(inRepo)) {

@@ -1,10 +1,10 @@
-// Runs only the parts of a task whose inputs changed: the files for a formatter, the test files for a test runner.
+// Runs only the parts of a task whose inputs changed: a formatter's files, test files, or packages.
 import type { Input, Observation } from '../../record/observed/observation.ts';
-import type { Task } from '../../registry/step.ts';
-import { flagWords, operandsOf, splitArguments, words } from '../../tools/narrowing/arguments.ts';
-import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
-import { narrowTask } from '../scope/narrow-task.ts';
-import { fitsOneLine, isCall, withArguments } from '../scope/with-arguments.ts';
+import type { Step, Task } from '../../registry/step.ts';
+import type { WorkingTree } from '../../tree/working.ts';
+import type { Ledger } from '../ledger.ts';
+import type { Capture } from './capture.ts';
+import { narrowToParts } from './narrow-parts.ts';
 import type { Candidate, Passes, TaskKey } from './passes.ts';
 
 export interface PartialRun {
@@ -14,53 +14,41 @@ export interface PartialRun {
   task: Task;
 }
 
-const VITEST_VALUE_FLAGS = words('-c --config --project --reporter --environment --pool --maxWorkers --dir --mode');
-/** Flags that mean the same for some of the test files as for all. */
-const VITEST_FLAGS = [
-  ...VITEST_VALUE_FLAGS,
-  ...words('--run --no-watch --watch --silent --color --no-color --globals --passWithNoTests --bail --testTimeout'),
-];
+function differsInPart({ head, differences }: Candidate): boolean {
+  return head.parts !== undefined && differences.every(({ parts }) => parts);
+}
 
-export function planPartialRun(task: Task, key: TaskKey, passes: Passes, folder: string): PartialRun | undefined {
+export function runsInPart(step: Step, ledger: Ledger): boolean {
+  return ledger
+    .keysOf(step)
+    .every((key) => ledger.passes.holding(key) || ledger.passes.candidates(key).some(differsInPart));
+}
+
+export function planPartialRun(task: Task, key: TaskKey, passes: Passes, onDisk: WorkingTree): PartialRun | undefined {
   const [best] = passes
     .candidates(key)
-    .filter(({ head, differences }) => head.parts && differences.every(({ parts }) => parts))
+    .filter(differsInPart)
     .map((earlier) => ({ earlier, parts: [...new Set(earlier.differences.flatMap(({ parts = [] }) => parts))].sort() }))
     .sort((a, b) => a.parts.length - b.parts.length);
   if (!best || best.parts.length === 0) return undefined;
-  const narrowed =
-    best.earlier.head.parts === 'tests' ? onTestFiles(task, best.parts, folder) : onFiles(task, best.parts, passes);
+  const narrowed = narrowToParts(task, best.earlier.head.parts, best.parts, onDisk);
   return narrowed && { ...best, task: narrowed };
-}
-
-function onFiles(task: Task, files: readonly string[], passes: Passes): Task | undefined {
-  if (!PER_FILE_FORMS.get(task.call?.tool ?? '')?.isFormatter) return undefined;
-  const tasks = narrowTask(task, files, passes.comparer.view.tree);
-  return tasks?.length === 1 ? tasks[0] : undefined;
-}
-
-function onTestFiles(task: Task, files: readonly string[], folder: string): Task | undefined {
-  if (!isCall(task) || task.call.tool !== 'vitest') return undefined;
-  const args = splitArguments(task.call.args, VITEST_VALUE_FLAGS);
-  const isPlain = args.every(({ flag, value }) => (flag ? VITEST_FLAGS.includes(flag) : value === 'run'));
-  const narrowed = [...operandsOf(args), ...files.map((file) => `${folder}/${file}`), ...flagWords(args)];
-  return isPlain && fitsOneLine(narrowed) ? withArguments(task, narrowed) : undefined;
 }
 
 /** The whole task's observation after a partial run; `undefined` when that run does not cover what had changed. */
 export function mergePartialRun(
   { earlier, parts }: PartialRun,
-  now: Observation,
+  { observation: now, ran }: Capture,
   key: TaskKey,
   passes: Passes,
 ): Observation | undefined {
   const { head } = earlier;
   const [files, dependencies] = [passes.store.inputs(head.files), passes.store.inputs(head.dependencies)];
-  if (!files || !dependencies || now.gap || (head.parts === 'tests' && now.parts !== 'tests')) return undefined;
-  const ran = new Set(now.files.flatMap(([kind, path, , owners]) => (kind === 'read' ? (owners ?? path) : [])));
-  // A new file that the formatter passes over is in none of its inputs, before or after.
-  const known = new Set(files.flatMap(([, , , owners = []]) => owners));
-  if (parts.some((part) => known.has(part) && !ran.has(part))) return undefined;
+  if (!files || !dependencies || now.gap || (head.parts !== 'files' && now.parts !== head.parts)) return undefined;
+  // A formatter may pass over a new file, which is then in none of its inputs.
+  const checkedBefore = new Set(files.flatMap(([, , , owners = []]) => owners));
+  const isCovered = (part: string): boolean => ran.has(part) || (head.parts === 'files' && !checkedBefore.has(part));
+  if (!parts.every(isCovered)) return undefined;
 
   // A part may have begun to use what an earlier step builds.
   const producers = new Set(key.producers.map((each) => passes.holding(each)?.pass.seen));

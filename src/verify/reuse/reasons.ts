@@ -7,6 +7,7 @@ export function whyReused(held: readonly Candidate[], ranOnThisTree: boolean): s
   if (ranOnThisTree) return 'it ran on this content';
   if (held.some(({ head }) => head.gap)) return 'it passed earlier on the same inputs';
   const files = Math.max(...held.map(({ head }) => head.fileCount));
+  if (held.some(({ head }) => head.bounds.code)) return 'no code file, nor anything else that it reads, has changed';
   return `nothing that it reads (${count(files, 'file')}) has changed since it passed`;
 }
 

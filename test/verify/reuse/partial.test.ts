@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
-import type { TestRepo } from '../../support/rig.ts';
+import { createRepo, type TestRepo, workflow } from '../../support/rig.ts';
 
 /** Which of `files` the last run named, or `all` when it ran the whole command. */
 function verifyParts(repo: TestRepo, files: string[]) {
@@ -84,4 +84,46 @@ test.each([
   const repo = vitestRepo(options, { 'setup.js': `import './a.js';\nexport default () => {};\n` });
   repo.write({ 'a.js': 'export const value = 1; // edited\n' });
   expect(verifyParts(repo, TESTS)).toEqual(['passed', 'all']);
+});
+
+test("Node's runner runs only the test files that use what changed", () => {
+  const check = (name: string) =>
+    `require('node:test')('value', () => require('node:assert').equal(require('../${name}.js'), 1));`;
+  const repo = repoWithScripts(
+    { test: 'node --test spec/*.js' },
+    {
+      'spec/a.test.js': check('a'),
+      'spec/b.test.js': check('b'),
+      'a.js': 'module.exports = 1;',
+      'b.js': 'module.exports = 1;',
+    },
+  );
+  expect(verifyParts(repo, TESTS)).toEqual(['passed', 'all']);
+  repo.write({ 'a.js': 'module.exports = require("./b.js");' });
+  expect(verifyParts(repo, TESTS)).toEqual(['passed', ['a.test.js']]);
+  repo.write({ 'b.js': 'module.exports = 2;' });
+  expect(verifyParts(repo, TESTS)).toEqual(['failed', TESTS]);
+  repo.write({ 'b.js': 'module.exports = 1;', 'spec/c.test.js': 'process.exit(1);' });
+  expect(verifyParts(repo, TESTS)).toEqual(['failed', 'all']);
+});
+
+test.each(['npm test --workspaces', 'pnpm -r test'])('`%s` runs only the packages that use what changed', (command) => {
+  const names = ['core', 'app', 'other'];
+  const repo = createRepo({
+    '.github/workflows/ci.yml': workflow(command),
+    'package.json': { private: true, workspaces: ['packages/*'] },
+    'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+    ...Object.fromEntries(
+      names.map((name) => [`packages/${name}/package.json`, { name, scripts: { test: 'node index.js' } }]),
+    ),
+    'packages/core/index.js': '',
+    'packages/app/index.js': `require('../core');`,
+    'packages/other/index.js': '',
+  });
+  repo.installTools('pnpm');
+  expect(verifyParts(repo, names)).toEqual(['passed', 'all']);
+  repo.write({ 'packages/core/index.js': '// edited' });
+  expect(verifyParts(repo, names)).toEqual(['passed', ['core', 'app']]);
+  repo.write({ 'packages/other/index.js': 'process.exit(1);' });
+  expect(verifyParts(repo, names)).toEqual(['failed', ['other']]);
 });

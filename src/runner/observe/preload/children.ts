@@ -16,6 +16,8 @@ interface SpawnOptions {
   gid?: number;
 }
 
+const PACKAGE_MANAGER = /\/(p?npm|npm-cli|yarn)(\.[cm]?js)?$/;
+
 let launches = 0;
 
 export function watchChildren(tracer: Tracer): void {
@@ -45,6 +47,7 @@ function followChild(tracer: Tracer, options: SpawnOptions): void {
 
   const ticket = `${tracer.actor}/${launches++}`;
   if (launch.startsNode) tracer.note('expect', ticket, basename(file));
+  if (env.npm_lifecycle_script && PACKAGE_MANAGER.test(process.argv[1] ?? '')) tracer.note('package', ticket, cwd);
   // Another user may not be able to load the preload, and an inner agentguard keeps a trace of its own.
   if (options.uid != null || options.gid != null || HANDOVER_VARIABLE in env) return;
   const observed = withPreload(env, { ...tracer.handover, ticket, parent: tracer.actor });

@@ -1,6 +1,7 @@
 import Module from 'node:module';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import vm from 'node:vm';
+import { isMainThread } from 'node:worker_threads';
 import { intercept, type Loose, nativeBinding, type Tracer } from './tracer.ts';
 
 const loader: Loose = Module;
@@ -21,6 +22,10 @@ export function watchModules(tracer: Tracer): void {
     tracer.note('blind-imports');
     tracer.before(loader, '_findPath', ([request, folders]) => noteSearch(tracer, request, folders ?? []));
   }
+  // Code from the command line takes its module type and `imports` from the current folder's package.
+  if (process.execArgv.some((flag) => /^(-[ep]|--eval|--print)/.test(flag))) tracer.note('resolve', tracer.cwd());
+  // Node's test runner starts one process for each file.
+  if (process.env.NODE_TEST_CONTEXT && isMainThread) tracer.notePath('test', process.argv[1]);
   tracer.before(vm, 'runInThisContext', ([, options]) => {
     const file = options?.filename;
     if (typeof file !== 'string' || !isAbsolute(file)) return;

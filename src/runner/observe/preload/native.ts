@@ -12,7 +12,7 @@ const ESBUILD_LIBRARY = /\/node_modules\/esbuild\/lib\/main\.js$/;
 export function watchNativeCode(tracer: Tracer): void {
   intercept(process, 'dlopen', (args, call) => {
     tracer.aside(() => {
-      tracer.notePath('resolve', args[1]);
+      tracer.notePath('read', args[1]);
       if (!knownAddon(args[1])) tracer.note('opaque', basename(args[1]));
     });
     const result = call(args);
