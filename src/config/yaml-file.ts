@@ -30,7 +30,7 @@ export function parseYamlFile(file: string, text: string): YamlFile {
     new Problem(message, { place, next, snippet: text.split(/\r?\n/)[place.line - 1] });
 
   const [error] = document.errors;
-  const pastedSpace = text.search(/(?<=^[ -]*|:)\u00a0/m);
+  const pastedSpace = text.search(/\u00a0(?<=(?:^[ -]{0,200}|:)\u00a0)/m);
   if (pastedSpace >= 0 && (error || /^ *\u00a0+[\w-]+[: ]/m.test(text)) && !isInsideBlockText(document, pastedSpace)) {
     throw problemAt(placeAt(pastedSpace), 'a no-break space stands where YAML needs a plain one', 'Replace it.');
   }

@@ -3,7 +3,9 @@ import { record } from '../../library/record.ts';
 import { clearRecord } from '../../record/store.ts';
 import { recordMarkdown, recordText } from '../../report/record.ts';
 import { colorsFor } from '../../report/text.ts';
+import { Problem } from '../../system/problem.ts';
 import { openRepo } from '../../system/repo.ts';
+import { suggest } from '../../system/suggest.ts';
 import { EXIT, examples, print, printJson } from '../output.ts';
 
 interface Flags {
@@ -21,7 +23,9 @@ export function register(program: Command): void {
     .option('--json', 'print one JSON document')
     .addOption(new Option('--markdown', 'print an evidence report for a pull request').conflicts('json'))
     .addHelpText('after', examples('agentguard record --rev HEAD', 'agentguard record --markdown'))
+    .allowExcessArguments()
     .action(async ({ rev, json, markdown }: Flags) => {
+      if (command.args[0] !== undefined) throw unknownArgument(command.args[0]);
       const result = await record({ rev });
       if (json) printJson(result);
       else print(markdown ? recordMarkdown(result) : recordText(result, colorsFor(process.stdout)));
@@ -36,4 +40,9 @@ export function register(program: Command): void {
       if (command.opts<Flags>().json) printJson({ ok: true });
       else print('The record is cleared.');
     });
+}
+
+function unknownArgument(word: string): Problem {
+  const next = suggest(word, ['clear']) ? 'Did you mean "clear"?' : 'To ask about a commit, use --rev <commit>.';
+  return new Problem(`record has no command "${word}"`, { next });
 }
