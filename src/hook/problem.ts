@@ -1,7 +1,17 @@
+import { CLIENTS } from '../agents/events.ts';
 import { problemText } from '../report/problem.ts';
 import { colorsFor } from '../report/text.ts';
+import { Problem } from '../system/problem.ts';
+import { suggest } from '../system/suggest.ts';
 
 export function showProblem(error: unknown): void {
   process.exitCode = 2;
   process.stderr.write(`${problemText(error, colorsFor(process.stderr))}\n`);
+}
+
+export function unknownHook(name: string): Problem {
+  const names = ['git', 'portable', ...CLIENTS];
+  const meant = suggest(name, names);
+  const next = meant ? `Did you mean "${meant}"?` : `The names are ${names.join(', ')}.`;
+  return new Problem(`there is no hook named "${name}"`, { next });
 }

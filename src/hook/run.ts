@@ -1,9 +1,6 @@
 import { answerCommandHook, COMMAND_ADAPTERS } from '../agents/clients/command-hook.ts';
 import { packageRoot } from '../system/package.ts';
-import { Problem } from '../system/problem.ts';
 import { readRequest } from './stdin.ts';
-
-const USAGE = 'Use `git <name>`, `portable`, or one of claude, codex, cursor, gemini and copilot.';
 
 /** `agentguard hook …` */
 export async function runHook([target, ...args]: readonly string[]): Promise<void> {
@@ -24,7 +21,7 @@ export async function runHook([target, ...args]: readonly string[]): Promise<voi
     return finish([{ note: `${target} loads agentguard in process. Run \`agentguard init --agents ${target}\`.` }], 0);
   }
   try {
-    if (target !== 'git') throw new Problem(`there is no hook named "${target ?? ''}"`, { next: USAGE });
+    if (target !== 'git') throw (await import('./problem.ts')).unknownHook(target ?? '');
     process.exitCode = await (await import('./git.ts')).runGitHook(args[0] ?? '', args.slice(1));
   } catch (error) {
     (await import('./problem.ts')).showProblem(error);

@@ -4,7 +4,7 @@ import { examples } from '../output.ts';
 export function register(program: Command): void {
   program
     .command('hook')
-    .description('what the wiring calls: a Git hook, an agent client, or the portable protocol')
+    .description('What the wiring calls: a Git hook, an agent client, or the portable protocol')
     .argument('<target>', 'git, claude, codex, cursor, gemini, copilot or portable')
     .argument('[args...]', "after git: the hook's name and its arguments")
     .allowUnknownOption()

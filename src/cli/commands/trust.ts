@@ -14,7 +14,7 @@ interface Options {
 export function register(program: Command): void {
   program
     .command('trust')
-    .description("approve what this repository's config asks to run: gate.run, todo rules and skills' servers")
+    .description("Approve what this repository's config asks to run: gate.run, todo rules and skills' servers")
     .option('-y, --yes', 'do not ask at a terminal')
     .option('--list', 'show what is asked for, and approve nothing')
     .option('--revoke', 'withdraw every approval for this repository')

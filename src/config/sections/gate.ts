@@ -7,5 +7,4 @@ export const gate = v.strictObject({
     v.picklist(['never', 'changed', 'full']),
     'Run the checks at turn end and feed failures back. Needs `agentguard trust`. The default is never.',
   ),
-  reportWeakening: option(v.boolean(), 'Whether the user is told when a turn weakened the checks. On by default.'),
 });
