@@ -1,7 +1,8 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { writeByRename } from './files.ts';
+import { attempt } from './attempt.ts';
+import { readTextFile, writeByRename } from './files.ts';
 import { errorCode, Problem } from './problem.ts';
 import { type Repo, STATE_FOLDER } from './repo.ts';
 
@@ -18,15 +19,17 @@ export interface StateFile<Data> {
 
 export function stateFile<Data>(repo: Repo, name: string, version: number | string): StateFile<Data> {
   const path = join(repo.stateDir, name);
-  const write = (data: Data): void => writeState(repo, name, JSON.stringify({ version, data }));
+  // The length shows damage that still parses. A checksum would cost every hook the loading of node:crypto.
+  const headerFor = (json: string): string => `{"version":${JSON.stringify(version)},"length":${json.length},"data":`;
+  const write = (data: Data): void => {
+    const json = JSON.stringify(data ?? null);
+    writeState(repo, name, `${headerFor(json)}${json}}`);
+  };
   return {
     read() {
-      try {
-        const stored = JSON.parse(readFileSync(path, 'utf8'));
-        return stored.version === version ? (stored.data ?? undefined) : undefined;
-      } catch {
-        return undefined;
-      }
+      const text = attempt(() => readTextFile(path)) ?? '';
+      const json = text.slice(text.indexOf('"data":') + '"data":'.length, -1);
+      return text.startsWith(headerFor(json)) ? (attempt(() => JSON.parse(json)) ?? undefined) : undefined;
     },
     write,
     tryWrite: (data) => unlessDiskRefuses(() => write(data)),
@@ -45,7 +48,7 @@ export function withStatePath<Result>(repo: Repo, name: string, use: (path: stri
     if (lstatSync(repo.stateDir, { throwIfNoEntry: false })?.isSymbolicLink()) {
       throw new Problem(`${STATE_FOLDER} is a link`, { next: 'Remove the link; agentguard makes the folder itself.' });
     }
-    if (lstatSync(ignoreFile, { throwIfNoEntry: false })?.size !== 2) writeByRename(ignoreFile, '*\n');
+    if (readTextFile(ignoreFile) !== '*\n') writeByRename(ignoreFile, '*\n');
     const path = join(repo.stateDir, name);
     mkdirSync(dirname(path), { recursive: true });
     return use(path);
