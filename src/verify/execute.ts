@@ -1,8 +1,10 @@
 import { availableParallelism } from 'node:os';
+import { readRecord } from '../record/store.ts';
 import { readTimings, saveTimings } from '../record/timings.ts';
 import { rescueOverwritten } from '../runner/rescue.ts';
 import { runJobs } from '../runner/schedule.ts';
 import { createTemporaryFolder } from '../runner/start-task.ts';
+import { digest } from '../system/hash.ts';
 import { takeLock } from '../system/lock.ts';
 import { Problem } from '../system/problem.ts';
 import { shortList } from '../system/text.ts';
@@ -13,7 +15,7 @@ import { orderJobs } from './job-order.ts';
 import { planJobs } from './jobs.ts';
 import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
-import { type Project, runnableSteps, TreeChanged } from './project.ts';
+import { runnableSteps, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
 import { runsInPart } from './reuse/partial.ts';
 import type { Outcome } from './run-steps.ts';
@@ -24,7 +26,8 @@ import { TreeGuard } from './tree-guard.ts';
 type Round = Outcome & { owedAgain: PlannedStep[] };
 
 /** The part of `runSteps` that a run with nothing owed never loads. */
-export async function execute(project: Project, steps: readonly PlannedStep[], options: RunOptions): Promise<Outcome> {
+export async function execute(earlier: Ledger, steps: readonly PlannedStep[], options: RunOptions): Promise<Outcome> {
+  const { project } = earlier;
   const { repo } = project;
   const folder = options.checkout ?? repo.root;
   if (process.env.AGENTGUARD_WORKSPACE === repo.root) {
@@ -32,9 +35,13 @@ export async function execute(project: Project, steps: readonly PlannedStep[], o
       next: 'Excuse the step in the config with `skip`.',
     });
   }
+  let hasWaited = false;
   const release = await takeLock(repo, 'lock', {
     signal: options.signal,
-    onWait: () => options.onEvent?.({ type: 'waiting' }),
+    onWait() {
+      hasWaited = true;
+      options.onEvent?.({ type: 'waiting' });
+    },
   }).catch((error) => (options.signal?.aborted ? undefined : Promise.reject(error)));
   if (!release) return { steps: [], modified: [], interrupted: true };
   try {
@@ -42,12 +49,15 @@ export async function execute(project: Project, steps: readonly PlannedStep[], o
     const rescued = rescueOverwritten(repo, working);
     if (rescued.size > 0) options.onEvent?.({ type: 'rescued', copies: [...rescued.values()] });
     const onDisk = options.checkout ? await workingTree(repo, folder) : working;
-    // Opened anew: the run that held the lock may have passed these very steps.
-    const round = async (some: readonly PlannedStep[]): Promise<Round> =>
-      runInFolder(await Ledger.open({ ...project, working }), onDisk, some, options);
-    const { owedAgain, ...first } = await round(steps);
+    const reopen = (): Promise<Ledger> => Ledger.open({ ...project, working });
+    // A run that held the lock meanwhile may have passed these very steps.
+    const isCurrent =
+      working.id === earlier.passes.comparer.view.working.id &&
+      digest(readRecord(repo)) === digest(earlier.record) &&
+      !hasWaited;
+    const { owedAgain, ...first } = await runInFolder(isCurrent ? earlier : await reopen(), onDisk, steps, options);
     if (owedAgain.length === 0 || options.force) return first;
-    const { owedAgain: _, ...second } = await round(owedAgain);
+    const { owedAgain: _, ...second } = await runInFolder(await reopen(), onDisk, owedAgain, options);
     const latest = new Map(
       [...first.steps, ...second.steps.filter(({ status }) => status !== 'reused')].map((result) => [
         result.id,

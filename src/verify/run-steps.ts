@@ -22,7 +22,7 @@ export async function runSteps(
         modified: [],
         interrupted: false,
       }
-    : await (await import('./execute.ts')).execute(project, steps, options);
+    : await (await import('./execute.ts')).execute(ledger, steps, options);
 
   const passed = outcome.steps.every(
     ({ status, allowedToFail }) => allowedToFail || ['passed', 'reused'].includes(status),

@@ -44,7 +44,12 @@ export default async function (bench: Bench) {
 
     await measure('cold', { repeats: 1 }, 1);
     await measure('nothing changed', { repeats: 3 });
-    await measure('docs edit', { edit: append('README.md', (round) => `\nEdit ${round}.\n`), repeats: 3 }, 4);
+    const page = tools[0].workspace.git('ls-files', 'docs/*.md').split('\n')[0] || 'README.md';
+    await measure(
+      `docs edit (${basename(page)})`,
+      { edit: append(page, (round) => `\nEdit ${round}.\n`), repeats: 3 },
+      4,
+    );
     await measure(`source edit (${source})`, { edit: append(source, (round) => `// Edit ${round}.\n`) });
 
     // Each is well formatted, so that the quickest check does not catch it.

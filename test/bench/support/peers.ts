@@ -10,6 +10,8 @@ export interface Check {
   command: string;
   kind: string;
   after: string[];
+  /** Globs of the docs that it reads. */
+  docs: string[];
 }
 
 export interface Tool {
@@ -25,10 +27,10 @@ const CODE = ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts', 'json', 'sna
 const NEVER = ['node_modules', 'dist', 'coverage', '.turbo', '.wireit'].map((name) => `!**/${name}/**`);
 const OUTPUTS = ['dist/**', 'packages/*/dist/**'];
 
-/** Tuned by hand: only the formatter reads docs, and a build reads no tests. */
-function inputsOf({ kind, command }: Check) {
-  if (kind === 'format' && !command.includes('lint')) return ['**/*', ...NEVER];
-  const code = [...CODE, 'pnpm-lock.yaml', '!docs/**', '!examples/**', ...NEVER];
+/** Tuned: a check gets the docs only if it reads them, and a build gets no tests. */
+function inputsOf({ kind, docs }: Check) {
+  if (kind === 'format') return ['**/*', ...NEVER];
+  const code = [...CODE, 'pnpm-lock.yaml', ...docs, '!docs/**', '!examples/**', ...NEVER];
   return kind === 'build' ? [...code, '!test/**', '!tests/**', '!**/*.test.ts'] : code;
 }
 
@@ -114,7 +116,16 @@ const PEERS: Record<string, Peer> = {
 /** What agentguard runs in this repository, which is what the peers are given to run. */
 export function checksOf(workspace: Workspace): Check[] {
   const { steps } = JSON.parse(workspace.cli(['plan', '--json']).stdout);
-  return steps.filter((step: { decision: string }) => step.decision === 'run');
+  const { scripts = {} } = JSON.parse(workspace.read('package.json'));
+  const lock = existsSync(workspace.path('pnpm-lock.yaml')) ? workspace.read('pnpm-lock.yaml') : '';
+  const docsReader = /@eslint\/markdown|eslint-plugin-markdown/.test(lock) ? /automd|eslint/ : /automd/;
+  const docsOf = (step: Check) => {
+    if (docsReader.test(commandOf(step, scripts))) return ['**/*.md'];
+    return step.kind === 'build' && Object.values(scripts).join().includes('README.md') ? ['README.md'] : [];
+  };
+  return steps
+    .filter((step: { decision: string }) => step.decision === 'run')
+    .map((step: Check) => ({ ...step, docs: docsOf(step) }));
 }
 
 function tool(name: string, workspace: Workspace, rest: Pick<Tool, 'configure' | 'argv'>): Tool {
@@ -131,7 +142,8 @@ export function setUpPeers(bench: Bench, checks: Check[], makeWorkspace: () => W
       return [];
     }
     const workspace = makeWorkspace();
-    Object.assign(workspace.env, { CI: 'true', TURBO_TELEMETRY_DISABLED: '1', WIREIT_CACHE: 'local' });
+    // wireit still skips what is fresh; its copies of the output would be linted.
+    Object.assign(workspace.env, { CI: 'true', TURBO_TELEMETRY_DISABLED: '1', WIREIT_CACHE: 'none' });
     workspace.env.PATH += `:${join(modules, '.bin')}`;
     appendFileSync(workspace.path('.git/info/exclude'), '.turbo/\n.wireit/\n');
     const configure = () => {
