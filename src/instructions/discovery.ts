@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { foldersUpFrom } from '../shell/files.ts';
 import { attempt } from '../system/attempt.ts';
 
 /** In each folder, the first of these wins. */
@@ -42,8 +43,7 @@ export function chooseInFolder(folder: string): FolderChoice {
   return { winner, passedOver };
 }
 
-/** '' for the root, then each folder down to `folder`. */
+/** `.` for the root, then each folder down to `folder`. */
 export function foldersDownTo(folder: string): string[] {
-  const parts = folder === '' || folder === '.' ? [] : folder.split('/');
-  return ['', ...parts.map((_, index) => parts.slice(0, index + 1).join('/'))];
+  return foldersUpFrom(folder || '.').reverse();
 }

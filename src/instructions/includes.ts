@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, join, posix } from 'node:path';
 import { cutToBytes } from '../system/bytes.ts';
+import { fencedLines } from '../system/fences.ts';
 import { pathInside, realPath } from '../system/inside.ts';
+import { readDocument } from '../system/read-document.ts';
 import { SKIPPED_GLOBS, skippedFolderOf } from './discovery.ts';
-import { readDocument } from './read.ts';
 
 const MAX_INCLUDE_BYTES = 8 * 1024;
 const MAX_FILES_PER_PATTERN = 10;
@@ -54,23 +55,17 @@ async function expand(root: string, chain: readonly string[], text: string, foun
   return lines.join('\n');
 }
 
-type Omit = (path: string, kind: OmissionKind, reason: string) => void;
+type LeaveOut = (path: string, kind: OmissionKind, reason: string) => void;
 
 function includeLines(lines: readonly string[]): { pattern: string; line: number }[] {
-  let fence: string | undefined;
+  const fenced = fencedLines(lines);
   return lines.flatMap((text, index) => {
-    const [, marks, rest = ''] = /^[\s>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/.exec(text) ?? [];
-    if (fence) {
-      if (marks?.startsWith(fence) && rest.trim() === '') fence = undefined;
-      return [];
-    }
-    if (marks && !(marks.startsWith('`') && rest.includes('`'))) fence = marks;
     const [, pattern] = /^ {0,3}@(\S+)\s*$/.exec(text) ?? [];
-    return pattern ? [{ pattern, line: index + 1 }] : [];
+    return pattern && !fenced[index] ? [{ pattern, line: index + 1 }] : [];
   });
 }
 
-async function filesFor(root: string, file: string, pattern: string, omit: Omit): Promise<string[]> {
+async function filesFor(root: string, file: string, pattern: string, omit: LeaveOut): Promise<string[]> {
   const path = posix.join(posix.dirname(file), pattern);
   if (isAbsolute(pattern) || pattern.startsWith('~') || pathInside(root, join(root, path)) === undefined) {
     omit(pattern, 'refused', 'it is outside the workspace');
@@ -108,7 +103,7 @@ function admit(
   asked: string,
   chain: readonly string[],
   found: Expansion,
-  omit: Omit,
+  omit: LeaveOut,
 ): { path: string; text: string } | undefined {
   const refuse = (reason: string): undefined => void omit(asked, 'refused', reason);
   const real = realPath(join(root, asked));
@@ -119,7 +114,7 @@ function admit(
   if (chain.includes(path)) return refuse('including it would make a cycle');
   if (found.includes.includes(path)) return undefined;
   if (statSync(real).isDirectory()) return refuse('it is a folder');
-  const { text, flaw } = readDocument(root, path);
+  const { text, flaw } = readDocument(real);
   if (text === undefined) return refuse(flaw);
   found.includes.push(path);
   const kept = cutToBytes(text, MAX_INCLUDE_BYTES);

@@ -1,10 +1,11 @@
-import { basename, dirname, join, posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { cutToBytes } from '../system/bytes.ts';
-import { pathInside, realPath } from '../system/inside.ts';
+import { pathInside } from '../system/inside.ts';
 import { Problem } from '../system/problem.ts';
+import { readDocument } from '../system/read-document.ts';
+import { withoutLinks } from '../system/typed-path.ts';
 import { chooseInFolder, foldersDownTo, isSkippedFolder } from './discovery.ts';
 import { expandIncludes, type Omission } from './includes.ts';
-import { readDocument } from './read.ts';
 
 const MAX_FILES = 8;
 const MAX_BYTES = 32 * 1024;
@@ -55,12 +56,8 @@ function discover(root: string, target: string, omitted: Omission[]): string[] {
   return paths;
 }
 
-function withoutLinks(path: string): string {
-  return realPath(path) ?? (dirname(path) === path ? path : join(withoutLinks(dirname(path)), basename(path)));
-}
-
 async function load(root: string, path: string, result: Instructions): Promise<void> {
-  const { text, flaw } = readDocument(root, path);
+  const { text, flaw } = readDocument(join(root, path));
   if (text === undefined) return void result.omitted.push({ path, kind: 'refused', reason: flaw });
   const { text: whole, includes, omitted } = await expandIncludes(root, path, cutToBytes(text, 2 * MAX_BYTES));
   const content = cutToBytes(whole, MAX_BYTES - result.bytes);

@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isMissing, readTextFile } from '../system/files.ts';
 import { git, gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
-import { realPath, realPathInside } from '../system/inside.ts';
+import { pathInside, realPath, realPathInside } from '../system/inside.ts';
 import { describeError, Problem } from '../system/problem.ts';
+import { withoutLinks } from '../system/typed-path.ts';
 
 export interface ReviewCopy {
   /** Absolute. Deleting this folder is all the cleaning up there is. */
@@ -19,12 +20,11 @@ const env = OTHER_REPOSITORY;
  * which agent sandboxes forbid, and would let a reviewer's stash, branch or config reach the author.
  */
 export function createReviewCopy(root: string, folder: string): ReviewCopy {
-  if (fs.existsSync(folder) || isLink(folder)) {
+  if (statOf(folder)) {
     throw new Problem(`${folder} already exists`, { next: 'Name a folder that does not exist yet.' });
   }
-  const existing = nearestExisting(folder);
   const shared = [root, realPath(commonGitFolder(root)) ?? root];
-  if (shared.some((place) => realPathInside(place, existing) !== undefined)) {
+  if (shared.some((place) => pathInside(place, withoutLinks(folder)) !== undefined)) {
     throw new Problem(`${folder} is inside the checkout`, { next: 'Name a folder outside it, such as ../review.' });
   }
   let made: string | undefined;
@@ -48,10 +48,6 @@ function removeOwn(folder: string, firstMade: string): void {
   }
 }
 
-function isLink(path: string): boolean {
-  return statOf(path)?.isSymbolicLink() ?? false;
-}
-
 function statOf(path: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(path);
@@ -59,10 +55,6 @@ function statOf(path: string): fs.Stats | undefined {
     if (isMissing(error)) return undefined;
     throw error;
   }
-}
-
-function nearestExisting(path: string): string {
-  return fs.existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
 function commonGitFolder(root: string): string {

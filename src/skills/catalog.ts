@@ -1,16 +1,14 @@
-import { statSync } from 'node:fs';
 import { basename, posix } from 'node:path';
 import type { Config } from '../config/load.ts';
 import { cutToBytes } from '../system/bytes.ts';
-import { readTextFile } from '../system/files.ts';
-import { describeError, Problem } from '../system/problem.ts';
+import { Problem } from '../system/problem.ts';
+import { readDocument } from '../system/read-document.ts';
 import { suggest } from '../system/suggest.ts';
 import { filesOfSkill, type SkillFolder, skillFoldersIn } from './folders.ts';
 import { isTriggeredBy, nameKey, parseSkill, type SkillText } from './parse.ts';
 import { type SkillRoot, type SkillSource, skillRoots } from './roots.ts';
 
 export const DEFAULT_MAX_SIZE = 65_536;
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 export interface Skill extends SkillText, SkillFolder {
   root: SkillRoot;
@@ -61,16 +59,10 @@ export function discoverSkills(roots: readonly SkillRoot[]): Skill[] {
 }
 
 /** One unreadable skill must not hide the others. */
-export function readSkill(found: SkillFolder, root: SkillRoot): Skill {
-  const place = { ...found, root, entries: [{ entry: found.entry, root }] };
-  try {
-    if (statSync(found.file).size > MAX_FILE_BYTES) throw new Error('it is larger than the limit of 16 MiB');
-    const text = readTextFile(found.file) ?? '';
-    if (text.includes('\0')) throw new Error('it is not UTF-8');
-    return { ...place, ...parseSkill(text, basename(found.entry)) };
-  } catch (error) {
-    return { ...place, ...parseSkill('', basename(found.entry)), unreadable: describeError(error) };
-  }
+function readSkill(found: SkillFolder, root: SkillRoot): Skill {
+  const { text = '', flaw } = readDocument(found.file);
+  const entries = [{ entry: found.entry, root }];
+  return { ...found, ...parseSkill(text, basename(found.entry)), root, entries, unreadable: flaw };
 }
 
 /** The skills that are in use, by name. */
@@ -109,7 +101,7 @@ export function loadSkill(skill: Skill, maxSize: number = DEFAULT_MAX_SIZE): Loa
       next: 'Save it as a readable UTF-8 file.',
     });
   }
-  const whole = skill.frontmatter.body.replaceAll('\r\n', '\n').trim();
+  const whole = skill.frontmatter.body.trim();
   const kept = cutToBytes(whole, maxSize);
   const files = filesOfSkill(skill.folder).filter((path) => !/^skill\.md$/i.test(path));
   const declared = skill.declaredResources.map((path) => posix.normalize(path));

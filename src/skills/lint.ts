@@ -1,85 +1,94 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import type { Finding, FindingCode, Severity } from '../system/finding.ts';
+import type { Finding, FindingCode } from '../system/finding.ts';
 import { pathInside, realPath } from '../system/inside.ts';
 import { Problem } from '../system/problem.ts';
 import { DEFAULT_MAX_SIZE, type Skill } from './catalog.ts';
-import { isValidName, NAME_RULE, scalar } from './parse.ts';
+import { isValidName, NAME_RULE, SKILL_FILE, scalar } from './parse.ts';
 import { parseServers, readServersFile, SERVERS_FILE } from './servers.ts';
 
 const MAX_DESCRIPTION = 1024;
 const SAYS_WHEN =
   /\b(when|whenever|if|before|after|during|while|once|triggers?|triggered|(use|used|invoke|load|apply|run)( (this|it|only|proactively|skill))* (for|to|on|in|with|as|at))\b/i;
 
-/** A key of the frontmatter, which gives the line, and what is wrong with it. */
-type Fault = [key: string, code: FindingCode, severity: Severity, message: string, target?: string];
+interface Fault extends Pick<Finding, 'code' | 'severity' | 'message'> {
+  /** The key of the frontmatter whose line it gets. */
+  key?: string;
+  target?: string;
+}
+
+const error = (code: FindingCode, message: string, key?: string): Fault => ({ code, severity: 'error', message, key });
+const warning = (code: FindingCode, message: string, key?: string): Fault => ({
+  code,
+  severity: 'warning',
+  message,
+  key,
+});
 
 /** Holds one skill of the repository to the Agent Skills specification. */
 export function lintSkill(root: string, skill: Skill, maxSize: number = DEFAULT_MAX_SIZE): Finding[] {
   const file = pathInside(root, skill.file);
   if (file === undefined || skill.unreadable) return [];
-  const faults = [...frontmatterFaults(skill), ...resourceFaults(root, skill), ...shadowFaults(root, skill)];
-  const size = Buffer.byteLength(skill.frontmatter.body.trim());
-  if (size > maxSize) {
-    faults.push([
-      'name',
-      'truncated',
-      'warning',
-      `the body has ${size} bytes and is cut at ${maxSize}; move detail into resources`,
-    ]);
-  }
+  const faults = [
+    ...fileNameFaults(skill),
+    ...frontmatterFaults(skill),
+    ...resourceFaults(root, skill),
+    ...shadowFaults(root, skill),
+    ...sizeFaults(skill, maxSize),
+  ];
   return [
-    ...faults.map(([key, code, severity, message, target = skill.name]) => {
-      return { file, line: skill.frontmatter.lineOf(key), column: 1, code, severity, target, message };
-    }),
+    ...faults.map(({ key = '', target = skill.name, ...rest }) => ({
+      file,
+      line: skill.frontmatter.lineOf(key),
+      column: 1,
+      target,
+      ...rest,
+    })),
     ...serverFindings(posix.join(posix.dirname(file), SERVERS_FILE), skill),
   ];
 }
 
-function frontmatterFaults({ frontmatter, file, entries }: Skill): Fault[] {
-  const { fields, flaw } = frontmatter;
-  const faults: Fault[] = [];
-  if (/^skill\.md$/i.test(basename(file)) && basename(file) !== 'SKILL.md') {
-    faults.push(['', 'skill-frontmatter', 'warning', 'most clients find the file only as SKILL.md, in those letters']);
-  }
-  if (!fields)
-    return [...faults, ['', 'skill-frontmatter', 'error', 'it needs frontmatter with a name and a description']];
-  if (flaw)
-    faults.push([
-      'description',
-      'skill-frontmatter',
-      'warning',
-      `a strict client skips this skill (${flaw}); quote the value`,
-    ]);
+function fileNameFaults({ file }: Skill): Fault[] {
+  const isInOtherCase = /^skill\.md$/i.test(basename(file)) && basename(file) !== SKILL_FILE;
+  return isInOtherCase
+    ? [warning('skill-frontmatter', 'most clients find the file only as SKILL.md, in those letters')]
+    : [];
+}
 
-  const name = scalar(fields.name);
+function sizeFaults({ frontmatter }: Skill, maxSize: number): Fault[] {
+  const size = Buffer.byteLength(frontmatter.body.trim());
+  const message = `the body has ${size} bytes and is cut at ${maxSize}; move detail into resources`;
+  return size > maxSize ? [warning('truncated', message, 'name')] : [];
+}
+
+function frontmatterFaults({ frontmatter: { fields, flaw }, entries }: Skill): Fault[] {
+  if (!fields) return [error('skill-frontmatter', 'it needs frontmatter with a name and a description')];
   const folders = entries.map(({ entry }) => basename(entry));
-  if (!name) faults.push(['name', 'skill-name', 'error', `the frontmatter has no name; add "name: ${folders[0]}"`]);
-  else if (!isValidName(name)) faults.push(['name', 'skill-name', 'error', `the name "${name}" must be ${NAME_RULE}`]);
-  else if (!folders.includes(name)) {
-    faults.push(['name', 'skill-name', 'error', `the name "${name}" must equal its folder, "${folders[0]}"`]);
-  }
+  const lenient = `a strict client skips this skill (${flaw}); quote the value`;
+  return [
+    flaw ? warning('skill-frontmatter', lenient, 'description') : undefined,
+    nameFault(scalar(fields.name), folders),
+    descriptionFault(fields),
+  ].filter((fault) => fault !== undefined);
+}
 
+function nameFault(name: string, folders: readonly string[]): Fault | undefined {
+  const fault = (message: string): Fault => error('skill-name', message, 'name');
+  if (!name) return fault(`the frontmatter has no name; add "name: ${folders[0]}"`);
+  if (!isValidName(name)) return fault(`the name "${name}" must be ${NAME_RULE}`);
+  return folders.includes(name) ? undefined : fault(`the name "${name}" must equal its folder, "${folders[0]}"`);
+}
+
+function descriptionFault(fields: Record<string, unknown>): Fault | undefined {
+  const fault = (message: string): Fault => error('skill-description', message, 'description');
   const description = scalar(fields.description);
-  const length = [...description].length;
-  if (length === 0)
-    faults.push(['description', 'skill-description', 'error', 'the frontmatter has no description as text']);
-  else if (length > MAX_DESCRIPTION) {
-    faults.push([
-      'description',
-      'skill-description',
-      'error',
-      `the description has ${length} characters; the limit is 1024`,
-    ]);
-  } else if (!SAYS_WHEN.test(description) && isChosenByModel(fields) && /^[\p{ASCII}\p{P}\p{S}]*$/u.test(description)) {
-    faults.push([
-      'description',
-      'skill-when',
-      'warning',
-      'the description does not say when to use the skill; add "Use when …"',
-    ]);
-  }
-  return faults;
+  const { length } = [...description];
+  if (length === 0) return fault('the frontmatter has no description as text');
+  if (length > MAX_DESCRIPTION)
+    return fault(`the description has ${length} characters; the limit is ${MAX_DESCRIPTION}`);
+  const mayBeEnglish = /^[\p{ASCII}\p{P}\p{S}]*$/u.test(description);
+  if (SAYS_WHEN.test(description) || !isChosenByModel(fields) || !mayBeEnglish) return undefined;
+  return warning('skill-when', 'the description does not say when to use the skill; add "Use when …"', 'description');
 }
 
 function isChosenByModel(fields: Record<string, unknown>): boolean {
@@ -89,7 +98,7 @@ function isChosenByModel(fields: Record<string, unknown>): boolean {
 function resourceFaults(root: string, { declaredResources, folder }: Skill): Fault[] {
   return declaredResources
     .filter((path) => !/^\w+:\/\/|[*?{]/.test(path) && ![folder, root].some((base) => realPath(join(base, path))))
-    .map((path) => ['resources', 'missing-resource', 'error', `the resource ${path} does not exist`, path]);
+    .map((target) => ({ ...error('missing-resource', `the resource ${target} does not exist`, 'resources'), target }));
 }
 
 function shadowFaults(root: string, skill: Skill): Fault[] {
@@ -102,8 +111,8 @@ function shadowFaults(root: string, skill: Skill): Fault[] {
   const isCopy = readFileSync(winner.file).equals(readFileSync(skill.file));
   const next = isCopy ? 'replace the copy with a link, so that they cannot drift apart' : 'rename or remove one';
   // Two clients may each have their own version on purpose.
-  const severity = winner.root.folder === skill.root.folder ? 'error' : 'warning';
-  return [['name', 'shadowed-skill', severity, `"${skill.name}" is shadowed by ${winnerPath ?? winner.file}; ${next}`]];
+  const fault = winner.root.folder === skill.root.folder ? error : warning;
+  return [fault('shadowed-skill', `"${skill.name}" is shadowed by ${winnerPath ?? winner.file}; ${next}`, 'name')];
 }
 
 function serverFindings(file: string, skill: Skill): Finding[] {
@@ -111,11 +120,11 @@ function serverFindings(file: string, skill: Skill): Finding[] {
   try {
     if (text !== undefined) parseServers(file, text);
     return [];
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    const line = error.details.place?.line ?? 1;
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    const line = problem.details.place?.line ?? 1;
     return [
-      { file, line, column: 1, code: 'skill-mcp', severity: 'warning', target: skill.name, message: error.message },
+      { file, line, column: 1, code: 'skill-mcp', severity: 'warning', target: skill.name, message: problem.message },
     ];
   }
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Config } from '../config/load.ts';
 import { pathInside, realPathInside } from '../system/inside.ts';
 import { Problem } from '../system/problem.ts';
+import { withoutLinks } from '../system/typed-path.ts';
 import { discoverSkills, findSkill } from './catalog.ts';
 import { linkSkills, missingLinks, usesClaude } from './link.ts';
 import { type SkillRoot, type SkillSource, skillRoots } from './roots.ts';
@@ -69,10 +70,8 @@ function rootFor(root: string, config: Config, { target = 'project', cwd = '.' }
 /** A cloned repository must not steer a write to elsewhere on the machine by a link. */
 function refuseEscape(root: string, { folder, source }: SkillRoot): void {
   const path = pathInside(root, folder);
-  let existing = folder;
-  while (!existsSync(existing)) existing = dirname(existing);
-  if (path === undefined || source === 'user' || source === 'built-in' || realPathInside(root, existing) !== undefined)
-    return;
+  if (path === undefined || source === 'user' || source === 'built-in') return;
+  if (pathInside(root, withoutLinks(folder)) !== undefined) return;
   throw new Problem(`${path} leads outside the repository`, {
     next: 'If you mean that place, give its real path as --target.',
   });

@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Config } from '../config/load.ts';
 import { packageRoot } from '../system/package.ts';
 import { userConfigDir } from '../system/state.ts';
+import { expandHome } from '../system/typed-path.ts';
 
 export const CLAUDE_SKILLS = '.claude/skills';
 export const PROJECT_SKILLS = '.agents/skills';
@@ -18,7 +18,7 @@ export interface SkillRoot {
 
 /** Highest first. */
 export function skillRoots(root: string, config: Config): SkillRoot[] {
-  const configured = (config.skills?.dirs ?? []).map((dir) => resolve(root, dir.replace(/^~(?=\/)/, homedir)));
+  const configured = (config.skills?.dirs ?? []).map((dir) => resolve(root, expandHome(dir)));
   return [
     { source: 'claude', folder: join(root, CLAUDE_SKILLS) },
     { source: 'project', folder: join(root, PROJECT_SKILLS) },

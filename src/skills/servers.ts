@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as v from 'valibot';
+import { parseJsoncFile } from '../config/jsonc-file.ts';
+import { asRecord } from '../shell/files.ts';
 import { readTextFile } from '../system/files.ts';
 import { Problem } from '../system/problem.ts';
 
@@ -26,23 +27,17 @@ export function readServersFile(folder: string): string | undefined {
 
 /** The servers of an `mcp.json`, by name: under `mcpServers`, under `servers`, or at the top. */
 export function parseServers(file: string, text: string): Map<string, ServerConfig> {
-  const refuse = (cause: string, offset = 0): Problem =>
-    new Problem(cause, {
-      place: { file, line: text.slice(0, offset).split('\n').length },
-      next: 'Write it as {"mcpServers": {"name": {"command": "…", "args": []}}}.',
-    });
-  if (text.length > 65_536) throw refuse('it is larger than the limit of 64 KiB');
-  const errors: ParseError[] = [];
-  const data = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0]) throw refuse(`broken JSON (${printParseErrorCode(errors[0].error)})`, errors[0].offset);
-  const servers: unknown = data?.mcpServers ?? data?.servers ?? data;
-  if (typeof servers !== 'object' || servers === null || Array.isArray(servers)) throw refuse('it names no servers');
+  const next = 'Write it as {"mcpServers": {"name": {"command": "…", "args": []}}}.';
+  const { root, data, problemAt } = parseJsoncFile(file, text, next);
+  const top = asRecord(data);
+  const servers = asRecord(top?.mcpServers ?? top?.servers ?? top);
+  if (!servers) throw problemAt(root, 'it names no servers');
   const named = Object.entries(servers).filter(([name]) => name !== '$schema');
   return new Map(
     named.map(([name, server]) => {
       const result = v.safeParse(serverSchema, server);
       if (result.success) return [name, result.output];
-      throw refuse(`server "${name}" needs a command or a url, and text for all its arguments and variables`);
+      throw problemAt(root, `server "${name}" needs a command or a url, and text for all its arguments and variables`);
     }),
   );
 }

@@ -78,6 +78,17 @@ describe('paths', () => {
     ]);
   });
 
+  test('a file in a usual folder gets a warning, though that folder is missing too', async () => {
+    const repo = createRepo({
+      'AGENTS.md': lines('Run `scripts/deploy.sh`.', 'Import `lodash/fp.js` on `docs/fix-typo`.'),
+      '.agents/skills/s/SKILL.md': `${skill('s')}Read \`references/guide.md\`.`,
+    });
+    expect(await brief(repo)).toEqual([
+      '5 warning missing-resource references/guide.md',
+      '1 warning missing-path scripts/deploy.sh',
+    ]);
+  });
+
   test('what only looks like a dead path is left alone', async () => {
     const repo = createRepo({ '.gitignore': 'out/\n', 'src/old.ts': '', 'src/a.ts': '', 'packages/p/lib/b.ts': '' });
     repo.remove('src/old.ts');

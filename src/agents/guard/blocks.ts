@@ -1,5 +1,5 @@
 // Generated blocks: the text between paired HTML comments in Markdown.
-import type { Replacement } from './tool-call.ts';
+import { fencedLines } from '../../system/fences.ts';
 
 export interface Block {
   /** The comment that opens it. */
@@ -28,15 +28,10 @@ export function isMarkdown(path: string): boolean {
 
 /** Code is blanked, since a comment shown as an example opens nothing. Offsets stay. */
 function withoutCode(markdown: string): string {
-  let fence: string | undefined;
-  const lines = markdown.split('\n').map((line) => {
-    const [, mark, info = ''] = /^[\s>]*(`{3,}(?!.*`)|~{3,})(.*)/.exec(line.slice(0, 500)) ?? [];
-    const isCode = fence !== undefined || mark !== undefined;
-    if (fence === undefined) fence = mark;
-    else if (mark?.startsWith(fence) && info.trim() === '') fence = undefined;
-    return isCode ? ' '.repeat(line.length) : line.replace(/`[^`]*`/g, (code) => ' '.repeat(code.length));
-  });
-  return lines.join('\n');
+  const blank = (text: string): string => ' '.repeat(text.length);
+  const lines = markdown.split('\n');
+  const fenced = fencedLines(lines);
+  return lines.map((line, index) => (fenced[index] ? blank(line) : line.replace(/`[^`]*`/g, blank))).join('\n');
 }
 
 function* comments(markdown: string): Generator<{ at: number; end: number; body: string }> {
@@ -85,10 +80,6 @@ export function findBlocks(markdown: string): Block[] {
   return blocks;
 }
 
-export function unixLines(text: string): string {
-  return text.replaceAll('\r\n', '\n');
-}
-
 /** The first of `blocks` that `after` no longer holds, word for word. */
 export function lostBlock(blocks: readonly Block[], after: string): Block | undefined {
   const left = findBlocks(after).map(({ text }) => text);
@@ -97,24 +88,4 @@ export function lostBlock(blocks: readonly Block[], after: string): Block | unde
     if (index >= 0) left.splice(index, 1);
     return index < 0;
   });
-}
-
-export function applyReplacements(text: string, replacements: readonly Replacement[]): string {
-  return replacements.reduce((current, replacement) => {
-    const oldText = looseMatch(current, unixLines(replacement.oldText));
-    const newText = (): string => unixLines(replacement.newText);
-    if (oldText === '') return current;
-    return replacement.all ? current.replaceAll(oldText, newText) : current.replace(oldText, newText);
-  }, text);
-}
-
-/** Clients also accept old text whose lines are indented or padded otherwise than the file's. */
-function looseMatch(text: string, wanted: string): string {
-  if (text.includes(wanted)) return wanted;
-  const wantedLines = wanted.trim().split('\n');
-  const lines = text.split('\n');
-  const at = lines.findIndex((_, start) =>
-    wantedLines.every((line, offset) => lines[start + offset]?.trim() === line.trim()),
-  );
-  return at < 0 || wanted.trim() === '' ? '' : lines.slice(at, at + wantedLines.length).join('\n');
 }

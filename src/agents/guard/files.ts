@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
+import { pathInside } from '../../system/inside.ts';
 import { firstLine, inline } from '../../system/text.ts';
-import { applyReplacements, findBlocks, isMarkdown, lostBlock, unixLines } from './blocks.ts';
+import { withoutLinks } from '../../system/typed-path.ts';
+import { findBlocks, isMarkdown, lostBlock } from './blocks.ts';
 import { generatedReason, matchesAny } from './generated.ts';
-import { pathWithin, peek, realPath } from './location.ts';
 import { buildOutputReason, lockfileReason, type RepoFile, releaseReason } from './owners.ts';
 import { patchedPaths } from './patch.ts';
+import { peek } from './peek.ts';
 import { bypassRefusal, guardProtected } from './protected.ts';
+import { applyReplacements, unixLines } from './replacements.ts';
 import { type GuardContext, type GuardRule, isOn, type Refusal, type Replacement, refuse } from './tool-call.ts';
 
 export type FileChange =
@@ -29,9 +32,9 @@ export async function guardFile(
   change: FileChange,
   context: GuardContext,
 ): Promise<Refusal | undefined> {
-  const real = realPath(target);
+  const real = withoutLinks(target);
   const { repo, config } = context;
-  const path = pathWithin(repo.root, real);
+  const path = pathInside(repo.root, real);
   const refusal = guardProtected(real, context);
   if (refusal || path === undefined) return refusal;
   if (path === '.git/config') return guardGitConfig(peek(real), change, context);

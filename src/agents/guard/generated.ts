@@ -2,8 +2,8 @@ import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../shell/files.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { findBlocks, isMarkdown } from './blocks.ts';
-import { peek } from './location.ts';
 import type { RepoFile } from './owners.ts';
+import { peek } from './peek.ts';
 
 const HEAD_BYTES = 4096;
 const GENERATED_NAME =
@@ -36,9 +36,8 @@ export function generatedHeader(path: string, head: string): string | undefined 
 /** What `.gitattributes` says by `linguist-generated`: the nearest file, and its last matching line, win. */
 async function attribute({ repo, path }: RepoFile): Promise<boolean | undefined> {
   for (const folder of foldersUpFrom(posix.dirname(path))) {
-    for (const line of peek(join(repo.root, folder, '.gitattributes'))
-      .split('\n')
-      .reverse()) {
+    const lines = peek(join(repo.root, folder, '.gitattributes')).split('\n');
+    for (const line of lines.reverse()) {
       const [pattern = '#', ...attributes] = line.trim().split(/\s+/);
       const setting = attributes.find((word) => word.includes('linguist-generated'));
       if (!setting || pattern.startsWith('#')) continue;

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { expandHome } from './location.ts';
+import { expandHome } from '../../system/typed-path.ts';
 import { mayMatter } from './may-matter.ts';
 import type { GuardContext, GuardDecision, ToolCall } from './tool-call.ts';
 

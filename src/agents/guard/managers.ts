@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { foldersUpFrom } from '../../shell/files.ts';
 import { entryOf, list } from '../../shell/options.ts';
+import { pathInside } from '../../system/inside.ts';
 import type { Repo } from '../../system/repo.ts';
-import { pathWithin, readManifest, realPath } from './location.ts';
+import { withoutLinks } from '../../system/typed-path.ts';
+import { readManifest } from './peek.ts';
 
 /** By manager: the files that show it is in use, and its verbs for installing everything and for adding a package. */
 type Family = Record<string, { files: string; install: string; add: string }>;
@@ -23,7 +25,7 @@ export const PYTHON: Family = {
 
 /** The managers that may be used in the absolute folder `cwd`; `undefined` when nothing says, and any will do. */
 export function managersAt(repo: Repo, cwd: string, family: Family): string[] | undefined {
-  const folder = pathWithin(repo.root, realPath(cwd));
+  const folder = pathInside(repo.root, withoutLinks(cwd));
   if (folder === undefined) return undefined;
   return foldersUpFrom(folder)
     .map((above) => managersIn(join(repo.root, above), family))

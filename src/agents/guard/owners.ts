@@ -5,7 +5,7 @@ import { foldersUpFrom } from '../../shell/files.ts';
 import { entryOf, list } from '../../shell/options.ts';
 import type { Repo } from '../../system/repo.ts';
 import { inline } from '../../system/text.ts';
-import { peek, readManifest } from './location.ts';
+import { peek, readManifest } from './peek.ts';
 
 export interface RepoFile {
   repo: Repo;

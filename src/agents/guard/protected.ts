@@ -1,9 +1,10 @@
 // Files that no command of the agent should touch: our state, the user's approvals and the installed Git hooks.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathInside } from '../../system/inside.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
 import { userConfigDir } from '../../system/state.ts';
-import { pathWithin, realPath } from './location.ts';
+import { withoutLinks } from '../../system/typed-path.ts';
 import { type GuardContext, isOn, type Refusal, refuse } from './tool-call.ts';
 
 export const STATE_REFUSAL = refuse(
@@ -25,9 +26,9 @@ export function bypassRefusal(what: string, instead = 'Run the command without i
 
 /** `real` is absolute, with links resolved. */
 export function guardProtected(real: string, context: GuardContext): Refusal | undefined {
-  const path = pathWithin(context.repo.root, real)?.toLowerCase();
+  const path = pathInside(context.repo.root, real)?.toLowerCase();
   if (path === undefined) {
-    const isApproval = pathWithin(realPath(join(userConfigDir(), 'trust')), real) !== undefined;
+    const isApproval = pathInside(withoutLinks(join(userConfigDir(), 'trust')), real) !== undefined;
     return isApproval && isOn(context, 'trust') ? TRUST_REFUSAL : undefined;
   }
   if (path.split('/').includes(STATE_FOLDER) && isOn(context, 'stateFolder')) return STATE_REFUSAL;

@@ -54,12 +54,9 @@ function changedOperands(program: string, args: readonly string[]): string[] {
   if (program === 'chmod') return args.some((word) => /^[ugoa]*\+|^7\d\d$/.test(word)) ? [] : parsed.operands;
   if (program === 'dd') return args.flatMap((word) => (word.startsWith('of=') ? word.slice(3) : []));
   if (program === 'curl') return optionValues(parseArguments(args, ['-o', '--output']), '-o', '--output');
-  if (program === 'find' && args.includes('-delete'))
-    return args.slice(
-      0,
-      args.findIndex((word) => /^[-(!]/.test(word)),
-    );
-  return [];
+  if (program !== 'find' || !args.includes('-delete')) return [];
+  const expressionAt = args.findIndex((word) => /^[-(!]/.test(word));
+  return args.slice(0, expressionAt);
 }
 
 /** Whether a script given on the command line has a writing call on a path in the state folder. */

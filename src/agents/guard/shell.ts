@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import { isKnown, ShellLimit, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
 import { commandsOf } from '../../shell/commands.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
+import { expandHome, withoutLinks } from '../../system/typed-path.ts';
 import { guardHookBypass } from './hook-bypass.ts';
-import { expandHome, realPath } from './location.ts';
 import { agentguardArguments } from './own-command.ts';
 import { guardPackageManager } from './package-manager.ts';
 import { guardProtected, STATE_REFUSAL, TRUST_REFUSAL } from './protected.ts';
@@ -66,6 +66,6 @@ async function guardWrite({ path, byHand }: ShellWrite, context: GuardContext): 
     return path.split('/').includes(STATE_FOLDER) && isOn(context, 'stateFolder') ? STATE_REFUSAL : undefined;
   }
   const target = resolve(context.cwd, expandHome(path));
-  if (!byHand || !isKnown(path)) return guardProtected(realPath(target), context);
+  if (!byHand || !isKnown(path)) return guardProtected(withoutLinks(target), context);
   return (await import('./files.ts')).guardFile(target, { kind: 'write' }, context);
 }

@@ -1,5 +1,6 @@
 import { attempt } from '../../system/attempt.ts';
 import { firstLine } from '../../system/text.ts';
+import { type Fields, fieldsOf, listOf } from '../clients/payload.ts';
 import type { Todo, TodoSnapshot, TodoStatus } from './types.ts';
 
 const MAX_LISTED = 50;
@@ -16,12 +17,6 @@ const STATUSES = new Map<string, TodoStatus | 'deleted'>([
   ['canceled', 'deleted'],
 ]);
 
-export type Fields = Record<string, unknown>;
-
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? (value as Fields) : {};
-}
-
 /** The fields of some JSON text; none when it is broken. */
 export function parseFields(json: string): Fields {
   return fieldsOf(attempt(() => JSON.parse(json)));
@@ -32,7 +27,7 @@ export function idOf(value: unknown): string | undefined {
 }
 
 export function idsOf(value: unknown): string[] {
-  return Array.isArray(value) ? value.flatMap((item) => idOf(item) ?? []) : [];
+  return listOf(value).flatMap((item) => idOf(item) ?? []);
 }
 
 /** Any client's list: an array of items, or an object that has one. `undefined` for anything else. */

@@ -1,6 +1,7 @@
+import { fieldsOf } from '../clients/payload.ts';
 import { isAutomaticPrompt } from '../events.ts';
-import { fieldsOf, isText, readList } from './list.ts';
-import { textOf } from './sources/transcript.ts';
+import { isText, readList } from './list.ts';
+import { contentText } from './sources/transcript.ts';
 import type { TurnEnd } from './types.ts';
 
 /** What the entries of pi's current branch tell. The branch, unlike the session file, follows forks and rewinds. */
@@ -10,15 +11,17 @@ export function readBranch(branch: readonly unknown[]): TurnEnd {
   const lastResult = messages.findLast(
     ({ role, toolName, details }) => role === 'toolResult' && toolName === 'todo' && readList(details),
   );
-  const userAt = messages.findLastIndex(({ role, content }) => role === 'user' && !isAutomaticPrompt(textOf(content)));
+  const userAt = messages.findLastIndex(
+    ({ role, content }) => role === 'user' && !isAutomaticPrompt(contentText(content)),
+  );
   const replies = messages.slice(userAt + 1).filter(({ role }) => role === 'assistant');
   const last = replies.at(-1);
   const planMode = entries.findLast(({ customType }) => customType === 'plan-mode');
   return {
     list: lastResult?.details ?? [],
-    userMessage: textOf(messages[userAt]?.content),
-    replies: replies.map(({ content }) => textOf(content)).filter(isText),
-    assistantMessage: textOf(last?.content),
+    userMessage: contentText(messages[userAt]?.content),
+    replies: replies.map(({ content }) => contentText(content)).filter(isText),
+    assistantMessage: contentText(last?.content),
     aborted: last?.stopReason === 'aborted',
     error: last?.stopReason === 'error' ? String(last.errorMessage ?? 'error') : undefined,
     planMode: fieldsOf(planMode?.data).enabled === true,

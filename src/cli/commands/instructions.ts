@@ -8,18 +8,18 @@ import { EXIT, examples, print, printJson } from '../output.ts';
 export function register(program: Command): void {
   const instructions = program
     .command('instructions')
-    .description('show what an agent loads, and check that it is true')
+    .description('Show what an agent loads, and check that it is true')
     .addHelpText('after', examples('agentguard instructions show src/api', 'agentguard instructions check'));
   instructions
     .command('show')
-    .description('print the instruction files that apply to a path')
+    .description('Print the instruction files that apply to a path')
     .argument('[path]', 'a file or a folder', '.')
     .option('--json', 'print one JSON document')
     .addHelpText('after', examples('agentguard instructions show src/api'))
     .action(show);
   instructions
     .command('check')
-    .description('find dead paths, links and scripts, broken skills, and text that a client cuts off')
+    .description('Find dead paths, links and scripts, broken skills, and text that a client cuts off')
     .option('--json', 'print one JSON document')
     .addHelpText('after', examples('agentguard instructions check'))
     .action(check);

@@ -4,7 +4,7 @@ import { examples } from '../output.ts';
 export function register(program: Command): void {
   program
     .command('mcp')
-    .description('serve skills, plan, verify and record to an agent, as a stdio MCP server')
+    .description('Serve skills, plan, verify and record to an agent, as a stdio MCP server')
     .addHelpText('after', examples('claude mcp add agentguard -- node_modules/.bin/agentguard mcp'))
     .action(async () => (await import('../mcp/server.ts')).serve(process.cwd()));
 }

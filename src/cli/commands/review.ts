@@ -8,11 +8,11 @@ import { examples, print, printJson } from '../output.ts';
 export function register(program: Command): void {
   const review = program
     .command('review')
-    .description('plan the reviews of a change, and give each reviewer a copy')
+    .description('Plan the reviews of a change, and give each reviewer a copy')
     .addHelpText('after', examples('agentguard review plan', 'agentguard review worktree ../review'));
   review
     .command('plan')
-    .description('list the reviews that this change needs, each with its brief')
+    .description('List the reviews that this change needs, each with its brief')
     .option('--request <text>', 'what was asked for, word for word')
     .option('--base <rev>', 'compare with this, and not with the default branch')
     .option('--json', 'print one JSON document')
@@ -24,7 +24,7 @@ export function register(program: Command): void {
     });
   review
     .command('worktree')
-    .description('make a detached copy that holds the uncommitted and untracked work')
+    .description('Make a detached copy that holds the uncommitted and untracked work')
     .argument('<dir>', 'a new folder outside the checkout')
     .option('--json', 'print one JSON document')
     .addHelpText('after', examples('agentguard review worktree ../review'))

@@ -16,7 +16,7 @@ interface Options {
 export function register(program: Command): void {
   const skills = program
     .command('skills')
-    .description('list, read, add, remove and link skills')
+    .description('List, read, add, remove and link skills')
     .addHelpText('after', examples('agentguard skills list', 'agentguard skills info fix-bug'));
   const command = (name: string, description: string, example: string): Command =>
     skills
@@ -25,20 +25,20 @@ export function register(program: Command): void {
       .option('--json', 'print one JSON document')
       .addHelpText('after', examples(`agentguard skills ${name} ${example}`.trim()));
 
-  command('list', 'print names, descriptions and triggers', '"fix the login crash"')
+  command('list', 'Print names, descriptions and triggers', '"fix the login crash"')
     .argument('[request...]', 'list only the skills that these words trigger')
     .option('--request <text>', 'the same, as an option')
     .action(async (words: string[], options: Options) => {
       const found = await listSkills({ request: options.request ?? (words.join(' ') || undefined) });
       answer(options, { skills: found }, formatSkillList(found));
     });
-  command('info', "print a skill's body, and name its resources", 'fix-bug')
-    .argument('<name>')
+  command('info', "Print a skill's body, and name its resources", 'fix-bug')
+    .argument('<name>', "the skill's name")
     .action(async (name: string, options: Options) => {
       const skill = await getSkill(name);
       answer(options, skill, formatSkill(skill));
     });
-  command('add', 'copy a skill into the repository', '../deploy --name deploy-api')
+  command('add', 'Copy a skill into the repository', '../deploy --name deploy-api')
     .argument('<source>', 'a Markdown file, or a folder with a SKILL.md')
     .option('--name <name>', 'the name that it gets')
     .option('--target <where>', 'project (.agents/skills, the default), claude, user, or a folder')
@@ -47,14 +47,14 @@ export function register(program: Command): void {
       const added = await addSkill(source, options);
       answer(options, added, `Added ${added.name} as ${shown(added.folder)}.`);
     });
-  command('remove', 'delete a skill and the links to it', 'deploy-api')
-    .argument('<name>')
+  command('remove', 'Delete a skill and the links to it', 'deploy-api')
+    .argument('<name>', "the skill's name")
     .option('--target <where>', 'the root to remove it from; by default the highest that has it')
     .action(async (name: string, options: Options) => {
       const removed = await removeSkill(name, options);
       answer(options, { removed }, `Removed ${removed.map(shown).join(' and ')}.`);
     });
-  command('link', "link the repository's skills into .claude/skills, for Claude Code", '').action(
+  command('link', "Link the repository's skills into .claude/skills, for Claude Code", '').action(
     async (options: Options) => {
       const links = await linkSkills();
       const lines = links.map(({ link, target }) => inline(`Linked ${link} to ${target}.`));

@@ -8,16 +8,16 @@ import { openRepo } from '../../system/repo.ts';
 import { examples, print, printJson } from '../output.ts';
 
 const STATUS_COMMANDS = [
-  ['start', 'in_progress', 'Mark tasks as in progress.'],
-  ['done', 'completed', 'Mark tasks as completed.'],
-  ['block', 'blocked', 'Mark tasks as blocked, so that the agent is not sent back for them.'],
-  ['remove', 'deleted', 'Take tasks off the list.'],
+  ['start', 'in_progress', 'Mark tasks as in progress'],
+  ['done', 'completed', 'Mark tasks as completed'],
+  ['block', 'blocked', 'Mark tasks as blocked, so that the agent is not sent back for them'],
+  ['remove', 'deleted', 'Take tasks off the list'],
 ] as const;
 
 export function register(program: Command): void {
   const todo = program
     .command('todo')
-    .description('Keep a todo list for a coding agent, and control how it is sent back to open tasks.')
+    .description('Keep a todo list for a coding agent, and control how it is sent back to open tasks')
     .addHelpText('after', examples('agentguard todo add "Write the tests"', 'agentguard todo done 1'));
   registerList(todo);
   registerControl(todo);
@@ -33,7 +33,7 @@ function printList(tasks: readonly Todo[]): void {
 }
 
 function registerList(todo: Command): void {
-  subcommand(todo, 'add <text...>', 'Add a task, and print its id.', '"Write the tests"').action(
+  subcommand(todo, 'add <text...>', 'Add a task, and print its id', '"Write the tests"').action(
     async (words: string[]) => {
       printList((await editOwnList(openRepo(), (tasks) => withTask(tasks, words.join(' ')))).slice(-1));
     },
@@ -43,9 +43,9 @@ function registerList(todo: Command): void {
       printList(await editOwnList(openRepo(), (tasks) => withStatus(tasks, ids, status)));
     });
   }
-  subcommand(todo, 'clear', 'Empty the list.').action(async () => printList(await editOwnList(openRepo(), () => [])));
-  subcommand(todo, 'list', 'Show the list.')
-    .option('--json', 'print JSON')
+  subcommand(todo, 'clear', 'Empty the list').action(async () => printList(await editOwnList(openRepo(), () => [])));
+  subcommand(todo, 'list', 'Show the list')
+    .option('--json', 'print one JSON document')
     .action(({ json }: { json?: boolean }) => {
       const tasks = ownListFile(openRepo()).read()?.tasks ?? [];
       if (json) printJson({ tasks });
@@ -54,8 +54,8 @@ function registerList(todo: Command): void {
 }
 
 function registerControl(todo: Command): void {
-  subcommand(todo, 'status', 'Show the rules, the reminders sent and the last decision.')
-    .option('--json', 'print JSON')
+  subcommand(todo, 'status', 'Show the rules, the reminders sent and the last decision')
+    .option('--json', 'print one JSON document')
     .action(async ({ json }: { json?: boolean }) => {
       const report = await todoReport({ repo: openRepo() });
       if (json) printJson(report);
@@ -64,13 +64,13 @@ function registerControl(todo: Command): void {
   subcommand(
     todo,
     'switch <rule...>',
-    'Keep only these rules active in this worktree; "reset" brings back all.',
+    'Keep only these rules active in this worktree; "reset" brings back all',
     'incomplete-tasks-remain',
   ).action(async (rules: string[]) => print(await switchRules({ repo: openRepo() }, rules.join(','))));
-  subcommand(todo, 'toggle', 'Turn continuation off or on in this worktree.').action(async () =>
+  subcommand(todo, 'toggle', 'Turn continuation off or on in this worktree').action(async () =>
     print(await toggleTodos({ repo: openRepo() })),
   );
-  subcommand(todo, 'reset', 'Forget the counts and the switches. Lists stay.').action(() =>
+  subcommand(todo, 'reset', 'Forget the counts and the switches, and keep the lists').action(() =>
     print(resetTodos({ repo: openRepo() })),
   );
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../shell/files.ts';
 import type { Finding } from '../../system/finding.ts';
 import type { Markdown } from './markdown.ts';
 
@@ -17,9 +18,7 @@ export interface Document extends DocumentSource {
 
 /** The folders that a document's relative paths may start from, nearest first. */
 export function basesOf({ file, home }: DocumentSource): string[] {
-  const bases = new Set([posix.dirname(file), home]);
-  for (let folder = home; folder !== '.'; folder = posix.dirname(folder)) bases.add(posix.dirname(folder));
-  return [...bases];
+  return [...new Set([posix.dirname(file), ...foldersUpFrom(home)])];
 }
 
 /** `path` from `base`, without a closing slash; `undefined` when that leaves the repository. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
 import { gitInBackground } from '../../system/git.ts';
-import { readDocument } from '../read.ts';
+import { readDocument } from '../../system/read-document.ts';
 
 /** The names of a repository's files. Ignored files are left out, so the check gives one answer on every machine. */
 export class FileIndex implements Files {
@@ -31,7 +31,7 @@ export class FileIndex implements Files {
   }
 
   read(path: string): string | undefined {
-    return this.files.has(path) ? readDocument(this.root, path).text : undefined;
+    return this.files.has(path) ? readDocument(join(this.root, path)).text : undefined;
   }
 
   isFolder(path: string): boolean {

@@ -1,6 +1,7 @@
 import { gitBytes, tryGit } from '../../system/git.ts';
 import { digest } from '../../system/hash.ts';
 import { buildId } from '../../system/package.ts';
+import { parentOf } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
 import { stateFile } from '../../system/state.ts';
 import { foldersDownTo } from '../discovery.ts';
@@ -50,7 +51,7 @@ function walk(index: FileIndex, paths: ReadonlySet<string>): Past[] {
 /** A folder that covers `path` and, with luck, many other paths, without covering much history. */
 function filterFor(path: string, index: FileIndex): string {
   const toolFolder = /^\.(agents|claude)(?=\/)/.exec(path)?.[0];
-  return toolFolder ?? foldersDownTo(path).find((folder) => folder !== '' && !index.isFolder(folder)) ?? path;
+  return toolFolder ?? foldersDownTo(path).find((folder) => !index.isFolder(folder)) ?? path;
 }
 
 /** `deletions` come newest first. */
@@ -58,7 +59,7 @@ function pastsAmong(deletions: readonly Change[], paths: ReadonlySet<string>): P
   const found = new Map<string, Past>();
   for (const { commit, paths: deleted } of deletions) {
     const [file = ''] = deleted;
-    for (let path = file; path !== ''; path = path.slice(0, Math.max(path.lastIndexOf('/'), 0))) {
+    for (let path = file; path !== ''; path = parentOf(path)) {
       if (!paths.has(path)) continue;
       const known = found.get(path);
       if (!known) found.set(path, { path, removedIn: commit || undefined, removals: 1 });

@@ -28,6 +28,9 @@ export interface PathEvidence {
 const CLIENT_FOLDER =
   /^\.(agents|claude|codex|cursor|gemini|opencode|windsurf|vscode)(\/(skills|rules|commands|agents))?\/?$/;
 
+/** No package, Git ref or slashed prose starts like this. */
+const USUAL_FOLDER = /^(\.\/)?(src|docs|scripts|tests?|packages|apps|crates|references)\//;
+
 /** An error needs proof that a path was meant. The best proof is that the text was true once. */
 export function judgePath(evidence: PathEvidence): Severity | undefined {
   if (['absent', 'dated'].includes(evidence.wording) && evidence.past?.saidThen !== 'line') return undefined;
@@ -58,5 +61,8 @@ function judgeUnknown(evidence: PathEvidence): Severity | undefined {
   if (evidence.differsInCase) return 'error';
   if (evidence.isSkillResource && mention.shape === 'file') return isForeign ? 'warning' : 'error';
   if (mention.form === 'prose' && mention.shape !== 'file') return undefined;
-  return startsInRepository && !isForeign && !mention.path.startsWith('/') ? 'warning' : undefined;
+  // A command's arguments are often examples, or start from another folder.
+  const isUsualFile = mention.shape === 'file' && mention.form !== 'command' && USUAL_FOLDER.test(mention.path);
+  const isMeantAsPath = startsInRepository || isUsualFile;
+  return isMeantAsPath && !isForeign && !mention.path.startsWith('/') ? 'warning' : undefined;
 }

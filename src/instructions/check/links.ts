@@ -5,7 +5,7 @@ import { suggest } from '../../system/suggest.ts';
 import { basesOf, type Document, findingIn, fromBase } from './document.ts';
 import type { FileIndex } from './files.ts';
 import type { Past } from './history.ts';
-import type { Markdown, Span } from './markdown.ts';
+import type { MarkdownAt, Span } from './markdown.ts';
 import type { Missing } from './paths.ts';
 import { isPlaceholder } from './wording.ts';
 
@@ -53,7 +53,7 @@ function severityOfUnknown({ document, written, path }: Link, index: FileIndex):
   return isDoubtful ? 'warning' : 'error';
 }
 
-export function checkAnchor(link: Link, markdownAt: (file: string) => Markdown | undefined): Finding[] {
+export function checkAnchor(link: Link, markdownAt: MarkdownAt): Finding[] {
   const { document, span, path } = link;
   const anchor = link.anchor.toLowerCase().replace(/^user-content-/, '');
   if (!/\.(md|markdown)$/i.test(path) || /^(top|readme|l\d+(c\d+)?(-l?\d+(c\d+)?)?)?$/.test(anchor)) return [];

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { list } from '../../shell/options.ts';
 import { basesOf, type Document, fromBase } from './document.ts';
 import type { FileIndex } from './files.ts';
 import { hasFolder, type Mention } from './mentions.ts';
@@ -17,22 +18,7 @@ export interface Unresolved {
 const OUTPUT =
   /(^|\/)(node_modules|dist|target|coverage|\.git|\.next|\.cache|\.?venv|\.agentguard|_*generated_*|pre\.json)(\/|$)/;
 const MAX_CONTEXT_BASES = 8;
-const MODULE_EXTENSIONS = [
-  'ts',
-  'tsx',
-  'js',
-  'jsx',
-  'mjs',
-  'mts',
-  'cjs',
-  'd.ts',
-  'json',
-  'py',
-  'rs',
-  'go',
-  'md',
-  'mdx',
-];
+const MODULE_EXTENSIONS = list('ts tsx js jsx mjs mts cjs d.ts json py rs go md mdx');
 
 export interface Located {
   unresolved: Unresolved[];

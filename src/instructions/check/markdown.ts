@@ -24,6 +24,9 @@ export interface Markdown {
   comments: { text: string; line: number; endLine: number }[];
 }
 
+/** `undefined` for a file that is missing, unreadable or too large. */
+export type MarkdownAt = (file: string) => Markdown | undefined;
+
 const MAX_LINE = 10_000;
 const MAX_PARAGRAPH_MARKS = 4000;
 const MAX_NESTING = 40;

@@ -62,7 +62,7 @@ function wordsOf(text: string): string[] {
     .map((word) => word.replace(/^(--?[\w-]+=)?["'(`]*|["'),.;:!?`]+$/g, ''));
 }
 
-export function readPath(text: string): Pick<Mention, 'target' | 'path' | 'shape' | 'isPrefix'> | undefined {
+function readPath(text: string): Pick<Mention, 'target' | 'path' | 'shape' | 'isPrefix'> | undefined {
   if (text.length > 400) return undefined;
   const target = text
     .replace(/(?<=\.\w+)(:\d+([-:,]\d+)*|#[\w-]+|::?[\w:]+(\(\))?)$/, '')

@@ -6,6 +6,7 @@ import type { FileIndex } from './files.ts';
 import { lastSeen, type Past, readOldFiles } from './history.ts';
 import { judgePath, type PathEvidence } from './judge-path.ts';
 import type { Unresolved } from './locate.ts';
+import type { Mention } from './mentions.ts';
 import { isPlaceholder, wordingAt } from './wording.ts';
 
 /** A finding that still lacks its hint about where the path went. */
@@ -34,14 +35,9 @@ export function judgeMentions(
     const { document, mention, candidates, lookalikes } = item;
     const pasts = pastsOf(item).map((past) => ({ ...past, saidThen: saidThen(item, past, oldTexts) }));
     const past = pasts.find((it) => it.saidThen !== 'nothing') ?? pasts[0];
-    const depth = mention.path.replace(/^[./]*\/|\/$/g, '').split('/').length;
-    const startOf = (path: string): string =>
-      path
-        .split('/')
-        .slice(0, 1 - depth || undefined)
-        .join('/');
-    const started = candidates.find((path) => index.isFolder(startOf(path)));
-    const isSkillResource = isInSkillFolder(item, index);
+    const started = candidates.find((path) => index.isFolder(firstFolderOf(mention, path)));
+    const resourceFolder = resourceFolderOf(item);
+    const isSkillResource = resourceFolder !== undefined && index.isFolder(resourceFolder);
     const otherCase = candidates.map((path) => inOtherCase(path, index)).find(Boolean);
     // It lists the spellings to try.
     if (otherCase && document.markdown.lines.some((line) => line.includes(otherCase))) continue;
@@ -58,7 +54,7 @@ export function judgeMentions(
     });
     const path = past?.path ?? started ?? (candidates[0] as string);
     if (!severity || (mention.form === 'diagram' && isUnderReported(missing, document, path))) continue;
-    const code = isSkillResource ? 'missing-resource' : 'missing-path';
+    const code = isSkillResource || (resourceFolder && !started && !past) ? 'missing-resource' : 'missing-path';
     const target = mention.form === 'diagram' ? path + (mention.shape === 'folder' ? '/' : '') : mention.target;
     const message = `${target} ${past ? 'no longer exists' : 'does not exist'}`;
     missing.push({
@@ -90,9 +86,17 @@ function saidThen(
   return texts.some((text) => text.includes(mention.target)) ? 'name' : 'nothing';
 }
 
-function isInSkillFolder({ document, mention }: Unresolved, index: FileIndex): boolean {
+/** The folder in `candidate` that the mention starts with. */
+function firstFolderOf(mention: Mention, candidate: string): string {
+  const depth = mention.path.replace(/^[./]*\/|\/$/g, '').split('/').length;
+  const parts = candidate.split('/');
+  return parts.slice(0, 1 - depth || undefined).join('/');
+}
+
+/** The folder of its skill that a mention would lie in, such as `references/`. */
+function resourceFolderOf({ document, mention }: Unresolved): string | undefined {
   const [, folder] = /^(?:\.\/)?(references?|scripts|assets|templates|resources|rules)\//.exec(mention.path) ?? [];
-  return document.kind === 'skill' && folder !== undefined && index.isFolder(`${document.home}/${folder}`);
+  return document.kind === 'skill' && folder ? `${document.home}/${folder}` : undefined;
 }
 
 function isUnderReported(missing: readonly Missing[], { file }: Document, path: string): boolean {

@@ -60,9 +60,12 @@ test('layers the home file, the project file and the config: objects merge, arra
 });
 
 test.each([
-  ['{\n"a": 1\n"b": 2 }', '.todo-enforcer.json:3: broken JSON: comma expected'],
-  ['{\n"maxInjections": "many" }', '.todo-enforcer.json:2: maxInjections must be number'],
-  ['{ "rules": [\n{ "name": "a", "condition": "always", "action": "spawn" }] }', ':2: rules.0 has the action "spawn"'],
+  ['{\n"a": 1\n"b": 2 }', '.todo-enforcer.json:3:1: broken JSON: comma expected'],
+  ['{\n"maxInjections": "many" }', '.todo-enforcer.json:2:18: maxInjections must be number'],
+  [
+    '{ "rules": [\n{ "name": "a", "condition": "always", "action": "spawn" }] }',
+    ':2:1: rules.0 has the action "spawn"',
+  ],
   ['[]', 'must hold a JSON object'],
 ])('a broken file ends the turn with its line: %j', async (text, note) => {
   const decision = await talk(undefined, { files: { '.todo-enforcer.json': text } }).end();

@@ -3,8 +3,9 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTextFile } from '../../../system/files.ts';
 import { withStatePath, writeState } from '../../../system/state.ts';
+import { type Fields, fieldsOf } from '../../clients/payload.ts';
 import { conversationFolder } from '../../conversation.ts';
-import { type Fields, fieldsOf, idOf, idsOf, parseFields, readList } from '../list.ts';
+import { idOf, idsOf, parseFields, readList } from '../list.ts';
 import type { Conversation, Todo, ToolResult } from '../types.ts';
 
 /** Tools that take the whole list each time. */

@@ -1,6 +1,8 @@
 // A transcript can be hundreds of megabytes, so only its end is read, and only when no other source has the answer.
+
+import { type Fields, fieldsOf } from '../../clients/payload.ts';
 import { readPart } from '../../read-part.ts';
-import { type Fields, fieldsOf, isText, parseFields, readList } from '../list.ts';
+import { isText, parseFields, readList } from '../list.ts';
 import type { Todo } from '../types.ts';
 import { LIST_TOOLS } from './journal.ts';
 
@@ -38,12 +40,12 @@ function listIn({ message, toolCalls, payload }: Fields): Todo[] | undefined {
 }
 
 function replyIn({ type, role, data, message }: Fields): string | undefined {
-  if (type === 'assistant.message') return textOf(fieldsOf(data).content);
-  return type === 'assistant' || role === 'assistant' ? textOf(fieldsOf(message).content) : undefined;
+  if (type === 'assistant.message') return contentText(fieldsOf(data).content);
+  return type === 'assistant' || role === 'assistant' ? contentText(fieldsOf(message).content) : undefined;
 }
 
 /** The content of a message: text, or a list of blocks. */
-export function textOf(content: unknown): string {
+export function contentText(content: unknown): string {
   const parts = Array.isArray(content) ? content.map((block) => fieldsOf(block).text) : [content];
   return parts.filter(isText).join('\n');
 }
