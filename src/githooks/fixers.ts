@@ -1,7 +1,7 @@
-import type { Task } from '../registry/step.ts';
 import { inheritedEnvironment } from '../runner/environment.ts';
 import { userPath } from '../runner/search-path.ts';
 import { createTemporaryFolder, startTask } from '../runner/start-task.ts';
+import type { Task } from '../tools/task.ts';
 import { fixerArguments } from '../tools/usage.ts';
 import type { Project } from '../verify/project.ts';
 import { isCall, withArguments } from '../verify/scope/with-arguments.ts';

@@ -1,6 +1,7 @@
 import type { Config } from '../config/load.ts';
-import type { Step, Task } from '../registry/step.ts';
+import type { Step } from '../registry/step.ts';
 import { globMatcher } from '../system/globs.ts';
+import type { Task } from '../tools/task.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';

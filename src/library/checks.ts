@@ -1,6 +1,7 @@
 export type { Config } from '../config/load.ts';
-export type { Decision, Step, Task } from '../registry/step.ts';
+export type { Decision, Step } from '../registry/step.ts';
 export type { Kind } from '../tools/kind.ts';
+export type { Task } from '../tools/task.ts';
 export type { Modification, NotChecked, RunEvent, Status, StepResult } from '../verify/events.ts';
 export type { StepStanding } from '../verify/standing.ts';
 export { type VerifyOptions, type VerifyResult, verify } from '../verify/verify.ts';

@@ -1,6 +1,7 @@
 import { CONFIG_FILE, type Config } from '../config/load.ts';
+import type { Task } from '../tools/task.ts';
 import { shellArgv } from '../workflow/shells.ts';
-import type { Step, Task } from './step.ts';
+import type { Step } from './step.ts';
 
 export const INSTRUCTIONS_ID = 'instructions';
 

@@ -1,8 +1,9 @@
 import type { Config } from '../config/load.ts';
 import type { Kind } from '../tools/kind.ts';
+import type { Task } from '../tools/task.ts';
 import type { CiJob, CiStep } from '../workflow/model.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
-import type { Decision, Task } from './step.ts';
+import type { Decision } from './step.ts';
 
 export type StepConfig = NonNullable<Config['steps']>[string];
 

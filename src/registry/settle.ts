@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Files } from '../shell/files.ts';
+import type { Task } from '../tools/task.ts';
 import type { CiJob, Service } from '../workflow/model.ts';
 import { unfilled } from '../workflow/value.ts';
 import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
 import { servicesStartedBy, serviceUsedBy } from './services.ts';
-import type { Task } from './step.ts';
 import { installsOwnVersion, reportsOnTests, spoils } from './taint.ts';
 
 /** What deciding one job needs to know of the rest. */

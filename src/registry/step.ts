@@ -1,42 +1,7 @@
 import type { Kind } from '../tools/kind.ts';
+import type { Task } from '../tools/task.ts';
 
 export type Decision = 'run' | 'skip' | 'undecided';
-
-/** One call of a catalogued tool, or of a workspace runner such as `pnpm -r` or turbo, with every word known. */
-export interface ToolCall {
-  /** Its key in the catalogue. */
-  tool: string;
-  /** The words that launch it, such as `['prettier']`, `['uv', 'run', 'ruff']` or `['python', '-m', 'pytest']`. */
-  launcher: string[];
-  args: string[];
-}
-
-/** The unit that is run and recorded: one shell script. Plain data, so that it can be cached and hashed. */
-export interface Task {
-  /** May hold late values; see `Step.imports`. */
-  script: string;
-  /** The shell's argv, where `{0}` stands for a file that holds the script. */
-  shell: string[];
-  /** From the root; `.` for the root itself. */
-  cwd: string;
-  /** The workflow's `env`, and what a package manager would have added (`npm_lifecycle_event`, `npm_package_name`…). */
-  env: Record<string, string>;
-  /** Folders put first on PATH, such as `node_modules/.bin`: from the root, or absolute. */
-  path: string[];
-  kind: Kind;
-  /** It leaves files that others could see half done: a build, a generator, `tsc` that emits. */
-  writes: boolean;
-  /** Its verdict depends on commits or refs as well as on files: commitlint, `changeset status`, `git diff <base>`. */
-  readsHistory: boolean;
-  /** Every external program that it reaches, by bare name. Their versions key a pass. */
-  programs: string[];
-  /** Those of `programs` that it always calls. When one is missing, the step could not check. */
-  requires: string[];
-  /** Catalogue keys of the tools that it reaches. */
-  tools: string[];
-  /** Set when the script is exactly this call, so that it can be narrowed to some files or turned into its fixer. */
-  call?: ToolCall;
-}
 
 /** A CI step, or one part of a step that mixes set-up and checks. */
 export interface Step {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import type { Task } from '../registry/step.ts';
 import { pathFolders } from '../system/which.ts';
+import type { Task } from '../tools/task.ts';
 
 /** Folders that npx, a package manager's `run` or Git put on PATH for their own children. */
 const ADDED_BY_LAUNCHERS = /\/(?:node-gyp-bin|git-core|_npx\/.*|yarn--[\d.-]+|xfs-[\da-f]+|bun-node-[\da-f]+)\/?$/;

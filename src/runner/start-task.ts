@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
-import type { Task } from '../registry/step.ts';
 import { moveRoot } from '../system/move-root.ts';
 import { nodeProgram } from '../system/node-program.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
 import { findProgram } from '../system/which.ts';
+import type { Task } from '../tools/task.ts';
 import { RUNNER_TEMP } from '../workflow/event.ts';
 import { type Inherited, NO_INSTALLS } from './environment.ts';
 import { createExportFiles, type Exports, fillInScript, fillInValue, readExports } from './exports.ts';

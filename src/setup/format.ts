@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fixerOf, runFixers } from '../githooks/fixers.ts';
-import type { Task } from '../registry/step.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
 import type { Repo } from '../system/repo.ts';
+import type { Task } from '../tools/task.ts';
 import { openProject, type Project, runnableSteps } from '../verify/project.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
 import { applyChange, type Change } from './apply.ts';

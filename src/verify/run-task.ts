@@ -1,11 +1,11 @@
 import { forgetOutputs, noteOutputs } from '../record/outputs.ts';
-import type { Task } from '../registry/step.ts';
 import type { Exports } from '../runner/exports.ts';
 import type { Sighting } from '../runner/observe/sighting.ts';
 import type { Ending } from '../runner/process-group.ts';
 import { startTask, type Workplace } from '../runner/start-task.ts';
 import type { TaskLog } from '../runner/task-log.ts';
 import { describeError, errorCode, Problem } from '../system/problem.ts';
+import type { Task } from '../tools/task.ts';
 import type { WorkingTree } from '../tree/working.ts';
 import { writesOutput } from './dependencies.ts';
 import type { PlannedStep, StepResult } from './events.ts';

@@ -1,6 +1,7 @@
 // The docs and CI-only files that a check is known to read. A scoped run asks the opposite: what it might read.
-import type { Step, Task } from '../../registry/step.ts';
+import type { Step } from '../../registry/step.ts';
 import { globMatcher } from '../../system/globs.ts';
+import type { Task } from '../../tools/task.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { coverage } from '../../verify/scope/narrow-task.ts';
 import { fromRoot, isWithin } from '../../verify/scope/paths.ts';

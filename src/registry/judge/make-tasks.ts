@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { foldersUpFrom } from '../../shell/files.ts';
 import { shellJoin } from '../../system/quote.ts';
+import type { Task } from '../../tools/task.ts';
 import { checkArguments } from '../../tools/usage.ts';
-import type { Task } from '../step.ts';
 import type { Setting } from './judge-command.ts';
 import { type Draft, openTasks } from './open-tasks.ts';
 import { factsOf, Reader, type Reading } from './reading.ts';

@@ -16,7 +16,7 @@ import { ShellWalker } from '../../shell/walk.ts';
 import { type Package, workspaceRoot } from '../../shell/workspaces.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { toolKey } from '../../tools/catalogue.ts';
-import type { Task } from '../step.ts';
+import type { Task } from '../../tools/task.ts';
 import { canOpen, runStyle } from './run-style.ts';
 import type { RepositoryView } from './types.ts';
 import { changesShell, maskExpressions, unitsOf } from './units.ts';

@@ -1,6 +1,6 @@
 import { readable } from '../../shell/command.ts';
 import type { CheckKind, Kind } from '../../tools/kind.ts';
-import type { Task } from '../step.ts';
+import type { Task } from '../../tools/task.ts';
 import { glueCheckKind } from './assertions.ts';
 import { exportsOf } from './exports.ts';
 import type { Setting } from './judge-command.ts';

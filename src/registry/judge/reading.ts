@@ -3,7 +3,7 @@ import { isKnown, programOf, type SimpleCommand } from '../../shell/command.ts';
 import { Follower, type Reached } from '../../shell/follow.ts';
 import type { ShellWalker } from '../../shell/walk.ts';
 import type { CheckKind } from '../../tools/kind.ts';
-import type { Task } from '../step.ts';
+import type { Task } from '../../tools/task.ts';
 import { BUILTINS } from './glue.ts';
 import { judgeCommand, type Setting } from './judge-command.ts';
 import { RUNNER_PATHS } from './paths.ts';

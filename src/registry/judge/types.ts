@@ -1,6 +1,7 @@
 import type { Files } from '../../shell/files.ts';
 import type { Kind } from '../../tools/kind.ts';
-import type { Decision, Task } from '../step.ts';
+import type { Task } from '../../tools/task.ts';
+import type { Decision } from '../step.ts';
 
 /** What the judge may ask about a repository. */
 export interface RepositoryView {

@@ -1,11 +1,11 @@
 // The command that runs only some parts of a task. Each gives `undefined` for a call that it does not know to be safe.
 import type { Head } from '../../record/observed/observation.ts';
-import type { Task } from '../../registry/step.ts';
 import { readPlainScript } from '../../runner/observe/plain-script.ts';
 import { attempt } from '../../system/attempt.ts';
 import { flagWords, operandsOf, splitArguments, words } from '../../tools/narrowing/arguments.ts';
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
+import type { Task } from '../../tools/task.ts';
 import type { WorkingTree } from '../../tree/working.ts';
 import { narrowTask } from '../scope/narrow-task.ts';
 import { asOperand, fromRoot, relativeTo } from '../scope/paths.ts';

@@ -1,6 +1,7 @@
 // Runs only the parts of a task whose inputs changed: a formatter's files, test files, or packages.
 import type { Input, Observation } from '../../record/observed/observation.ts';
-import type { Step, Task } from '../../registry/step.ts';
+import type { Step } from '../../registry/step.ts';
+import type { Task } from '../../tools/task.ts';
 import type { WorkingTree } from '../../tree/working.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Capture } from './capture.ts';

@@ -1,5 +1,5 @@
-import type { Task } from '../../registry/step.ts';
 import type { Ecosystem } from '../../tools/narrowing/package-filters.ts';
+import type { Task } from '../../tools/task.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { FileRole } from './file-role.ts';
 import type { Package, PackageGraph } from './packages/graph.ts';

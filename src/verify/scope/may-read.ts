@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import type { Step, Task } from '../../registry/step.ts';
+import type { Step } from '../../registry/step.ts';
 import { configures, LOCKFILE } from '../../tools/narrowing/config-files.ts';
 import { hasExtension, TYPE_CHECKED } from '../../tools/narrowing/languages.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import { ESLINT_ON_MARKDOWN, PROSE_WORDS, READS_NO_PROSE, READS_ONLY } from '../../tools/narrowing/reads.ts';
+import type { Task } from '../../tools/task.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Layout } from './change.ts';
 

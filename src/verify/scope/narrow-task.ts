@@ -1,9 +1,9 @@
 // A formatter's or linter's call, on just some of the files that it covers in CI.
 import picomatch from 'picomatch';
-import type { Task } from '../../registry/step.ts';
 import { flagWords, hasFlag, missingFlags, splitArguments } from '../../tools/narrowing/arguments.ts';
 import { hasExtension } from '../../tools/narrowing/languages.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
+import type { Task } from '../../tools/task.ts';
 import { modeOf, type Tree } from '../../tree/tree.ts';
 import { asOperand, fromRoot, isWithin } from './paths.ts';
 import { configFiles, findChangedConfig } from './tool-config.ts';

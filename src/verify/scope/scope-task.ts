@@ -1,9 +1,10 @@
-import type { Step, Task } from '../../registry/step.ts';
+import type { Step } from '../../registry/step.ts';
 import { count, shortList } from '../../system/text.ts';
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import { READS_ONLY } from '../../tools/narrowing/reads.ts';
 import { TEST_RUNNER_FORMS } from '../../tools/narrowing/related-tests.ts';
+import type { Task } from '../../tools/task.ts';
 import { type Change, isNeeded, type Layout, leftOut, type Needs, narrowed, type TaskScope, whole } from './change.ts';
 import { filesRead } from './may-read.ts';
 import { coverage, tasksOnFiles } from './narrow-task.ts';

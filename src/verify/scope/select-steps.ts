@@ -1,8 +1,9 @@
 // Which steps a change needs, and how much of each. Pure: all that it knows comes through its arguments.
 import type { Config } from '../../config/load.ts';
-import type { Step, Task } from '../../registry/step.ts';
+import type { Step } from '../../registry/step.ts';
 import { globMatcher } from '../../system/globs.ts';
 import { hasExtension, TYPE_CHECKED, TYPESCRIPT } from '../../tools/narrowing/languages.ts';
+import type { Task } from '../../tools/task.ts';
 import { ancestorsOf } from '../dependencies.ts';
 import type { PlannedStep } from '../events.ts';
 import { type Change, isNeeded, joinNeeds, type Layout, leftOut, type Needs, type TaskScope, whole } from './change.ts';

@@ -1,5 +1,5 @@
-import type { Task } from '../../registry/step.ts';
 import { shellQuote } from '../../system/quote.ts';
+import type { Task } from '../../tools/task.ts';
 import type { PlannedStep } from '../events.ts';
 
 /** The tasks as one shell command that starts in `cwd`. */

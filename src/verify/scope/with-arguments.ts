@@ -1,5 +1,5 @@
-import type { Task, ToolCall } from '../../registry/step.ts';
 import { shellJoin, shellQuote } from '../../system/quote.ts';
+import type { Task, ToolCall } from '../../tools/task.ts';
 
 export type CallTask = Task & { call: ToolCall };
 
