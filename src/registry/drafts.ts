@@ -7,6 +7,8 @@ import type { Piece } from './judge/types.ts';
 import { type Surroundings, settleJob } from './settle.ts';
 import type { Judge } from './visit-job.ts';
 
+const FOR_APPLE = /(?<![a-z])(mac(os)?|osx|darwin|ios|safari|brew|xcode\w*)(?![a-z])/i;
+
 /** The pieces of all visited steps, and the decisions about them. */
 export class Drafts implements Surroundings {
   readonly all: Draft[] = [];
@@ -17,7 +19,7 @@ export class Drafts implements Surroundings {
   private readonly machine: Machine;
   private readonly byJob = new Map<CiJob, Draft[]>();
   private readonly byScript = new Map<number, Draft[]>();
-  private hasNativeTests: boolean | undefined;
+  private testedHere: Set<string> | undefined;
 
   constructor(visits: readonly Visit[], facts: Facts, judge: Judge, machine: Machine, passed: readonly string[]) {
     this.root = facts.root;
@@ -69,10 +71,14 @@ export class Drafts implements Surroundings {
     return job.system === 'Linux' || job.system === this.machine.system;
   }
 
-  /** Some projects check only on macOS, and nothing in their checks depends on it. */
+  /** Some workflows check only on macOS, and nothing in their checks depends on it. */
   private standsIn(job: CiJob): boolean {
-    this.hasNativeTests ??= this.all.some((draft) => isTest(draft) && this.fits(draft.visit.job));
-    return !this.hasNativeTests && this.draftsOfJob(job).some(isTest);
+    this.testedHere ??= new Set(
+      this.all.filter((draft) => isTest(draft) && this.fits(draft.visit.job)).map(({ visit }) => visit.job.workflow),
+    );
+    const words = [job.workflow, job.id, ...this.draftsOfJob(job).map(({ piece }) => piece.command)].join(' ');
+    if (this.testedHere.has(job.workflow) || (this.testedHere.size > 0 && FOR_APPLE.test(words))) return false;
+    return this.all.some((draft) => draft.visit.job.workflow === job.workflow && isTest(draft));
   }
 }
 

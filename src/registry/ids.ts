@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { digest } from '../system/hash.ts';
+import { toolKey } from '../tools/catalogue.ts';
 import type { Draft } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { type Group, tellingEnv } from './repeats.ts';
@@ -23,19 +24,33 @@ function extend(base: string, addition: string, mostWords = 3): string {
   return slug([base, ...words.slice(0, mostWords)].join('-'));
 }
 
-/** The plain words that follow the script or tool, up to its first option: `src` in `eslint src --quiet`. */
+/**
+ * The plain words that follow a tool, up to its first option: `src` in `eslint src --quiet`. For a package script,
+ * its options too, so that only the bare call ever has the bare name.
+ */
 function operandsOf({ command, label, decision }: Piece): string {
   const name = slug(label).split('-').at(-1) ?? '';
   const words = decision === 'skip' || command.trim().includes('\n') ? [] : command.trim().split(/\s+/);
   const at = words.findIndex((word) => slug(word).split('-').includes(name));
   const rest = at < 0 ? [] : words.slice(at + 1);
+  if (/^(npm|pnpm|yarn|bun)$/.test(words[0] ?? '') && !toolKey(label) && rest.some((word) => word.startsWith('-'))) {
+    return rest.join(' ').replace(/--(workspace|filter|if-present|shard\S*)/g, '');
+  }
   const end = rest.findIndex((word) => !/^[\w.][\w./:-]*$/.test(word));
   const operands = rest.slice(0, end < 0 ? undefined : end).filter((word) => word !== 'run');
   return operands.map((word) => posix.parse(word).name).join(' ');
 }
 
+/** The workflow's own `id:`. Of a split script, it goes to the one part that is a check. */
+function givenId({ piece, visit }: Draft): string | undefined {
+  const checks = visit.pieces.filter(({ decision }) => decision !== 'skip');
+  const isWhole = visit.pieces.length === 1 || (checks.length === 1 && checks[0] === piece);
+  return (isWhole && slug(visit.ci.id ?? '')) || undefined;
+}
+
 /** Made of the step alone, so that adding another step seldom changes it. */
-function stemOf({ piece, visit }: Draft): string {
+function stemOf(draft: Draft): string {
+  const { piece, visit } = draft;
   const cwd = visit.input?.cwd ?? '.';
   const used = [piece.command, cwd, ...Object.values(visit.input?.env ?? {})].join('\n');
   const cell =
@@ -44,7 +59,7 @@ function stemOf({ piece, visit }: Draft): string {
       : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
   const name = exported ? slug(`set ${exported}`) : extend(slug(piece.label) || 'step', operandsOf(piece), 2);
-  const stem = extend(name, posix.basename(cwd));
+  const stem = givenId(draft) ?? extend(name, posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);
 }
@@ -55,6 +70,7 @@ function plainness(draft: Draft): number[] {
   return [
     Number(verdict.decision === 'skip'),
     Number(piece.decision === 'skip'),
+    Number(!givenId(draft)),
     piece.command.length,
     tellingEnv(draft).length,
   ];

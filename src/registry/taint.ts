@@ -12,6 +12,8 @@ export function reportsOnTests({ piece }: Draft): boolean {
 
 /** Whether `draft` would test something else than on CI, as the earlier `taint` does not run here. */
 export function spoils(taint: Draft, draft: Draft): boolean {
+  // Another version's cell runs the check on the tree as it is.
+  if (taint.visit.ci.leftOutOf?.some((cell) => !draft.visit.ci.leftOutOf?.includes(cell))) return false;
   if (taint.visit.input) return true;
   // Another job's build is made here too. Its measurements, and what an unknown program wants of it, are not.
   if (taint.piece.taint === DOWNLOADS) return reportsOnTests(draft) || draft.piece.decision === 'undecided';

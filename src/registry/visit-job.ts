@@ -62,7 +62,9 @@ export class JobReader implements JobVisitor {
     const step = this.workspace.entering(written);
     const local = (text: string): string => localValue(this.workspace.rebase(text), this.facts.root);
     const cwd = this.workspace.toRepository(step.cwd);
+    const ci = { ...step, path: step.path.map(local) };
     const input: ScriptInput = {
+      addedPath: ci.path,
       script: localScript(this.workspace.rebase(step.script.replaceAll('\r\n', '\n')), step.env),
       shell: step.shell,
       cwd: cwd === undefined || unfilled(cwd) ? '.' : cwd,
@@ -70,7 +72,6 @@ export class JobReader implements JobVisitor {
       names: [step.name ?? '', this.job.id],
     };
     const pieces = this.judge(input);
-    const ci = { ...step, path: step.path.map(local) };
     const number = this.add({ ci, input, pieces, obstacle: this.misplaced(step, cwd) ?? obstacle });
     return effectsOf(pieces, number);
   }

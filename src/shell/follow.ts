@@ -3,6 +3,7 @@ import { programOf, ShellLimit, type SimpleCommand } from './command.ts';
 import { nestIn, unwrapAll } from './commands.ts';
 import { asStrings, pathInRepository } from './files.ts';
 import { entryOf, hasLetter, leadingOptions } from './options.ts';
+import { managerCall } from './package-managers.ts';
 import { openNox, openRake } from './runners/coded-tasks.ts';
 import { openJust } from './runners/just.ts';
 import { openMake } from './runners/make.ts';
@@ -120,11 +121,15 @@ export class Follower {
   readonly errors: string[] = [];
   private readonly site: Site;
   private readonly variables: Readonly<Record<string, string>>;
+  private readonly path: readonly string[];
   private readonly seen = new Set<string>();
+  /** The keys of the scripts that are being read. */
+  private readonly open = new Set<string>();
   private count = 0;
 
-  /** `variables` is the environment that every script starts from. */
-  constructor(site: Site, variables: Readonly<Record<string, string>>) {
+  /** `variables` is the environment that every script starts from, and `path` the folders put first on its PATH. */
+  constructor(site: Site, variables: Readonly<Record<string, string>>, path: readonly string[] = []) {
+    this.path = path;
     this.site = site;
     this.variables = variables;
   }
@@ -137,6 +142,7 @@ export class Follower {
   /** Throws `ShellLimit` on scripts that nest too deep or run too many commands. */
   follow(commands: readonly SimpleCommand[]): Reached[] {
     this.seen.clear();
+    this.open.clear();
     return this.each(commands, [], false, 0);
   }
 
@@ -145,30 +151,46 @@ export class Follower {
     return { root: this.site.root, variables: this.variables, source };
   }
 
+  /** Spells out the program's path where PATH leads to a file of the repository. */
+  private located(command: SimpleCommand): SimpleCommand {
+    const [word = '', ...args] = command.argv;
+    const { root, tree } = this.site;
+    const file = (word.includes('/') ? [] : this.path)
+      .map((folder) => posix.resolve(root, folder, word))
+      .find((path) => !path.includes('/node_modules/') && tree.files.has(posix.relative(root, path)));
+    return file ? { ...command, argv: [file, ...args] } : command;
+  }
+
   private each(commands: readonly SimpleCommand[], trail: string[], isolated: boolean, depth: number): Reached[] {
     if (depth > DEEPEST_SCRIPT) throw new ShellLimit(`scripts call each other more than ${DEEPEST_SCRIPT} deep`);
     return commands
       .flatMap((command) => unwrapAll(command, this.options(), this.errors))
+      .map((command) => this.located(command))
       .flatMap((command) => {
         if (++this.count > MOST_COMMANDS) throw new ShellLimit(`it leads to more than ${MOST_COMMANDS} commands`);
         const withEnv = { ...command, env: { ...this.variables, ...command.env } };
-        const opened = openScriptFile(command, this.site) ?? entryOf(RUNNERS, programOf(command))?.(withEnv, this.site);
+        const file = openScriptFile(command, this.site);
+        // A workspace runner leaves out the script that started it.
+        const isDirect = file !== undefined || (managerCall(command)?.verb === 'run' && !managerCall(command)?.filters);
+        let opened = file ?? entryOf(RUNNERS, programOf(command))?.(withEnv, this.site);
         const inner = (opened?.scripts ?? []).flatMap((script) => {
           const env = { ...command.env, ...script.env };
-          // A script that was read once, or that calls itself, adds nothing new.
           const key = JSON.stringify([script.name, script.text, script.cwd, script.argv, env]);
+          if (isDirect && this.open.has(key)) {
+            const cycle = [...trail.slice(trail.indexOf(script.name)), script.name].join(' → ');
+            opened = unreadable(`its scripts call each other in a cycle: ${cycle}`);
+          }
           if (this.seen.has(key)) return [];
           this.seen.add(key);
+          this.open.add(key);
           const walker = this.walker(script.cwd, env, script.argv);
           const outer = { ...command, env, redirects: [], wrappers: [] };
           const called = walker.read(script.text).map((one) => nestIn(outer, one));
           this.errors.push(...walker.errors.map((error) => `${error} in ${script.name || programOf(command)}`));
-          return this.each(
-            called,
-            script.name ? [...trail, script.name] : trail,
-            isolated || Boolean(script.isolated),
-            depth + 1,
-          );
+          const deeper = script.name ? [...trail, script.name] : trail;
+          const reached = this.each(called, deeper, isolated || Boolean(script.isolated), depth + 1);
+          this.open.delete(key);
+          return reached;
         });
         return [{ command, trail, opened, isolated }, ...inner];
       });

@@ -37,12 +37,15 @@ export interface Service {
 
 interface StepBase {
   place: Required<Place>;
+  id?: string;
   name?: string;
   env: Record<string, string>;
   /** Why CI does not run it for a pull request. */
   notRun?: string;
   /** It has a condition on the matrix, which holds in the chosen cell, or else only in another version's. */
   cell?: 'chosen' | 'sibling';
+  /** The other versions' cells in which its condition is false. */
+  leftOutOf?: object[];
   /** Steps of one `parallel:` block share this, and cannot depend on each other. */
   group?: object;
   timeoutMinutes?: number;

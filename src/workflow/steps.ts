@@ -19,7 +19,7 @@ export interface JobState {
 }
 
 /** What a list of steps inherits from the job, composite action or `parallel:` block that holds it. */
-export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'group'> {
+export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'leftOutOf' | 'group'> {
   contexts: Mapping;
   /** The `steps` context, which grows. */
   results: Mapping;
@@ -97,22 +97,26 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   };
   if (outer.notRun) return scope;
   const onMatrix = /\bmatrix\b/.test(asText(written.if));
+  const without = onMatrix ? job.siblings.filter((cell) => holds(written.if, inCell(cell).contexts) === false) : [];
+  scope.leftOutOf = [...(outer.leftOutOf ?? []), ...without];
   if (runs !== false) return { ...scope, cell: outer.cell ?? (onMatrix ? 'chosen' : undefined) };
   // A linter is often run on just one version. Collapsing the matrix must not lose it.
-  const sibling = onMatrix && job.siblings.find((cell) => holds(written.if, inCell(cell).contexts) !== false);
+  const sibling = onMatrix && job.siblings.find((cell) => !without.includes(cell));
   if (sibling) return { ...scope, ...inCell(sibling), cell: 'sibling' };
   return { ...scope, notRun: falseCondition('its', written.if) };
 }
 
 function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, 'type'> & { path: string[] } {
-  const { notRun, cell, group, timeoutMinutes, continueOnError } = scope;
+  const { notRun, cell, leftOutOf, group, timeoutMinutes, continueOnError } = scope;
   return {
     place: source.place,
+    id: asText(source.at('id').value) || undefined,
     name: fill(source.at('name').value, scope.contexts) || undefined,
     env: { ...job.env, ...scope.env },
     path: [...job.path],
     notRun,
     cell,
+    leftOutOf,
     group,
     timeoutMinutes,
     continueOnError,

@@ -76,7 +76,7 @@ describe('following', () => {
     ['yarn tool x', scripts({}), ['tool x']],
     ['npm run gone', scripts({}), ['package.json has no script gone']],
     ['npm pack', scripts({ prepack: 'own' }), ['own']],
-    ['npm test', scripts({ test: 'a; npm test' }), ['a']],
+    ['npm test', scripts({ test: 'a; npm test' }), ['a', 'its scripts call each other in a cycle: test → test']],
     ['pnpm run "/^t:/"', scripts({ 't:a': 'a', 't:b': 'b', c: 'c' }), ['a', 'b']],
     ['run-p t:*', scripts({ 't:a': 'a', 't:a:fix': 'b' }), ['a']],
     ['concurrently "npm:t:*(!fix)" c', scripts({ 't:a': 'a', 't:fix': 'b' }), ['a', 'c']],

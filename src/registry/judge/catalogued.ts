@@ -1,7 +1,15 @@
 import { posix } from 'node:path';
 import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
-import { hasLetter, hasOption, leadingOptions, list, optionValues, parseArguments } from '../../shell/options.ts';
+import {
+  entryOf,
+  hasLetter,
+  hasOption,
+  leadingOptions,
+  list,
+  optionValues,
+  parseArguments,
+} from '../../shell/options.ts';
 import { type ManagerCall, managerCall } from '../../shell/package-managers.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
@@ -141,14 +149,8 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
       writes: true,
     };
   if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
-  const what =
-    kind === 'build'
-      ? 'only builds'
-      : kind === 'test'
-        ? 'runs tests'
-        : facts.writes
-          ? 'only checks and builds'
-          : 'only reads';
+  const reads = facts.writes ? 'checks the code and writes its build output' : 'only reads';
+  const what = entryOf({ build: 'writes only build output', test: 'runs tests' }, kind) ?? reads;
   return { role: 'check', kind, reason: `${title} ${what}`, ...facts };
 }
 

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
-import { asRecord, asStrings, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
 import type { Reached } from '../../shell/follow.ts';
 import { hasOption, optionValues, parseArguments } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
 import { packageOf } from '../../shell/runners/package-scripts.ts';
-import { nearestPackage, readPackage, workspacePackages } from '../../shell/workspaces.ts';
+import { nearestPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
+import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
 import { judgeGlue } from './glue.ts';
 import { kindOfName } from './names.ts';
@@ -21,6 +22,8 @@ export interface Setting {
   view: RepositoryView;
   /** The names of the step and of its job. */
   stepNames: readonly string[];
+  /** The folders that earlier steps put on PATH. */
+  path?: readonly string[];
 }
 
 /** Variables that make a test runner rewrite its expected output. */
@@ -34,10 +37,8 @@ function downloads(words: readonly string[], command: SimpleCommand, view: Repos
   if (!/^(npx|npm|bunx|bun)$/.test(name)) return false;
   if (words.some((word) => /.@[^/]*$/.test(word))) return true;
   if (name.startsWith('np') && !words.some((word) => /^(-y|--yes(=true)?)$/.test(word))) return false;
-  const folder = pathInRepository(view.root, command.cwd, '.') ?? '.';
-  const installed = foldersUpFrom(folder).flatMap((dir) => readPackage(view.tree, dir)?.dependencies ?? []);
   const [program = ''] = command.argv;
-  return !installed.some((one) => (toolKey(one) ?? one) === (toolKey(program) ?? program));
+  return !declaredPackages(command, view).some((one) => (toolKey(one) ?? one) === (toolKey(program) ?? program));
 }
 
 function judgeWrapper(words: readonly string[], command: SimpleCommand, view: RepositoryView): Verdict[] {
@@ -85,6 +86,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   }
   const own = ownProgram(command, view);
   if (own) return judgeOwnProgram(own, { cwd: command.cwd, trail, stepNames }, view);
+  const declared = isInstalled ? judgeDeclaredTool(command, trail, view) : undefined;
+  if (declared) return declared;
   if (SHELLS.includes(program))
     return { role: 'unknown', reason: `${program} runs a script that is not in the repository` };
   return {
@@ -123,8 +126,9 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
   );
   const gap: Verdict[] = opened?.gap ? [judgePlace(command, view) ?? { role: 'unknown', reason: opened.gap }] : [];
   // Such a target may copy what it builds to wherever the developer's settings point.
+  const callsProgram = managerCall(command) && opened?.scripts.every(({ name }) => name === '');
   const deed =
-    trail.length === 0
+    trail.length === 0 && !callsProgram
       ? command.argv.find((word) => /^(install|uninstall|publish|deploy|release)$/.test(word))
       : undefined;
   const named: Verdict[] =
@@ -138,7 +142,9 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
 function judgePacking(reached: Reached, setting: Setting): Verdict[] {
   const call = managerCall(reached.command);
   if (call?.verb === 'publish') return [judgeProgram(reached, setting)];
-  if (call?.verb !== 'pack' || hasOption(parseArguments(reached.command.argv), '--dry-run')) return [];
+  if (call?.verb !== 'pack') return [];
+  if (hasOption(parseArguments(reached.command.argv), '--dry-run', '-n'))
+    return [{ role: 'check', kind: 'check', reason: `${call.manager} pack --dry-run changes nothing` }];
   const [folder = '.'] = optionValues(
     parseArguments(reached.command.argv, ['--pack-destination']),
     '--pack-destination',
@@ -148,7 +154,14 @@ function judgePacking(reached: Reached, setting: Setting): Verdict[] {
     judgeChange(`${call.manager} pack`, 'write', call.cwd, `${dir}/package.tgz`, setting.view),
   );
   return verdicts.some(({ role }) => role === 'glue')
-    ? [{ ...GLUE, writes: true }]
+    ? [
+        {
+          role: 'check',
+          kind: 'build',
+          reason: `${call.manager} pack writes an archive that Git ignores`,
+          writes: true,
+        },
+      ]
     : [{ role: 'ci-only', reason: `${call.manager} pack leaves an archive behind` }];
 }
 

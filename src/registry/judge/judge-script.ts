@@ -15,6 +15,7 @@ const MOST_STATEMENTS = 500;
 /** The runner puts the project's own virtual environment on PATH, so the lines after this one still run. */
 const ACTIVATES = /^(source|\.) [^\n;&|]*(venv|activate|\.cargo\/env|nvm\.sh)[^\n;&|]*$/i;
 const ACTIVATION: Verdict = { role: 'setup', reason: 'it activates an environment that CI installed' };
+const SHOWS_FIX: Verdict = { role: 'unsafe', reason: 'it applies fixes after a failure' };
 const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true };
 
 type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
@@ -73,6 +74,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
     const reading = reader.read(textOf([unit]));
     if (ACTIVATES.test(textOf([unit]))) reading.verdicts = [ACTIVATION];
     if (input.approved) reading.verdicts = reading.verdicts.map(allowed);
+    if (unit.showsFix) reading.verdicts = [SHOWS_FIX];
     if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
   });
@@ -126,7 +128,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
 /** Decides, by allow-list, which parts of one `run:` script run here. Gives at least one piece. */
 export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
   const input = { ...given, script: given.script.replaceAll('\r\n', '\n') };
-  const setting = { view, stepNames: input.names ?? [] };
+  const setting = { view, stepNames: input.names ?? [], path: input.addedPath };
   const shell = posix.basename(input.shell[0] ?? 'bash');
   if (input.script.length > LONGEST_SCRIPT)
     return [wholePiece(input, `the script is longer than ${LONGEST_SCRIPT} characters`)];

@@ -5,14 +5,14 @@ import { usageOf } from '../../tools/usage.ts';
 import { BUILTINS } from './glue.ts';
 import type { Reading } from './reading.ts';
 
+/** These only prepare for a command, or pass its output on. */
+const AROUND = /^(mkdir|rm|cat|tee|head|tail)$/;
+
 /** A word for what a script calls: its package script, its target or its tool. */
 export function labelOf({ reached }: Reading): string {
   const own = reached.filter(({ command, trail }) => trail.length === 0 && command.argv.length > 0);
-  const first =
-    own.find(
-      ({ command }) =>
-        !BUILTINS.has(programOf(command)) && !command.captured && !/^(mkdir|rm)$/.test(programOf(command)),
-    ) ?? own[0];
+  const telling = own.filter(({ command }) => !BUILTINS.has(programOf(command)) && !AROUND.test(programOf(command)));
+  const first = telling.find(({ command }) => !command.captured) ?? telling[0] ?? own[0];
   if (!first) return 'script';
   const { command, opened } = first;
   const program = programOf(command);

@@ -21,12 +21,16 @@ const GENERATES = /^(generate|gen|codegen|regen|regenerate|update|sync|docs?|sch
 
 /** `checkCopyright.mjs` and `pretest:unit` as lower-case words. A path counts by its last part. */
 function wordsOf(name: string): string[] {
-  return name
-    .replace(/^\S*\//, '')
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .split(/[^a-z0-9]+/)
-    .map((word) => word.replace(/^(pre|post)(?=test|build|lint|check|install|publish|compile)/, ''));
+  return (
+    name
+      .replace(/^\S*\//, '')
+      // These hooks only get a package ready.
+      .replace(/^prepublish(Only)?$/, 'prepack')
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .split(/[^a-z0-9]+/)
+      .map((word) => word.replace(/^(pre|post)(?=test|build|lint|check|install|publish|compile)/, ''))
+  );
 }
 
 /** What a name says that it checks, if it is a check's name. */
@@ -55,6 +59,11 @@ export function actionInName(name: string): string | undefined {
   return kindOfName(name)
     ? undefined
     : wordsOf(name).find((word, index) => ACTS.test(word) && (index === 0 || !/^(commit|comment|dev|db)$/.test(word)));
+}
+
+/** As `setup-fixtures.js` or `update.js` does. */
+export function namesChange(name: string): boolean {
+  return WRITES.test(wordsOf(name)[0] ?? '');
 }
 
 export function namesGenerator(name: string): boolean {

@@ -5,7 +5,7 @@ import { hasOption, leadingOptions, list, optionValues } from '../../shell/optio
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
 import { hazardIn, pathsChangedBy, sourceOf, taskSource, writesFiles } from './hazards.ts';
-import { actionInName, kindOfName, namesGenerator } from './names.ts';
+import { actionInName, kindOfName, namesChange, namesGenerator } from './names.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
@@ -20,6 +20,8 @@ const VALUED =
 const TASK_FILES = list(
   'gulpfile.js gulpfile.mjs gulpfile.ts Gruntfile.js Jakefile Herebyfile.mjs tasks.py magefile.go',
 );
+
+const BUILDS_DOCS = /["'](sphinx-build|mkdocs["', ]+build)["']/;
 
 /** Code of the repository that a command runs. */
 export interface OwnProgram {
@@ -42,6 +44,13 @@ export function interpreterArguments({ argv }: SimpleCommand): ReturnType<typeof
   );
 }
 
+/** The folder that says more of a program than its file name does. A test folder also holds what sets tests up. */
+function folderNames(path: string): string[] {
+  if (namesChange(path)) return [];
+  if (/(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path)) return [posix.dirname(path)];
+  return /^(tests?|spec)\//.test(path) && !/fixture|util|helper|script|support|bench/.test(path) ? ['test'] : [];
+}
+
 function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: RepositoryView): OwnProgram | undefined {
   const path = pathInRepository(view.root, command.cwd, word);
   if (path === undefined || /(^|\/)(node_modules|vendor|\.?venv)\//.test(path)) return undefined;
@@ -51,11 +60,11 @@ function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: Re
   );
   const isBuilt = path.includes('/') && isIgnored(view, path);
   if (!file && !isBuilt && !(programOf(command) === 'go' && hasFolder(view.tree, path))) return undefined;
-  const folder = /(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path) ? [posix.dirname(path)] : [];
+
   const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];
   return {
     title: path,
-    names: [...folder, path, ...task],
+    names: [...folderNames(path), path, ...task],
     args,
     source: file && taskSource(sourceOf(view.tree, file), task[0] ?? ''),
   };
@@ -146,7 +155,8 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const title = readable(own.title);
   const names = [...trail, ...own.names];
   const isCheckMode = args.some((arg) => /^--(check|verify|validate|dry-run)$/.test(arg));
-  const kind = names.map(kindOfName).findLast(Boolean) ?? (isCheckMode ? 'check' : undefined);
+  const kindByDeed = isCheckMode ? 'check' : BUILDS_DOCS.test(source) ? 'build' : undefined;
+  const kind = names.map(kindOfName).findLast(Boolean) ?? kindByDeed;
   const hazard = hazardIn(source);
   if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
   const fixing = args.find((arg) => /^--(fix|write|update\S*|publish|deploy|watch|install)$/.test(arg));
@@ -160,11 +170,12 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const harm = pathsChangedBy(isCheckMode ? '' : source)
     .map((path) => judgeChange(title, 'write', cwd, path, view))
     .find(({ role }) => role === 'unsafe');
-  if (harm && (!harm.taints || !isGenerator) && (kind !== 'build' || own.isInline || !harm.taints)) {
-    return own.isInline ? harm : { ...harm, role: 'unknown', taints: harm.taints && !kind };
-  }
+  const isOutput = harm?.changesSource && !own.isInline && (isGenerator || kind === 'build');
+  if (harm && !isOutput) return own.isInline ? harm : { ...harm, role: 'unknown', taints: harm.taints && !kind };
   const needsManager = /npm_(config|package|execpath|node_execpath|command)|INIT_CWD/.test(source);
-  const facts = { writes: kind === 'build' || isWriting, history: /['"`]git['"`\s]/.test(source), needsManager };
+  const history = /['"`]git['"`\s]/.test(source);
+  const exports = /GITHUB_(ENV|PATH)|\b(exportVariable|addPath)\(/.test(source);
+  const facts = { writes: kind === 'build' || isWriting, history, needsManager, exports };
   if (
     own.isInline &&
     isKnown(source) &&
@@ -178,7 +189,7 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
       ? { role: 'assert', reason: `${title} only reads`, isCode: true }
       : GLUE;
   }
-  if (harm && kind !== 'build') return { role: 'generate', reason: harm.reason, ...facts };
+  if (harm && (kind !== 'build' || !harm.taints)) return { role: 'generate', kind, reason: harm.reason, ...facts };
   if (kind)
     return {
       role: 'check',

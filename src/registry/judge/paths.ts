@@ -89,6 +89,7 @@ export function judgeChange(subject: string, change: Change, cwd: string, word: 
       role: 'unsafe',
       reason: `${subject} ${verb} ${path}, which Git does not ignore`,
       allowable: true,
+      changesSource: true,
       taints: !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path),
     };
   if (isPrecious) return { role: 'unsafe', reason: `${subject} ${verb} ${path}, which is yours and not a build's` };

@@ -151,6 +151,8 @@ function outcomeOf(part: Part, label: string, input: ScriptInput, setting: Setti
 
 export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece {
   const label = readable(labelOf(part.reading));
+  const exports = exportsOf(part.reading.reached.map(({ command }) => command));
+  exports.late ||= part.reading.verdicts.some((verdict) => verdict.exports);
   return {
     command: part.text,
     lineOffset: part.lineOffset,
@@ -158,7 +160,7 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
     unchecked: false,
     glue: false,
     assertsCleanTree: false,
-    exports: exportsOf(part.reading.reached.map(({ command }) => command)),
+    exports,
     tasks: [],
     ...outcomeOf(part, label, input, setting),
   };

@@ -34,7 +34,7 @@ export class Reader {
       ...RUNNER_PATHS,
       GITHUB_WORKSPACE: view.root,
     };
-    this.follower = new Follower({ root: view.root, tree: view.tree }, variables);
+    this.follower = new Follower({ root: view.root, tree: view.tree }, variables, setting.path);
     this.walker = this.follower.walker(posix.resolve(view.root, maskExpressions(cwd)));
     this.setting = setting;
     this.trail = trail;

@@ -13,6 +13,8 @@ export interface RepositoryView {
 }
 
 export interface ScriptInput {
+  /** The folders that earlier steps put on PATH. */
+  addedPath?: string[];
   /** The `run:` text. Any `${{ }}` still in it, or in `env`, counts as unknown text and is kept in the tasks. */
   script: string;
   /** The shell's argv, with `{0}` for the script's file. */

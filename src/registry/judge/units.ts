@@ -9,11 +9,18 @@ export interface Unit {
   /** The next unit follows an `&&`. */
   chained: boolean;
   background: boolean;
+  /** It shows the fix after a check has failed, and then fails too. */
+  showsFix?: boolean;
 }
 
 /** `text` with each `${{ }}` as unknown text of the same length. */
 export function maskExpressions(text: string): string {
   return text.replace(/\$\{\{[^$]*?\}\}/g, (expression) => UNKNOWN.repeat(expression.length));
+}
+
+/** The second part of `lint || (lint --fix; git diff; exit 1)`. */
+function showsFix(handler: string): boolean {
+  return /\b(fix|write|format|fmt)\b[\s\S]*\b(exit 1|false)[\s;]*[)}]$/.test(handler.replace(/'[^']*'|"[^"]*"/g, ''));
 }
 
 /** The top-level parts of a script, and its syntax errors. */
@@ -26,6 +33,13 @@ export function unitsOf(text: string): { units: Unit[]; errors: string[] } {
     const end = hasBody ? (script.commands[index + 1]?.pos ?? text.length) : statement.end;
     const whole = { start: statement.pos, end, node, chained: false, background };
     if (node.type !== 'AndOr' || background || hasBody) return [whole];
+    const [check, handler] = node.commands;
+    if (check && handler && node.operators.join() === '||' && showsFix(text.slice(handler.pos, handler.end))) {
+      return [
+        { ...whole, end: check.end, node: check },
+        { ...whole, start: handler.pos, node: handler, showsFix: true },
+      ];
+    }
     const firstOr = node.operators.indexOf('||');
     const leading = node.commands.slice(0, firstOr < 0 ? -1 : firstOr);
     const rest = node.commands[leading.length];

@@ -30,8 +30,12 @@ export interface Verdict {
   taints?: boolean;
   /** It is not safe by default, but the config's `run: true` may allow it. */
   allowable?: boolean;
+  /** It changes a file that Git does not ignore. */
+  changesSource?: boolean;
   /** It leaves a new file that Git does not ignore. */
   litters?: boolean;
+  /** Its code hands variables or folders for PATH to later steps. */
+  exports?: boolean;
   /** It is code written in the command, not a utility. */
   isCode?: boolean;
   /** Its key in the catalogue. */

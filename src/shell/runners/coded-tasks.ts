@@ -35,8 +35,9 @@ function rakeTasks(text: string, name: string): { name: string; source: string }
     );
     found.set(task, source);
     const needs = /^\s*\w*task[\s(]+\S*?(?:\s*=>|:\s)(.*?)(?:\bdo\b|\{|$)/m.exec(source)?.[1] ?? '';
-    for (const need of needs.replace(/%[iwIW]/, '').match(/\w[\w:-]*/g) ?? [])
-      if (!found.has(need)) found.set(need, '');
+    // A prerequisite with a dot or a slash is a file.
+    for (const need of needs.replace(/%[iwIW]/, '').match(/\w[\w:./-]*/g) ?? [])
+      if (!found.has(need) && !/[./]/.test(need)) found.set(need, '');
   }
   return [...found].map(([task, source]) => ({ name: task === 'default' ? 'test' : task, source }));
 }

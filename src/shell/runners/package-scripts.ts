@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { shellJoin } from '../../system/quote.ts';
 import { isKnown, programOf, type SimpleCommand } from '../command.ts';
-import { asStrings, type Files, foldersUpFrom, pathInRepository } from '../files.ts';
+import { asStrings, type Files, foldersUpFrom, pathInRepository, readJson } from '../files.ts';
 import { entryOf, hasOption, list } from '../options.ts';
 import { type Manager, type ManagerCall, managerCall } from '../package-managers.ts';
 import { nearestPackage, type Package, readPackage, workspacePackages, workspaceRoot } from '../workspaces.ts';
@@ -119,6 +119,9 @@ export const openPackageScript: Runner = (command, site) => {
   if (!call || name === undefined || (call.verb !== 'run' && call.verb !== 'exec')) return undefined;
   if (!isKnown(name)) return unreadable('the name of the script is known only when CI runs');
   const packages = targetPackages(call, site);
+  const manifest = pathInRepository(site.root, call.cwd, 'package.json') ?? '';
+  if (site.tree.files.has(manifest) && !readJson(site.tree, manifest))
+    return unreadable(`${manifest} is not valid JSON`);
   if (packages.length === 0) return unreadable(`${call.manager} finds no package here to run ${name} in`);
   const program = (cwd: string): Script => {
     const argv = call.manager === 'bun' && /\.[cm]?[jt]sx?$/.test(name) ? ['node', ...call.operands] : call.operands;

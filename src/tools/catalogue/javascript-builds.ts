@@ -88,7 +88,10 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     tsdown rollup rolldown esbuild unbuild obuild bunchee bunup pkgroll microbundle tshy zshy mkdist babel swc terser
     uglifyjs browserify ncc sass node-sass lessc stylus postcss tailwindcss lightningcss cleancss csso tsc-alias
     dts-bundle-generator downlevel-dts svelte-package typedoc jsdoc eleventy build-storybook coffee flow-remove-types
-    flow-copy-source gen-esm-wrapper tsc-multi rtlcss api-documenter peggy pegjs nearleyc jison wasm-pack`,
+    flow-copy-source gen-esm-wrapper tsc-multi rtlcss api-documenter peggy pegjs nearleyc jison wasm-pack
+    marked-man pagefind tsconfig-to-dual-package tsc-esm-fix dts-buddy dtsroll tsdown-node sucrase buble
+    html-minifier html-minifier-terser node-minify minify google-closure-compiler rollup-plugin-dts typescript-cp resolve-tspaths
+    tsconfig-replace-paths duel ts-bridge wasm-opt asc cem custom-elements-manifest exorcist derequire autoprefixer bundt`,
     BUNDLER,
   ),
   ...each('webpack webpack-cli rspack', {

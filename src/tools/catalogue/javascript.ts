@@ -69,7 +69,10 @@ export const JAVASCRIPT: Catalogue = {
     `jshint jscs htmlhint html-validate lit-analyzer alex write-good secretlint lockfile-lint npmPkgJsonLint ls-lint jscpd
     depcheck dependency-check depcruise dependency-cruiser madge dpdm ts-prune ts-unused-exports unimported publint
     es-check installed-check check-engine ejslint pug-lint sass-lint coffeelint graphql-schema-linter validate-peer-dependencies
-    editorconfig-checker ec package-check renovate-config-validator lint-md case-police`,
+    editorconfig-checker ec package-check renovate-config-validator lint-md case-police vnu htmllint svglint lintspaces
+    check-dependency-version-consistency check-peer-dependencies detect-circular-deps skott are-the-types-wrong
+    find-unused-sass-variables fusv validate-package-exports pkg-ok npm-package-json-lint eslint-config-prettier
+    eslint-find-rules jshint-cli eclint fallow`,
     LINT,
   ),
   jsonlint: { kind: 'lint', fixOptions: ['-i', '--in-place'] },
@@ -90,14 +93,19 @@ export const JAVASCRIPT: Catalogue = {
   gts: { commands: { 'lint check': LINT, fix: REWRITE } },
   ...each('spectral redocly swagger-cli ajv', { commands: { 'lint validate test': LINT } }),
   ...each('size-limit bundlesize bundlewatch license-checker license-checker-rseidelsohn licensee', CHECK),
+  ...each('import-size bundle-size package-size cost-of-modules es-check-min check-export-map test262-harness', CHECK),
+  ...each('bundlemon pkg-size-action bundle-stats relative-ci-agent', UPLOAD),
   ...each('markdown-link-check linkinator audit-ci better-npm-audit', ONLINE),
 
   tsc: { ...TSC, aliases: ['typescript', 'tsc6', 'tspc', 'ttsc'] },
   ...each('tsgo vue-tsc glint ember-tsc ngc', TSC),
-  ...each('tsd tstyche dtslint type-coverage svelte-check tsc-files tsc-strict typings-tester', {
-    ...TYPECHECK,
-    unsafeOptions: WATCH,
-  }),
+  ...each(
+    'tsd tstyche dtslint type-coverage svelte-check tsc-files tsc-strict typings-tester check-dts tsd-lite ts-readme-check attest astro-check',
+    {
+      ...TYPECHECK,
+      unsafeOptions: WATCH,
+    },
+  ),
   flow: { ...TYPECHECK, commands: { 'check full-check status focus-check': {} } },
 
   vitest: {
@@ -119,14 +127,18 @@ export const JAVASCRIPT: Catalogue = {
     aliases: ['_mocha', 'ts-mocha', 'electron-mocha'],
     unsafeOptions: { ...WATCH, '-w': 'never ends' },
   },
-  ...each('ava tap borp rstest', TEST_RUNNER),
-  ...each('tape uvu jasmine qunit lab nodeunit poku brittle zora wtr web-test-runner testem test-storybook', {
-    ...TEST,
-    unsafeOptions: WATCH,
-  }),
+  ...each('ava tap borp rstest japa', TEST_RUNNER),
+  ...each(
+    'tape uvu jasmine qunit lab nodeunit poku brittle zora wtr web-test-runner testem test-storybook bnt better-node-test tropic riteway baretest teenytest vows jasmine-node jasmine-browser-runner mochify playwright-test pw-test polendina',
+    {
+      ...TEST,
+      unsafeOptions: WATCH,
+    },
+  ),
   cucumber: { ...TEST, aliases: ['cucumber-js'], unsafeOptions: { '--publish': 'publishes' } },
   'vscode-test': { ...TEST, needs: 'an editor that it downloads' },
   ...each('start-server-and-test start-test server-test wait-on', { ...TEST, needs: 'a running server' }),
+  wdio: { ...TEST, aliases: ['@wdio/cli'], takesPaths: true, commands: { 'config install': INSTALL } },
   karma: { commands: { start: TEST } },
   playwright: {
     aliases: ['@playwright/test', 'playwright-core'],
@@ -145,7 +157,7 @@ export const JAVASCRIPT: Catalogue = {
   },
   ...each('c8 nyc', { commands: { 'check-coverage report': CHECK, 'merge instrument': BUILD } }),
   ...each(
-    'tap-spec tap-dot tap-min tap-arc tap-parser tap-mocha-reporter faucet snazzy pino-pretty envinfo is-ci',
+    'tap-spec tap-dot tap-min tap-arc tap-parser tap-mocha-reporter faucet snazzy pino-pretty envinfo is-ci gzip-size brotli-size tap-summary tap-nyc tap-difflet colortape',
     GLUE,
   ),
   ...each('lint-staged nano-staged', unsafe('applies fixes to staged files')),
