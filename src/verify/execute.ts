@@ -22,7 +22,7 @@ import type { Outcome } from './run-steps.ts';
 import type { Run } from './run-task.ts';
 import { TreeGuard } from './tree-guard.ts';
 
-/** `owedAgain` are reused steps whose ignored inputs another step has rewritten since. */
+/** `owedAgain` are steps whose ignored inputs another step has rewritten since. */
 type Round = Outcome & { owedAgain: PlannedStep[] };
 
 /** The part of `runSteps` that a run with nothing owed never loads. */
@@ -56,8 +56,11 @@ export async function execute(earlier: Ledger, steps: readonly PlannedStep[], op
       digest(readRecord(repo)) === digest(earlier.record) &&
       !hasWaited;
     const { owedAgain, ...first } = await runInFolder(isCurrent ? earlier : await reopen(), onDisk, steps, options);
-    if (owedAgain.length === 0 || options.force) return first;
-    const { owedAgain: _, ...second } = await runInFolder(await reopen(), onDisk, owedAgain, options);
+    if (owedAgain.length === 0) return first;
+    const { owedAgain: _, ...second } = await runInFolder(await reopen(), onDisk, owedAgain, {
+      ...options,
+      force: false,
+    });
     const latest = new Map(
       [...first.steps, ...second.steps.filter(({ status }) => status !== 'reused')].map((result) => [
         result.id,

@@ -12,7 +12,7 @@ import type { Run } from './run-task.ts';
 export interface Recorded {
   /** Why the passes cannot stand after all. */
   doubt?: string;
-  /** Reused steps that no longer hold, now that the others have run. */
+  /** Steps whose passes no longer hold, now that the others have run. */
   owedAgain: PlannedStep[];
 }
 
@@ -57,10 +57,8 @@ export async function recordRun(
     requested.every((step) => step.continueOnError || ['passed', 'reused'].includes(statusOf(step) ?? ''));
   const lapsed = isAllWell ? requested.filter((step) => statusOf(step) !== 'failed' && !after.hasPassed(step)) : [];
   const [unsteady] = run.doubts.values();
-  const ranInVain = lapsed.find((step) => statusOf(step) === 'passed');
-  const late =
-    unsteady ?? (lapsed[0] && `an ignored file that ${(ranInVain ?? lapsed[0]).id} reads changed during the run`);
-  return { doubt: doubt ?? late, owedAgain: ranInVain ? [] : lapsed.filter((step) => statusOf(step) === 'reused') };
+  const late = unsteady ?? (lapsed[0] && `an ignored file that ${lapsed[0].id} reads changed during the run`);
+  return { doubt: doubt ?? late, owedAgain: unsteady ? [] : lapsed };
 }
 
 /** A failure where a pass was on record shows that the inputs miss something, so no pass of that task is trusted. */

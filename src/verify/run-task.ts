@@ -134,6 +134,7 @@ function capture(sighting: Sighting, { step, index }: TaskSlot, run: Run, starte
       local: passes.comparer.view,
       temporary: run.workplace.temporary,
       startedAt,
+      isBuild: step.kind === 'build' || step.tasks[index]?.kind === 'build',
       isFollowed: index < step.tasks.length - 1 && !step.tasks[index]?.writes,
       outputs: passes.outputs,
       producers: new Map(

@@ -67,8 +67,10 @@ export class Comparer {
 
   #differenceAt([kind, path, state, owners]: Input, isSameTree: boolean): Difference | undefined {
     if (isUnderAny(path, this.#outputs)) {
+      if (state === MISSING || state === FOLDER || kind === 'scan') return undefined;
       // Output of a step that CI does not run first: which content it came from is unknown, so no other tree will do.
-      return isSameTree || state === MISSING || state === FOLDER || kind === 'scan' ? undefined : { what: path };
+      if (!isSameTree) return { what: path };
+      if (kind !== 'read') return undefined;
     }
     const now = once(this.#otherStates, `${kind} ${path}`, () => this.view.otherState(kind, path));
     if (now === state) return undefined;

@@ -34,9 +34,9 @@ const NATIVE_READ_FLAG =
 const HEAD_BYTES = 16_384;
 const MAX_DEPTH = 8;
 
-/** Under Node's permission model, loading the preload is an error. */
+/** Under Node's permission model, loading the preload is an error; and a script that expands NODE_OPTIONS would see it. */
 export function rulesOutPreload(command: string | undefined, env: NodeJS.ProcessEnv): boolean {
-  return PERMISSION_FLAG.test(`${command} ${env.NODE_OPTIONS}`);
+  return PERMISSION_FLAG.test(`${command} ${env.NODE_OPTIONS}`) || /\$\{?NODE_OPTIONS/.test(command ?? '');
 }
 
 export function judgeProgram(argv: readonly string[], place: LaunchPlace): Launch {

@@ -19,9 +19,9 @@ function receiveHandover(): Handover | undefined {
 function observe(handover: Handover): void {
   removePreload(process.env, handover.preload);
   process.nextTick(forgetModulesIn, dirname(handover.preload));
-  if (Number.parseInt(process.versions.node, 10) < 20) throw new Error('this Node is too old to be observed');
   const tracer = new Tracer(handover);
   try {
+    if (Number.parseInt(process.versions.node, 10) < 20) throw new Error('this Node is too old to be observed');
     watchFiles(tracer);
     watchModules(tracer);
     watchChildren(tracer);

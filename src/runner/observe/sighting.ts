@@ -30,6 +30,8 @@ export interface Sighting {
   replaced: Set<string>;
   /** Folders that it made, unless they were there. */
   folders: Set<string>;
+  /** Files that it made because they were missing, and then read. The next run will read them as it finds them. */
+  madeOnDemand: string[];
   parts?: Parts;
 }
 
@@ -43,6 +45,16 @@ const MAX_COPIED_PATHS = 50_000;
 
 export function readSighting(lines: readonly TraceLine[]): Sighting {
   return new SightingReader(lines).read();
+}
+
+function findMadeOnDemand(lines: readonly TraceLine[]): string[] {
+  const order = ['stat', 'write', 'read'];
+  const progress = new Map<string, number>();
+  for (const [, type, path = ''] of lines) {
+    const done = progress.get(path) ?? 0;
+    if (type === order[done]) progress.set(path, done + 1);
+  }
+  return [...progress].flatMap(([path, done]) => (done === order.length ? path : []));
 }
 
 class SightingReader {
@@ -62,13 +74,23 @@ class SightingReader {
     );
     const [written, replaced, folders] = [new Set<string>(), new Set<string>(), new Set<string>()];
     const parts = this.#parts;
-    this.#sighting = { gap: findGap(lines), bounds: new Set(), uses: [], written, replaced, folders, parts };
+    this.#sighting = {
+      gap: findGap(lines),
+      bounds: new Set(),
+      uses: [],
+      written,
+      replaced,
+      folders,
+      madeOnDemand: [],
+      parts,
+    };
   }
 
   read(): Sighting {
     for (const line of this.#lines) this.#take(line);
     if (this.#lines.some(([, type]) => type === 'blind-imports')) this.#boundImports();
-    return { ...this.#sighting, uses: [...this.#uses.values()] };
+    const madeOnDemand = findMadeOnDemand(this.#lines).map((path) => this.#links.locate(path));
+    return { ...this.#sighting, uses: [...this.#uses.values()], madeOnDemand };
   }
 
   #take(line: TraceLine): void {
@@ -118,7 +140,7 @@ class SightingReader {
   #takeFile(path: string, owners: Owners, type: 'read' | 'subject' | 'resolve'): void {
     const found = this.#links.follow(path);
     const use = this.#follow(found.type === 'folder' ? 'stat' : 'read', path, owners);
-    use.wasThere ||= type === 'read' && !path.includes('/node_modules/');
+    use.wasThere ||= type === 'read' && found.type !== 'folder' && !path.includes('/node_modules/');
     if (found.type === 'missing') return;
     // Node reads these natively: a folder's own for its entry point, the nearest one for a module's type.
     if (found.type === 'folder' && type === 'resolve') this.#takeScope(found.path, owners);

@@ -18,6 +18,7 @@ export interface CaptureSetting {
   /** The run's own folder for temporary files. */
   temporary: string;
   startedAt: number;
+  isBuild: boolean;
   /** It is not known to write, and its step goes on after it. */
   isFollowed: boolean;
   /** The paths that steps are known to write. This task's are added. */
@@ -34,6 +35,8 @@ export interface Capture {
   unsteady?: string;
 }
 
+/** A state that no path has: another step was rewriting the file, so what was read is unknown. */
+const NEVER_AGAIN = 'moved';
 const GIT_FOLDER = /(^|\/)\.git(\/|$)/;
 /** Outside the repository, the rest is caches and state that other programs rewrite all the time. */
 const CODE_OR_SETTINGS = /\/node_modules\/|\.([cm]?[jt]s|node)$|\/(\.[^/]+|package\.json|tsconfig[^/]*)$/;
@@ -77,6 +80,7 @@ class Capturer {
     // What it rewrites must come out the same, and what it leaves must stay ignored.
     for (const path of this.#own.treeFiles) this.#takeInside({ kind: 'read', path, wasThere: false }, path);
     for (const path of this.#own.ignoreFiles) this.#takeInside({ kind: 'read', path, wasThere: false }, path);
+    for (const path of this.#sighting.madeOnDemand) this.#takeMadeOnDemand(path);
 
     const { areas, outside } = this.#own;
     const leftForLater = [...areas, ...outside.filter((path) => path.startsWith(`${temporary}/`))];
@@ -143,6 +147,14 @@ class Capturer {
     }
   }
 
+  /** A build may go on to change what it made, so only a check's files count. */
+  #takeMadeOnDemand(absolute: string): void {
+    const { onDisk, local, isBuild } = this.#setting;
+    const path = relativeTo(onDisk.root, absolute);
+    if (!path || isBuild || onDisk.files.has(path) || DEPENDENCY.test(path) || !statsAt(absolute)) return;
+    this.#add('others', ['read', path, local.otherState('read', path)]);
+  }
+
   /** Whether this task or an earlier one wrote it. The earlier one's pass then stands for its content. */
   #isGenerated(path: string): boolean {
     const { producers, outputs } = this.#setting;
@@ -161,7 +173,7 @@ class Capturer {
     const stats = isWatched ? undefined : statsAt(`${onDisk.root}/${path}`);
     const hasMoved = stats ? changedAt(stats) > startedAt && !this.#own.writesIn(path) : !isWatched && use.wasThere;
     if (hasMoved && !isUnderAny(path, outputs)) this.#unsteady ??= path;
-    if (!this.#gap || !hasMoved) this.#add('others', [use.kind, path, state, owners]);
+    if (!this.#gap || !hasMoved) this.#add('others', [use.kind, path, hasMoved ? NEVER_AGAIN : state, owners]);
   }
 
   #takeDependency({ kind }: Use, path: string, absolute: string): void {

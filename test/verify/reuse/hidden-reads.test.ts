@@ -31,6 +31,7 @@ const OBSERVED_READS = {
   worker: `new Worker(reader(d + '/data.js'), { eval: true })`,
   'bare-worker': `new Worker(reader(d + '/data.js'), { eval: true, env: {}, execArgv: [] })`,
   'sharing-worker': `new Worker(reader(d + '/data.js'), { eval: true, env: SHARE_ENV, execArgv: [] })`,
+  'loader-thread': `require('node:module').register('data:text/javascript,import fs from "node:fs";fs.readFileSync("' + d + '/data.js")')`,
   fork: `cp.fork(d + '/data.js')`,
   'bare-child': `cp.execFileSync(process.execPath, ['-e', reader(d + '/data.js')], { env: {} })`,
   'shell-child': `cp.execSync('node ' + d + '/data.js && echo done')`,

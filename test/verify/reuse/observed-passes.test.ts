@@ -113,3 +113,11 @@ test('damaged observations count as no pass', () => {
   expect(verifyStatuses(repo)).toEqual({ test: 'passed' });
   expect(owedIds(repo)).toEqual([]);
 });
+
+test('an ignored file that a step once made is still an input of the steps that read it', () => {
+  const setUp = `const fs = require('fs'); fs.mkdirSync('local', { recursive: true }); if (!fs.existsSync('local/a.txt')) fs.writeFileSync('local/a.txt', 'good');`;
+  const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': setUp + failOnBad('local/a.txt') });
+  verifyStatuses(repo);
+  repo.write({ 'local/a.txt': 'bad' });
+  expect(verifyStatuses(repo)).toEqual({ test: 'failed' });
+});

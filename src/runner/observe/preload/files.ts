@@ -63,6 +63,7 @@ export function watchFiles(tracer: Tracer): void {
   for (const owner of [fs, fs.promises]) {
     for (const name of ['cp', 'cpSync']) tracer.before(owner, name, ([path]) => tracer.notePath('copy', path));
   }
+  tracer.before(process, 'chdir', ([path]) => tracer.notePath('stat', path));
   tracer.before(process, 'loadEnvFile', ([path]) => tracer.notePath('read', path ?? '.env'));
 }
 

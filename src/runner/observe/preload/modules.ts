@@ -22,6 +22,10 @@ export function watchModules(tracer: Tracer): void {
     tracer.note('blind-imports');
     tracer.before(loader, '_findPath', ([request, folders]) => noteSearch(tracer, request, folders ?? []));
   }
+  // Loader hooks run in a thread that Node starts by itself.
+  const threadTicket = `${process.pid}.thread`;
+  tracer.before(loader, 'register', () => tracer.note('expect', threadTicket, 'a module loader'));
+  if (!isMainThread) tracer.note('began', threadTicket, tracer.handover.parent);
   // Code from the command line takes its module type and `imports` from the current folder's package.
   if (process.execArgv.some((flag) => /^(-[ep]|--eval|--print)/.test(flag))) tracer.note('resolve', tracer.cwd());
   // Node's test runner starts one process for each file.

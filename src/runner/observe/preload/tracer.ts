@@ -41,7 +41,8 @@ export function intercept(
 
 /** Appends each event to the trace at once, since the process may be killed at any moment. */
 export class Tracer {
-  readonly actor: string = `${process.pid}.${threadId}`;
+  /** With the time, as a long run may see a process id twice. */
+  readonly actor: string = `${process.pid}.${threadId}.${process.hrtime()[1].toString(36)}`;
   readonly handover: Handover;
   private readonly descriptor: number;
   private readonly write: Loose = nativeBinding('fs').writeString;
