@@ -4,7 +4,13 @@ import type { ReviewPlan } from '../review/plan.ts';
 import type { LoadedSkill, SkillSummary } from '../skills/catalog.ts';
 import { formatPlace } from '../system/problem.ts';
 import { count, inline, shortList } from '../system/text.ts';
+import { inGitHubActions } from './annotation.ts';
 import type { Colors } from './text.ts';
+
+/** GitHub Actions obeys such text in a log. Anywhere else an agent may read it, and needs it as it is. */
+function withoutWorkflowCommands(text: string): string {
+  return inGitHubActions() ? text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : text;
+}
 
 /** A document with its lines and tabs, and with nothing that a terminal would obey. */
 function documentText(text: string): string {
@@ -22,7 +28,7 @@ export function formatInstructions({ files, omitted, bytes }: Instructions, colo
     files.length > 0
       ? `${count(files.length, 'file')}, ${count(bytes, 'byte')}.${order}`
       : 'No instruction file applies here.';
-  return [...parts, colors.dim(total)].join('\n\n');
+  return withoutWorkflowCommands([...parts, colors.dim(total)].join('\n\n'));
 }
 
 export function formatFindings({ files, findings }: CheckResult, colors: Colors): string {
@@ -43,14 +49,13 @@ export function formatSkillList(skills: readonly SkillSummary[]): string {
     const when = triggers.length > 0 ? ` (triggers: ${triggers.join(', ')})` : '';
     return inline(`${name}: ${description.replace(/\s+/g, ' ').slice(0, 1024)}${when}`);
   });
-  return lines.join('\n') || 'No skill matches.';
+  return withoutWorkflowCommands(lines.join('\n')) || 'No skill matches.';
 }
 
 export function formatSkill(skill: LoadedSkill): string {
   const resources = skill.resources.length > 0 ? [`Resources: ${shortList(skill.resources, 200)}`] : [];
-  return [formatSkillList([skill]), `Folder: ${inline(skill.folder)}`, ...resources, '', documentText(skill.body)].join(
-    '\n',
-  );
+  const about = [formatSkillList([skill]), `Folder: ${inline(skill.folder)}`, ...resources];
+  return withoutWorkflowCommands([...about, '', documentText(skill.body)].join('\n'));
 }
 
 export function formatReviewPlan({ files, reviews, rules }: ReviewPlan, colors: Colors): string {

@@ -220,6 +220,21 @@ test('the command gives places, annotations, JSON and exit codes', () => {
   });
 });
 
+test('names and documents stay text in a terminal and in a GitHub log', () => {
+  const hostile = '\u001b[2J\n::error::x ##[error]y';
+  const repo = createRepo({
+    'AGENTS.md': `[a](none.md) ${hostile}`,
+    [`.agents/checks/${hostile}.md`]: hostile,
+    '.agents/skills/s/SKILL.md': skill('"::error::s"', JSON.stringify(hostile)) + hostile,
+  });
+  for (const command of ['instructions check', 'instructions show', 'skills list', 'skills info s']) {
+    const { stdout } = repo.cli(command.split(' '), { env: { GITHUB_ACTIONS: 'true', NO_COLOR: '1' } });
+    const withoutAnnotations = stdout.replace(/^::(error|warning) file=.*/gm, '');
+    expect(withoutAnnotations).toContain('error');
+    expect(withoutAnnotations).not.toMatch(/^\s*::|##\[|[^\P{Cc}\n]/mu);
+  }
+});
+
 test('no Markdown crashes the check, and line endings change nothing', async () => {
   const repo = createRepo({ 'src/a.ts': '', 'package.json': { private: true }, Makefile: 'all:\n' });
   const pieces = [

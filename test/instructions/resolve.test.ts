@@ -67,6 +67,28 @@ test('keeps the most specific 8 files and 32 KiB, and cuts an include at 8 KiB',
   expect(repo.cli(['instructions', 'show', 'd/d']).stdout).toContain('AGENTS.md: more specific files fill the 32 KiB');
 });
 
+test('no include leaves the workspace, enters a skipped folder or passes the limit', async () => {
+  const repo = createRepo({ '../outside.md': 'SECRET', 'dist/a.md': 'SECRET', 'd/big.md': '€'.repeat(9000) });
+  symlinkSync(repo.base, repo.path('d/up'));
+  const parts = fc.constantFrom(
+    ...'.. . d up dist * ** {d,..} [ad] *.md a.md b.md big.md outside.md AGENTS.md'.split(' '),
+  );
+  const include = fc.array(parts, { minLength: 1, maxLength: 4 }).map((path) => `@${path.join('/')}`);
+  const line = fc.oneof(
+    { arbitrary: include, weight: 6 },
+    fc.constant('```'),
+    fc.string().map((text) => `@${text}`),
+  );
+  const text = fc.array(line, { maxLength: 12 }).map((lines) => lines.join('\r\n'));
+  const property = fc.asyncProperty(text, text, text, async (first, a, b) => {
+    repo.write({ 'AGENTS.md': first, 'a.md': a, 'd/b.md': b });
+    const { files, bytes } = await resolve(repo, '.');
+    expect(files[0].content).not.toContain('SECRET');
+    expect(bytes).toBeLessThanOrEqual(32 * 1024);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
 test('a cut keeps as many whole characters as fit', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'binary' }), fc.nat(40), (text, limit) => {

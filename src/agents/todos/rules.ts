@@ -13,6 +13,7 @@ const BUILT_IN = new Map<string, TodoCondition>([
   ['always', () => true],
   ['none', () => false],
 ]);
+const BUILT_IN_NAMES = [...BUILT_IN.keys()].join(', ');
 
 const SHARED = Symbol.for('agentguard.todoConditions');
 
@@ -41,7 +42,10 @@ export function matchRule(settings: TodoSettings, { snapshot, context }: RuleInp
     if (rule.name === COMPLETION_RULE && !settings.completionSummary) continue;
     try {
       const condition = BUILT_IN.get(rule.condition) ?? customConditions().get(rule.condition);
-      if (!condition) throw new Error(`its condition "${rule.condition}" is neither built in nor registered`);
+      if (!condition)
+        throw new Error(
+          `its condition "${rule.condition}" is neither built in nor registered; the built-in ones are ${BUILT_IN_NAMES}`,
+        );
       if (condition(snapshot, context)) return { rule, faults };
     } catch (error) {
       faults.push(inline(`The todo rule "${rule.name}" was passed over: ${describeError(error)}.`));

@@ -7,6 +7,10 @@ import type { Todo } from '../../agents/todos/types.ts';
 import { openRepo } from '../../system/repo.ts';
 import { examples, print, printJson } from '../output.ts';
 
+interface Flags {
+  json?: boolean;
+}
+
 const STATUS_COMMANDS = [
   ['start', 'in_progress', 'Mark tasks as in progress'],
   ['done', 'completed', 'Mark tasks as completed'],
@@ -28,35 +32,38 @@ function subcommand(todo: Command, usage: string, description: string, exampleAr
   return command.addHelpText('after', examples(`agentguard todo ${command.name()} ${exampleArguments}`.trim()));
 }
 
-function printList(tasks: readonly Todo[]): void {
-  print(formatList(tasks, tasks.length) || 'The list is empty.');
+function printList(tasks: readonly Todo[], { json }: Flags): void {
+  if (json) printJson({ tasks });
+  else print(formatList(tasks, tasks.length) || 'The list is empty.');
 }
 
 function registerList(todo: Command): void {
-  subcommand(todo, 'add <text...>', 'Add a task, and print its id', '"Write the tests"').action(
-    async (words: string[]) => {
-      printList((await editOwnList(openRepo(), (tasks) => withTask(tasks, words.join(' ')))).slice(-1));
+  const listCommand = (usage: string, description: string, exampleArguments?: string): Command =>
+    subcommand(todo, usage, description, exampleArguments).option('--json', 'print one JSON document');
+
+  listCommand('add <text...>', 'Add a task, and print its id', '"Write the tests"').action(
+    async (words: string[], flags: Flags) => {
+      const tasks = await editOwnList(openRepo(), (before) => withTask(before, words.join(' ')));
+      printList(tasks.slice(-1), flags);
     },
   );
   for (const [name, status, description] of STATUS_COMMANDS) {
-    subcommand(todo, `${name} <id...>`, description, '1').action(async (ids: string[]) => {
-      printList(await editOwnList(openRepo(), (tasks) => withStatus(tasks, ids, status)));
+    listCommand(`${name} <id...>`, description, '1').action(async (ids: string[], flags: Flags) => {
+      printList(await editOwnList(openRepo(), (tasks) => withStatus(tasks, ids, status)), flags);
     });
   }
-  subcommand(todo, 'clear', 'Empty the list').action(async () => printList(await editOwnList(openRepo(), () => [])));
-  subcommand(todo, 'list', 'Show the list')
-    .option('--json', 'print one JSON document')
-    .action(({ json }: { json?: boolean }) => {
-      const tasks = ownListFile(openRepo()).read()?.tasks ?? [];
-      if (json) printJson({ tasks });
-      else printList(tasks);
-    });
+  listCommand('clear', 'Empty the list').action(async (flags: Flags) => {
+    printList(await editOwnList(openRepo(), () => []), flags);
+  });
+  listCommand('list', 'Show the list').action((flags: Flags) => {
+    printList(ownListFile(openRepo()).read()?.tasks ?? [], flags);
+  });
 }
 
 function registerControl(todo: Command): void {
   subcommand(todo, 'status', 'Show the rules, the reminders sent and the last decision')
     .option('--json', 'print one JSON document')
-    .action(async ({ json }: { json?: boolean }) => {
+    .action(async ({ json }: Flags) => {
       const report = await todoReport({ repo: openRepo() });
       if (json) printJson(report);
       else print(formatReport(report));
