@@ -25,9 +25,13 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
 
 export async function runProgram(args: string[]): Promise<void> {
   const program = new Command('agentguard')
-    .description("Runs the checks from a repository's CI YAML here, and records what passed.")
+    .description("Run the checks from a repository's CI YAML here, and record what passed")
     .version(version)
-    .showSuggestionAfterError()
+    .showHelpAfterError('See `agentguard help [command]`.')
+    .configureOutput({
+      outputError: (text, write) =>
+        write(text.replace(/^error:/, 'agentguard:').replace(/\((Did you mean .*\?)\)/, '$1')),
+    })
     .exitOverride()
     .addHelpText('after', examples('agentguard plan', 'agentguard verify'));
   const asked = Object.entries(COMMANDS).filter(([name]) => name === args[0]);

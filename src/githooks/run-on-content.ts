@@ -44,6 +44,7 @@ export async function runOnContent(
     // A path in a failure should open the user's file, not the copy.
     const moved = result.steps.map((step) => ({
       ...step,
+      clues: step.clues?.map((clue) => moveRoot(clue, checkout, project.repo.root)),
       tail: step.tail && moveRoot(step.tail, checkout, project.repo.root),
     }));
     return { ...result, steps: moved };

@@ -1,6 +1,7 @@
 import { describeError, formatPlace, Problem } from '../system/problem.ts';
 import { inline } from '../system/text.ts';
 import type { Colors } from './text.ts';
+import { hanging } from './wrap.ts';
 
 /** The place, the cause and the next step. Never a stack trace. */
 export function problemText(error: unknown, colors: Colors): string {
@@ -11,7 +12,7 @@ export function problemText(error: unknown, colors: Colors): string {
   if (snippet?.trim() && snippet.length < 200) {
     lines.push(`  │ ${inline(snippet.replaceAll('\t', ' '))}`, `  │ ${'^'.padStart(place?.column ?? 1)}`);
   }
-  if (next) lines.push(...next.split('\n').map(inline));
+  if (next) lines.push(...next.split('\n').map((line) => hanging(inline(line))));
   return lines.join('\n');
 }
 

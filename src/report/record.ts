@@ -5,6 +5,9 @@ import type { NotChecked } from '../verify/events.ts';
 import type { Standing, StepStanding } from '../verify/standing.ts';
 import { markdownCode, markdownText } from './markdown.ts';
 import { type Colors, duration } from './text.ts';
+import { hanging } from './wrap.ts';
+
+const MOST_FILES = 30;
 
 interface Evidence extends Standing {
   commit?: string;
@@ -21,7 +24,9 @@ export function recordText(evidence: Evidence, colors: Colors): string {
   const { verified, owed, changed, steps, notChecked } = evidence;
   const subject = subjectOf(evidence);
   if (steps.length === 0 && !verified)
-    return `${colors.yellow('Not verified:')} ${subject} has no check that runs here. See \`agentguard plan\`.`;
+    return hanging(
+      `${colors.yellow('Not verified:')} ${subject} has no check that runs here. See \`agentguard plan\`.`,
+    );
   const width = Math.max(...steps.map(({ id }) => id.length));
   const lines = steps.map(({ id, state, reason }) => {
     const mark = state === 'passed' ? colors.green('✓') : colors.yellow('○');
@@ -35,7 +40,7 @@ export function recordText(evidence: Evidence, colors: Colors): string {
       ? `${colors.green('Verified:')} ${subject} owes nothing.`
       : `${colors.yellow('Not verified:')} ${subject} owes ${count(owed.length, 'step')}. Run \`agentguard verify\`.`,
   );
-  return lines.join('\n');
+  return lines.map((line) => hanging(line)).join('\n');
 }
 
 /** An evidence report for a pull request. */
@@ -76,5 +81,3 @@ export function recordMarkdown(evidence: Evidence): string {
     ),
   ].join('\n\n');
 }
-
-const MOST_FILES = 30;

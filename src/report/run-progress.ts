@@ -1,6 +1,7 @@
 import { firstLine, inline } from '../system/text.ts';
 import type { RunEvent, Status, StepResult } from '../verify/events.ts';
 import { type Colors, duration } from './text.ts';
+import { hanging } from './wrap.ts';
 
 const MARKS: Record<Status, [mark: string, color: 'green' | 'red' | 'yellow' | 'dim']> = {
   passed: ['✓', 'green'],
@@ -21,7 +22,7 @@ export function stepLine(result: StepResult, colors: Colors): string {
     result.allowedToFail && 'CI goes on after it',
   ].filter(Boolean);
   const note = notes.length > 0 ? ` ${colors.dim(inline(notes.join(', ')))}` : '';
-  return `${colors[color](mark)} ${inline(result.id).padEnd(ID_WIDTH)} ${colors[color](result.status)}${note}`;
+  return hanging(`${colors[color](mark)} ${inline(result.id).padEnd(ID_WIDTH)} ${colors[color](result.status)}${note}`);
 }
 
 type LogUpdate = ReturnType<typeof import('log-update').createLogUpdate>;
@@ -42,7 +43,7 @@ export class RunProgress {
   onEvent(event: RunEvent): void {
     if (event.type === 'waiting') this.print('Waiting for another agentguard run in this worktree…');
     else if (event.type === 'rescued') {
-      this.print('An earlier run was killed. Uncommitted content that has changed since is kept in:');
+      this.print('An earlier run was killed. Uncommitted content that changed since is kept in:');
       for (const copy of event.copies) this.print(`  ${inline(copy)}`);
     } else if (event.type === 'step-started') {
       this.#running.set(event.step.id, { command: event.step.command, since: Date.now() });

@@ -1,11 +1,12 @@
 import { CONFIG_FILE } from '../config/load.ts';
-import { count, firstLine, inline, quotedLines, shortList } from '../system/text.ts';
+import { count, firstLine, inline, shortList } from '../system/text.ts';
 import type { Modification, NotChecked, RunResult, StepResult } from '../verify/events.ts';
 import { configChoices } from './decide.ts';
+import { faultSections } from './run-faults.ts';
 import { type Colors, duration } from './text.ts';
+import { hanging } from './wrap.ts';
 
 const MOST_LISTED = 10;
-const MAX_RERUN_CHARACTERS = 600;
 
 const isFault = ({ status }: StepResult): boolean => status === 'failed' || status === 'error';
 
@@ -22,7 +23,7 @@ export function runSummary(result: RunResult, colors: Colors, isScoped = false):
       ]
     : [
         undecidedLines(undecided),
-        ...faults.map((step) => faultLines(step, colors)),
+        ...faultSections(faults, colors),
         modifiedLines(result.modified, colors),
         failLines(result, faults, colors),
       ];
@@ -42,8 +43,8 @@ function passLine({ steps, notRecorded, recorded, ms }: RunResult, colors: Color
       ? `${colors.green('Nothing to check:')} this content has passed ${count(steps.length, 'step')}.`
       : `${colors.green('Passed')} in ${duration(ms)}: ${tally.join(', ')}.`,
   ];
-  if (tolerated.length > 0) lines.push(`Did not pass, which CI allows: ${shortList(tolerated)}.`);
-  if (notRecorded) lines.push(`${colors.yellow('Not recorded:')} ${inline(notRecorded)}. Run it again.`);
+  if (tolerated.length > 0) lines.push(hanging(`Did not pass, which CI allows: ${shortList(tolerated)}.`));
+  if (notRecorded) lines.push(hanging(`${colors.yellow('Not recorded:')} ${inline(notRecorded)}. Run it again.`));
   else if (isScoped && !recorded) lines.push('This was a scoped run, not a full pass: `agentguard verify` gives that.');
   return lines.join('\n');
 }
@@ -61,7 +62,10 @@ const IN_PLAN = ': see `agentguard plan`';
 function skippedLines(notChecked: readonly NotChecked[]): string[] {
   const skipped = notChecked.filter(({ decision }) => decision === 'skip');
   if (skipped.length === 0) return [];
-  return ['Not checked here:', ...listed(skipped, ({ id, reason }) => inline(`${id}: ${reason}`), IN_PLAN)];
+  return [
+    'Not checked here:',
+    ...listed(skipped, ({ id, reason }) => hanging(inline(`${id}: ${reason}`), '  ').trimStart(), IN_PLAN),
+  ];
 }
 
 function undecidedLines(undecided: readonly NotChecked[]): string[] {
@@ -79,18 +83,7 @@ function undecidedLines(undecided: readonly NotChecked[]): string[] {
 }
 
 function blindSpotLines({ blindSpots }: RunResult): string[] {
-  return blindSpots.length > 0 ? ['Blind spots:', ...blindSpots.map((spot) => `  ${inline(spot)}`)] : [];
-}
-
-function faultLines({ id, status, reason, tail, log, rerun }: StepResult, colors: Colors): string[] {
-  const heading =
-    status === 'failed' ? colors.red(`✗ ${inline(id)} failed`) : colors.yellow(`! ${inline(id)} could not check`);
-  const lines = [`${heading}: ${inline(reason ?? '')}`];
-  if (tail) lines.push(quotedLines(tail), `  Log:   ${inline(log ?? '')}`);
-  if (rerun && rerun.length > MAX_RERUN_CHARACTERS) lines.push(`  Rerun: ${firstLine(rerun, 100)}`);
-  else if (rerun?.includes('\n')) lines.push('  Rerun:', quotedLines(rerun, '    $ '));
-  else if (rerun) lines.push(`  Rerun: ${inline(rerun)}`);
-  return lines;
+  return blindSpots.length > 0 ? ['Blind spots:', ...blindSpots.map((spot) => hanging(inline(spot), '  '))] : [];
 }
 
 function modifiedLines(modified: readonly Modification[], colors: Colors): string[] {
@@ -100,7 +93,9 @@ function modifiedLines(modified: readonly Modification[], colors: Colors): strin
   const ordered = [...modified].sort((a, b) => Number(Boolean(b.rescued)) - Number(Boolean(a.rescued)));
   return [
     colors.red(
-      `Files that Git does not ignore changed${suspects.length > 0 ? ` while ${shortList(suspects)} ran` : ''}:`,
+      hanging(
+        `Files that Git does not ignore changed${suspects.length > 0 ? ` while ${shortList(suspects)} ran` : ''}:`,
+      ),
     ),
     ...listed(
       ordered,
@@ -123,5 +118,5 @@ function failLines(result: RunResult, faults: readonly StepResult[], colors: Col
   if (unchecked.length > 0) lines.push(`${colors.yellow('Could not check:')} ${shortList(unchecked)}`);
   if (failed.length > 0) lines.push(`${colors.red('Failed:')} ${shortList(failed)}`);
   else if (result.modified.length > 0) lines.push(`${colors.red('Failed:')} files changed during the run`);
-  return lines;
+  return lines.map((line) => hanging(line));
 }

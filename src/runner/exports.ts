@@ -11,7 +11,7 @@ export interface Exports {
   outputs: Record<string, string>;
 }
 
-const FILE_VARIABLES = ['GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_OUTPUT', 'GITHUB_STATE', 'GITHUB_STEP_SUMMARY'];
+export const FILE_VARIABLES = ['GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_OUTPUT', 'GITHUB_STATE', 'GITHUB_STEP_SUMMARY'];
 
 /** Makes the empty files in `folder`, and gives the variables that name them. */
 export function createExportFiles(folder: string): Record<string, string> {

@@ -7,20 +7,24 @@ import type { Task } from '../tools/task.ts';
 const ADDED_BY_LAUNCHERS = /\/(?:node-gyp-bin|git-core|_npx\/.*|yarn--[\d.-]+|xfs-[\da-f]+|bun-node-[\da-f]+)\/?$/;
 
 /** The user's PATH without what the way of starting agentguard added, so that every way finds the same tools. */
-export function userPath(root: string, caller: NodeJS.ProcessEnv = process.env): string[] {
+export function shellPath(root: string, caller: NodeJS.ProcessEnv = process.env): string[] {
   const isPackageBin = (folder: string): boolean => {
     const owner = dirname(dirname(folder));
     const related = `${root}/`.startsWith(owner === '/' ? '/' : `${owner}/`) || owner.startsWith(`${root}/`);
     return folder.endsWith('/node_modules/.bin') && related;
   };
-  const folders = pathFolders(caller.PATH).filter(
+  return pathFolders(caller.PATH).filter(
     (folder) => isAbsolute(folder) && !isPackageBin(folder) && !ADDED_BY_LAUNCHERS.test(folder),
   );
+}
+
+/** `shellPath`, after the project's Python environment. */
+export function userPath(root: string, caller: NodeJS.ProcessEnv = process.env): string[] {
   // CI installs into the Python that it then runs. Here that is the project's environment, activated or not.
   const environment = ['.venv', 'venv']
     .map((name) => join(root, name))
     .find((dir) => existsSync(join(dir, 'pyvenv.cfg')));
-  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...folders])];
+  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...shellPath(root, caller)])];
 }
 
 /** Where a task's programs are looked for. The project's own tools stand in, last, for those that CI installs globally. */

@@ -1,6 +1,7 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
 import { type Repo, STATE_FOLDER } from '../system/repo.ts';
 import { withStatePath } from '../system/state.ts';
+import { cluesIn } from './clues.ts';
 
 const HEAD_BYTES = 32 << 20;
 const TAIL_BYTES = 1 << 20;
@@ -44,6 +45,10 @@ export class TaskLog {
       .slice(-TAIL_LINES)
       .map((line) => (line.length > TAIL_LINE_CHARACTERS ? `${line.slice(0, TAIL_LINE_CHARACTERS)}…` : line))
       .join('\n');
+  }
+
+  clues(): string[] {
+    return cluesIn(Buffer.concat(this.#recent).toString());
   }
 
   close(): void {

@@ -12,7 +12,11 @@ export interface StepResult {
   reason?: string;
   /** The last 30 lines of a failed step's log. */
   tail?: string;
-  /** A shell command that runs the failed part again. */
+  /** The first lines of that log that name a fault. */
+  clues?: string[];
+  /** A failed step's command, as CI spells it. */
+  command?: string;
+  /** A shell command that runs it again from the root, with its variables and tools. */
   rerun?: string;
   /** It failed, and CI would go on. */
   allowedToFail?: boolean;

@@ -1,7 +1,7 @@
 import { outputState } from '../record/outputs.ts';
+import { rerunCommand } from '../runner/rerun.ts';
 import { DEFAULT_TIMEOUT_MINUTES } from '../runner/start-task.ts';
 import { TaskLog } from '../runner/task-log.ts';
-import { shellQuote } from '../system/quote.ts';
 import { isRunForOutput, writesOutput } from './dependencies.ts';
 import type { StepResult } from './events.ts';
 import type { StepJob } from './jobs.ts';
@@ -35,7 +35,7 @@ export async function runStep(job: StepJob, run: Run, onStart: () => void): Prom
     ms: log ? Math.round(performance.now() - startedAt) : 0,
     log: log?.path,
     narrowed: step.narrowed,
-    ...(hasFault && { tail: log?.tail(), rerun: rerunCommand(job), allowedToFail: step.continueOnError || undefined }),
+    ...(hasFault && faultDetails(job, log, run)),
   };
 }
 
@@ -55,7 +55,13 @@ function mustRun(job: StepJob, index: number, run: Run): boolean {
   return state === 'gone' || (state === 'none' && (isNeededHere || isRunForOutput(job.step, project)));
 }
 
-function rerunCommand({ step }: StepJob): string {
-  const command = step.command.trim();
-  return step.cwd === '.' ? command : `cd ${shellQuote(step.cwd)} && ${command}`;
+function faultDetails({ step }: StepJob, log: TaskLog | undefined, run: Run): Partial<StepResult> {
+  const imported = new Map([...run.exports].filter(([id]) => step.imports.includes(id)));
+  return {
+    tail: log?.tail(),
+    clues: log?.clues(),
+    command: step.command,
+    rerun: rerunCommand(run.ledger.project.repo, step, imported),
+    allowedToFail: step.continueOnError || undefined,
+  };
 }

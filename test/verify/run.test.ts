@@ -21,7 +21,7 @@ describe('results', () => {
     expect(status).toBe(1);
     expect(stdout).toContain('│ 71\n');
     expect(stdout).not.toContain('│ 70\n');
-    expect(stdout).toContain('Log:   .agentguard/logs/test.log\n  Rerun: sh checks/test.sh');
+    expect(stdout).toContain('Log:   .agentguard/logs/test.log\n  Rerun: CI=true sh checks/test.sh');
     expect(stdout).toMatch(/environment variables? withheld/);
     expect(repo.read('.agentguard/logs/test.log')).toMatch(/^1\n2\n/);
     expect(repo.runsOf('lint')).toBe(1);

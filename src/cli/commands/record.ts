@@ -3,9 +3,9 @@ import { record } from '../../library/record.ts';
 import { clearRecord } from '../../record/store.ts';
 import { recordMarkdown, recordText } from '../../report/record.ts';
 import { colorsFor } from '../../report/text.ts';
-import { Problem } from '../../system/problem.ts';
+import { Problem, Problem } from '../../system/problem.ts';
 import { openRepo } from '../../system/repo.ts';
-import { suggest } from '../../system/suggest.ts';
+import { suggest, suggest } from '../../system/suggest.ts';
 import { EXIT, examples, print, printJson } from '../output.ts';
 
 interface Flags {
@@ -18,13 +18,15 @@ export function register(program: Command): void {
   const command = program
     .command('record')
     .summary('Say whether this content is verified, and what it owes')
-    .description('Say whether the working tree or a commit is verified, and what it owes. Exits 0 only when verified.')
+    .description('Say whether the working tree or a commit is verified, and what it owes; exit 0 only when verified')
     .option('--rev <commit>', 'ask about a commit instead of the working tree')
     .option('--json', 'print one JSON document')
     .addOption(new Option('--markdown', 'print an evidence report for a pull request').conflicts('json'))
     .addHelpText('after', examples('agentguard record --rev HEAD', 'agentguard record --markdown'))
     .allowExcessArguments()
+    .allowExcessArguments()
     .action(async ({ rev, json, markdown }: Flags) => {
+      refuseArguments(command.args);
       if (command.args[0] !== undefined) throw unknownArgument(command.args[0]);
       const result = await record({ rev });
       if (json) printJson(result);
@@ -33,6 +35,7 @@ export function register(program: Command): void {
     });
   command
     .command('clear')
+    .allowExcessArguments(false)
     .description('Forget every pass in this worktree')
     .addHelpText('after', examples('agentguard record clear'))
     .action(() => {
@@ -45,4 +48,10 @@ export function register(program: Command): void {
 function unknownArgument(word: string): Problem {
   const next = suggest(word, ['clear']) ? 'Did you mean "clear"?' : 'To ask about a commit, use --rev <commit>.';
   return new Problem(`record has no command "${word}"`, { next });
+}
+
+function refuseArguments([word]: readonly string[]): void {
+  if (word === undefined) return;
+  const next = suggest(word, ['clear']) ? 'Did you mean clear?' : 'To ask about a commit, use `--rev <commit>`.';
+  throw new Problem(`record has no command '${word}'`, { next });
 }

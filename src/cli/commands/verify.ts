@@ -17,7 +17,7 @@ export function register(program: Command): void {
   program
     .command('verify')
     .summary('Run what CI would run, and record the pass')
-    .description('Run the checks of a pull request’s CI that this content has not passed yet, and record what passes.')
+    .description('Run the checks of a pull request’s CI that this content has not passed yet, and record what passes')
     .argument('[paths...]', 'check only these files or folders')
     .option('--changed', 'check only what changed since the base or the last pass')
     .option('--force', 'ignore the record')

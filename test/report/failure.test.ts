@@ -1,0 +1,50 @@
+import { describe, expect, test } from 'vitest';
+import { cluesIn } from '../../src/runner/clues.ts';
+import { repoWithChecks } from '../support/checks.ts';
+
+const lastScreen = (output: string) => output.trimEnd().split('\n').slice(-23).join('\n');
+
+describe('the rerun command, when pasted, fails as the step did', () => {
+  const REPORT = 'echo "saw $CI $MODE in $(basename "$PWD")"; exit 3';
+  const long = `it's ${'very '.repeat(20)}long`;
+  test.each([
+    ['with env', { env: { MODE: 'a b' } }, 'saw true a b in repo'],
+    ['with a long env', { env: { MODE: long } }, `saw true ${long} in repo`],
+    ['with a tool in node_modules/.bin', { run: 'oxlint .' }, 'saw true  in repo'],
+    ['in a folder', { run: 'sh ../checks/test.sh', 'working-directory': 'src' }, 'saw true  in src'],
+    ['of several lines', { run: 'export MODE=m\nsh checks/test.sh\necho never' }, 'saw true m in repo'],
+    ['with pipefail', { run: 'sh checks/test.sh | cat', shell: 'bash' }, 'saw true  in repo'],
+  ])('%s', (_, step, printed) => {
+    const repo = repoWithChecks({ test: REPORT }, { steps: { test: step }, files: { '.gitignore': 'node_modules\n' } });
+    repo.write({ 'node_modules/.bin/oxlint': `#!/bin/sh\n${REPORT}\n` });
+    const cwd = repo.path('checks');
+    const { stdout } = repo.cli(['verify'], { cwd });
+    expect(stdout).toContain('Log:   ../.agentguard/logs/test.log');
+    const rerun = /Rerun: (.*)/.exec(stdout)?.[1] ?? '';
+    expect(repo.run('sh', ['-c', rerun], { cwd }), rerun).toMatchObject({ status: 3, stdout: `${printed}\n` });
+  });
+});
+
+describe('the last screen', () => {
+  test('names a fault that came long before the end of the output', () => {
+    const { stdout } = repoWithChecks({ test: 'echo "--- FAIL: TestSum"; seq 200; exit 1' }).cli(['verify']);
+    expect(lastScreen(stdout)).toContain('│ --- FAIL: TestSum');
+  });
+
+  test('explains each of several failures, in 80 columns', () => {
+    const repo = repoWithChecks({
+      lint: 'echo "a.ts(1,2): error TS1: bad"; seq 50; exit 1',
+      types: 'seq 50; echo the last word; exit 1',
+      test: `echo "AssertionError: ${'long '.repeat(30)}"; seq 50; exit 1`,
+    });
+    const screen = lastScreen(repo.cli(['verify']).stdout);
+    for (const text of ['error TS1: bad', 'the last word', 'AssertionError: long']) expect(screen).toContain(text);
+    for (const id of ['lint', 'types', 'test']) expect(screen).toContain(`Rerun: CI=true sh checks/${id}.sh`);
+    expect(screen).not.toMatch(/^.{81}/m);
+  });
+});
+
+test('a log line of a passing Go test is no clue', () => {
+  const output = 'a_test.go:1: fine\n--- PASS: A\n=== RUN B\n  a_test.go:9: got 1\n--- FAIL: B\n';
+  expect(cluesIn(output)).toEqual(['a_test.go:9: got 1', '--- FAIL: B']);
+});
