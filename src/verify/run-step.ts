@@ -1,10 +1,10 @@
 import { outputState } from '../record/outputs.ts';
-import { rerunCommand } from '../runner/rerun.ts';
 import { DEFAULT_TIMEOUT_MINUTES } from '../runner/start-task.ts';
 import { TaskLog } from '../runner/task-log.ts';
 import { isRunForOutput, writesOutput } from './dependencies.ts';
 import type { StepResult } from './events.ts';
 import type { StepJob } from './jobs.ts';
+import { rerunCommand } from './rerun.ts';
 import type { TaskKey } from './reuse/passes.ts';
 import { type Run, runTask, type Verdict } from './run-task.ts';
 

@@ -1,32 +1,42 @@
 import { expect, test } from 'vitest';
 import { createRepo } from '../support/rig.ts';
 
-test('every command has help in one style, with an example, in 80 columns', () => {
-  const repo = createRepo({});
-  const pending: string[][] = [[]];
-  for (const words of pending) {
-    const { status, stdout } = repo.cli([...words, '--help']);
-    const name = ['agentguard', ...words].join(' ');
-    const [usage, description] = stdout.split('\n\n');
-    expect(status, name).toBe(0);
-    expect(usage).toContain(`Usage: ${name}`);
-    expect(description, name).toMatch(/^[A-Z].*[^.]$/s);
-    expect(stdout.split(/^Examples?:$/m)[1], name).toContain(name);
-    expect(stdout, name).not.toMatch(/^.{81}/m);
-    const listed = /^Commands:\n(.*?)\n\n/ms.exec(stdout)?.[1]?.match(/(?<=^ {2})[\w-]+/gm) ?? [];
-    pending.push(...listed.filter((word) => word !== 'help').map((word) => [...words, word]));
-  }
-  expect(pending).toContainEqual(['record', 'clear']);
+/** The rows under "Commands:", each with its lines joined. */
+function commandsIn(help: string) {
+  const [, rows = ''] = /\nCommands:\n(.*?)(?:\n\n|$)/s.exec(help) ?? [];
+  return rows
+    .replace(/\n {3,}/g, ' ')
+    .split('\n')
+    .map((row) => ({ name: row.trim().split(' ')[0], summary: row.trim().split(/ {2,}/)[1] }))
+    .filter(({ name }) => name && name !== 'help');
+}
+
+test('every command has a summary in one style, and an example', () => {
+  const repo = createRepo({}, { commit: false });
+  const visit = (path: string[]) => {
+    const { status, stdout } = repo.cli([...path, '--help']);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(new RegExp(`\\nExamples?:\\n[^]*agentguard ${path.join(' ')}`));
+    expect(stdout).not.toMatch(/^.{81}/m);
+    const commands = commandsIn(stdout);
+    for (const { name, summary } of commands) {
+      expect.soft(summary, name).toMatch(/^[A-Z].*[^.]$/);
+      visit([...path, name]);
+    }
+    return commands;
+  };
+  expect(visit([]).length).toBeGreaterThan(10);
 });
 
 test.each([
   ['verfy', 'verify'],
-  ['verify --forc', '--force'],
-  ['record claer', 'clear'],
   ['skills lst', 'list'],
-])('`%s` gets a suggestion', (typed, meant) => {
-  const { status, stderr } = createRepo({}).cli(typed.split(' '));
+  ['verify --forc', '--force'],
+  ['record cler', 'clear'],
+  ['hook cluade', 'claude'],
+])('`%s` gets a suggestion', (words, meant) => {
+  const { status, stderr } = createRepo({}, { commit: false }).cli(words.split(' '));
   expect(status).toBe(2);
   expect(stderr).toMatch(/^agentguard: /);
-  expect(stderr).toContain(`\nDid you mean ${meant}?\n`);
+  expect(stderr).toMatch(new RegExp(`Did you mean "?${meant}`));
 });

@@ -3,9 +3,9 @@ import { record } from '../../library/record.ts';
 import { clearRecord } from '../../record/store.ts';
 import { recordMarkdown, recordText } from '../../report/record.ts';
 import { colorsFor } from '../../report/text.ts';
-import { Problem, Problem } from '../../system/problem.ts';
+import { Problem } from '../../system/problem.ts';
 import { openRepo } from '../../system/repo.ts';
-import { suggest, suggest } from '../../system/suggest.ts';
+import { suggest } from '../../system/suggest.ts';
 import { EXIT, examples, print, printJson } from '../output.ts';
 
 interface Flags {
@@ -24,9 +24,7 @@ export function register(program: Command): void {
     .addOption(new Option('--markdown', 'print an evidence report for a pull request').conflicts('json'))
     .addHelpText('after', examples('agentguard record --rev HEAD', 'agentguard record --markdown'))
     .allowExcessArguments()
-    .allowExcessArguments()
     .action(async ({ rev, json, markdown }: Flags) => {
-      refuseArguments(command.args);
       if (command.args[0] !== undefined) throw unknownArgument(command.args[0]);
       const result = await record({ rev });
       if (json) printJson(result);
@@ -48,10 +46,4 @@ export function register(program: Command): void {
 function unknownArgument(word: string): Problem {
   const next = suggest(word, ['clear']) ? 'Did you mean "clear"?' : 'To ask about a commit, use --rev <commit>.';
   return new Problem(`record has no command "${word}"`, { next });
-}
-
-function refuseArguments([word]: readonly string[]): void {
-  if (word === undefined) return;
-  const next = suggest(word, ['clear']) ? 'Did you mean clear?' : 'To ask about a commit, use `--rev <commit>`.';
-  throw new Problem(`record has no command '${word}'`, { next });
 }

@@ -1,16 +1,17 @@
 // A command that a user can paste to see a step fail as it did here: same folder, variables and tools.
 import { writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { Step, Task } from '../registry/step.ts';
+import type { Step } from '../registry/step.ts';
+import { NO_INSTALLS } from '../runner/environment.ts';
+import { type Exports, FILE_VARIABLES, fillInScript, fillInValue } from '../runner/exports.ts';
+import { shellPath, taskPath, userPath } from '../runner/search-path.ts';
 import { attempt } from '../system/attempt.ts';
 import { shellJoin, shellQuote } from '../system/quote.ts';
 import { type Repo, STATE_FOLDER } from '../system/repo.ts';
 import { withStatePath } from '../system/state.ts';
 import { findProgram } from '../system/which.ts';
+import type { Task } from '../tools/task.ts';
 import { RUNNER_TEMP } from '../workflow/event.ts';
-import { NO_INSTALLS } from './environment.ts';
-import { type Exports, FILE_VARIABLES, fillInScript, fillInValue } from './exports.ts';
-import { shellPath, taskPath, userPath } from './search-path.ts';
 
 /** What fits on an 80-column line after the label. */
 const MAX_INLINE_CHARACTERS = 71;
