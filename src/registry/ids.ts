@@ -58,7 +58,9 @@ function stemOf(draft: Draft): string {
       ? []
       : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
-  const name = exported ? slug(`set ${exported}`) : extend(slug(piece.label) || 'step', operandsOf(piece), 2);
+  const name = exported
+    ? slug(`set ${exported}`)
+    : extend(slug(piece.label) || slug(visit.ci.name ?? '') || 'step', operandsOf(piece), 2);
   const stem = givenId(draft) ?? extend(name, posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);

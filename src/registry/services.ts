@@ -24,24 +24,27 @@ const MANIFESTS = [
   'composer.json',
 ];
 
-/** The database that a step which does not run here starts. */
-export function servicesStartedBy({ piece, visit, tasks }: Draft): Service[] {
+const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
+
+type Read = (path: string) => string | undefined;
+
+/** The databases that a step which does not run here starts. */
+export function servicesStartedBy({ piece, visit, tasks }: Draft, read: Read): Service[] {
   const command = piece.command.toLowerCase();
   const starts =
     tasks.length === 0 && !visit.ci.notRun && /^uses: |\b(start|up|docker run|redis-server|mongod)\b/.test(command);
-  const [name] = (starts && /postgres|mysql|mariadb|redis|valkey|mongo/.exec(command)) || [];
-  return name ? [{ name, image: name, ports: [] }] : [];
+  if (!starts) return [];
+  const composed = /docker[ -]compose/.test(command) ? COMPOSE_FILES.map(read).join('\n') : '';
+  const databases = /postgres|mysql|mariadb|redis|valkey|mongo/g;
+  const names = new Set(command.match(databases) ?? composed.match(databases));
+  return [...names].map((name) => ({ name, image: name, ports: [] }));
 }
 
 /**
  * The one of `services` that a check would talk to. Here that address may be the developer's own database. Many jobs
  * declare a service that most of their checks never touch, so it takes some sign of use.
  */
-export function serviceUsedBy(
-  { visit, piece }: Draft,
-  services: readonly Service[],
-  read: (path: string) => string | undefined,
-): Service | undefined {
+export function serviceUsedBy({ visit, piece }: Draft, services: readonly Service[], read: Read): Service | undefined {
   if (['format', 'lint', 'typecheck', 'build'].includes(piece.kind)) return undefined;
   const { ci, input } = visit;
   const variables = (names: readonly string[]): string[] => names.map((name) => `${name}=${ci.env[name]}`);

@@ -7,7 +7,7 @@ import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict }
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
 import { servicesStartedBy, serviceUsedBy } from './services.ts';
-import { installsOwnVersion, reportsOnTests, spoils } from './taint.ts';
+import { installsOwnVersion, outputReadBy, reportsOnTests, spoils } from './taint.ts';
 
 /** What deciding one job needs to know of the rest. */
 export interface Surroundings {
@@ -22,6 +22,18 @@ export interface Surroundings {
   /** Variables that the developer's environment supplies. */
   passed: readonly string[];
 }
+
+/** What the steps of a job before one draft amount to. */
+interface JobSoFar {
+  earlier: readonly Draft[];
+  /** They do not run here, and change what later checks see. */
+  taints: readonly Draft[];
+  services: readonly Service[];
+}
+
+/** As in `test:docker`, and not in `--skip docker` or `-m "not docker"`. */
+const NAMES_DOCKER =
+  /(?<!(no|not|non|skip|without|exclude|ignore)[\w-]*\W{1,3})(?<![\w/])(docker|testcontainers)(?![\w/.])/;
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 
@@ -39,7 +51,11 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
       .slice(0, index)
       .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
     const late = lateSources(draft, piece, earlier, around.draftsOfScript);
-    const obstacles = [draft.visit.obstacle, ...obstaclesOf(draft, piece, { taints, services }, around), late.obstacle];
+    const obstacles = [
+      draft.visit.obstacle,
+      ...obstaclesOf(draft, piece, { earlier, taints, services }, around),
+      late.obstacle,
+    ];
     draft.verdict = verdictOf(
       draft,
       piece,
@@ -51,7 +67,7 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
     draft.after = isUsable ? [...new Set([...late.imports, ...producersFor(draft, earlier, around)])] : [];
     draft.assertsCleanTree = runs(draft) && piece.assertsCleanTree;
 
-    services.push(...servicesStartedBy(draft));
+    services.push(...servicesStartedBy(draft, around.files.read));
     const happensOnCi = !draft.visit.ci.notRun && draft.visit.ci.cell !== 'sibling';
     if (happensOnCi && piece.taint && !runs(draft) && !installsOwnVersion(draft, around.files)) taints.push(draft);
     if (happensOnCi && piece.assertsCleanTree)
@@ -66,7 +82,7 @@ function writes(draft: Draft): boolean {
 function* obstaclesOf(
   draft: Draft,
   piece: Piece,
-  { taints, services }: { taints: readonly Draft[]; services: readonly Service[] },
+  { earlier, taints, services }: JobSoFar,
   around: Surroundings,
 ): Generator<Obstacle> {
   const { job, ci } = draft.visit;
@@ -78,11 +94,21 @@ function* obstaclesOf(
   }
   const foreign = around.foreign(job);
   if (foreign) yield { decision: 'skip', reason: foreign, redundant: true, approvable: true };
-  const taint = taints.findLast((earlier) => spoils(earlier, draft));
+  const taint = taints.findLast((other) => spoils(other, draft));
   if (taint) {
     const where = taint.visit.ci.place.file === ci.place.file ? 'line ' : `${taint.visit.ci.place.file}:`;
     const reason = `it follows a step that does not run here (${where}${taint.visit.ci.place.line}): ${taint.piece.taint}`;
     yield { decision: 'skip', reason, approvable: true };
+  }
+  if (piece.kind === 'test' && NAMES_DOCKER.test(piece.command)) {
+    yield { decision: 'skip', reason: 'its tests start containers', approvable: true };
+  }
+  const unwritten = earlier
+    .filter(({ tasks, visit }) => tasks.length === 0 && !visit.ci.notRun && visit.ci.cell !== 'sibling')
+    .map((unrun) => outputReadBy(draft, unrun, around.files))
+    .find(Boolean);
+  if (unwritten) {
+    yield { decision: 'skip', reason: `it reads ${unwritten}, from a step that does not run here`, approvable: true };
   }
   const service = services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, services, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };

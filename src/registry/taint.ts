@@ -21,6 +21,19 @@ export function spoils(taint: Draft, draft: Draft): boolean {
   return !['format', 'lint', 'typecheck'].includes(draft.piece.kind);
 }
 
+/** The file that `draft` names, and that only the earlier `unrun` would have written its output to. */
+export function outputReadBy(draft: Draft, unrun: Draft, files: Files): string | undefined {
+  const writtenBy = ({ piece }: Draft): string[] =>
+    piece.command.match(/(?<=(>|\btee( -a)?) *["']?)\w[\w./-]*\.\w+/g) ?? [];
+  const words = draft.piece.command.split(/[^\w./-]+/).map((word) => posix.normalize(word));
+  return writtenBy(unrun).find(
+    (path) =>
+      words.includes(path) &&
+      !writtenBy(draft).includes(path) &&
+      !files.files.has(posix.join(unrun.visit.input?.cwd ?? '.', path)),
+  );
+}
+
 /**
  * A matrix over versions of a dependency collapses like any other. Where its cell installs the newest version or the
  * declared one, the installed version stands in.

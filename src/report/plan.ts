@@ -27,7 +27,7 @@ export function planText(plan: Plan, colors: Colors): string {
   return [
     section('Runs here', running, colors.green, colors),
     section('Skipped checks, which CI can still fail on', unchecked, colors.yellow, colors),
-    section('Skipped, and no checks of a pull request', others, (id) => id, colors),
+    briefSection('Skipped, and not checks', others, colors),
     undecidedText(plan, colors),
     `${summary}, from ${count(plan.workflows.length, 'workflow')}.`,
   ]
@@ -49,9 +49,23 @@ export function undecidedText({ steps }: Plan, colors: Colors): string {
   );
 }
 
+function idWidth(steps: readonly PlanStep[]): number {
+  return Math.max(8, ...steps.map(({ id }) => id.length).filter((length) => length <= MAX_ID_WIDTH));
+}
+
+/** Without commands, so that set-up does not push the checks off the screen. */
+function briefSection(title: string, steps: readonly PlanStep[], colors: Colors): string {
+  const width = idWidth(steps);
+  const rows = steps.map(({ id, reason }) => {
+    const head = `  ${id.padEnd(width)}  `;
+    return head + colors.dim(wrap(inline(reason), ' '.repeat(head.length), WIDTH).join('\n').trimStart());
+  });
+  return steps.length === 0 ? '' : [colors.bold(`${title}:`), ...rows].join('\n');
+}
+
 function section(title: string, steps: readonly PlanStep[], paint: (id: string) => string, colors: Colors): string {
   if (steps.length === 0) return '';
-  const width = Math.max(8, ...steps.map(({ id }) => id.length).filter((length) => length <= MAX_ID_WIDTH));
+  const width = idWidth(steps);
   const indent = ' '.repeat(width + 4);
   const rows = steps.flatMap((step) => {
     const command = firstLine(step.command, WIDTH - indent.length);

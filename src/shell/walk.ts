@@ -137,6 +137,7 @@ export class ShellWalker {
 
   private simple(command: SimpleCommand, at: Surroundings): Outcome {
     const [name = '', ...args] = command.argv;
+    if (name === 'builtin') return this.simple({ ...command, argv: args }, at);
     const inner = { ...at, redirects: command.redirects };
     const bodies = this.functions.get(name);
     if (bodies) return this.call(name, args, inner, (within) => this.sequence(bodies, within), command.env);

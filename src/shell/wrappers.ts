@@ -1,4 +1,4 @@
-import { programOf, resolvePath, type SimpleCommand, UNKNOWN } from './command.ts';
+import { isKnown, programOf, resolvePath, type SimpleCommand, UNKNOWN } from './command.ts';
 import { entryOf, hasLetter, hasOption, leadingOptions, list, optionValues } from './options.ts';
 
 /** A program that runs the command which follows its own arguments. */
@@ -165,7 +165,10 @@ function pythonModule(command: SimpleCommand): Wrapped | undefined {
 /** `coverage run -m pytest` and `coverage run tool.py` take Python's own arguments. */
 function pythonRunner(command: SimpleCommand, valued: string): Wrapped | undefined {
   if (command.argv[1] !== 'run') return undefined;
-  const parsed = leadingOptions(command.argv.slice(2), list(valued));
+  const module = command.argv.indexOf('-m');
+  // Computed words ahead of `-m` are options.
+  const args = command.argv.filter((word, index) => index > 1 && (index > module || isKnown(word)));
+  const parsed = leadingOptions(args, list(valued));
   const { operands } = parsed;
   const isModule = hasOption(parsed, '-m', '--module');
   if (operands.length === 0) return undefined;

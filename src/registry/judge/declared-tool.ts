@@ -6,7 +6,8 @@ import type { RepositoryView } from './types.ts';
 import type { Verdict } from './verdict.ts';
 
 const CHECKS = /(lint|linter|check|checker|validate|validator)$|^(lint|check|validate|test)-/;
-const ACTS = /fix|write|update|save|apply|upgrade|install|upload|publish|watch|serve|token|^-[a-z]*[uwio][a-z]*$/i;
+const ACTS =
+  /fix|write|update|save|apply|upgrade|install|upload|publish|watch|serve|format|fmt|sort|gen|token|^-[a-z]*[uwio][a-z]*$/i;
 
 /** The packages that the manifests at and above a command's folder depend on. */
 export function declaredPackages({ cwd }: SimpleCommand, { root, tree }: RepositoryView): string[] {
@@ -16,7 +17,7 @@ export function declaredPackages({ cwd }: SimpleCommand, { root, tree }: Reposit
 
 /**
  * No catalogue holds every small linter. One counts as a check when the project depends on it, a script with a check's
- * name calls it, its own name or subcommand says that it checks, and no argument asks for more.
+ * name calls it, its own name, its subcommand or that script says that it only looks, and no argument asks for more.
  */
 export function judgeDeclaredTool(
   command: SimpleCommand,
@@ -26,7 +27,9 @@ export function judgeDeclaredTool(
   const program = programOf(command);
   const args = command.argv.slice(1);
   const kind = trail.map(kindOfName).findLast(Boolean);
-  const saysCheck = CHECKS.test(program) || /^(lint|check|validate)$/.test(args[0] ?? '') || args.includes('--check');
+  const isLintScript = /^(lint|check|validate)\b|\b(lint|types)$/.test(trail.at(-1) ?? '');
+  const saysCheck =
+    isLintScript || CHECKS.test(program) || /^(lint|check|validate)$/.test(args[0] ?? '') || args.includes('--check');
   const asksMore = [program, ...args].some((word) => !word.includes('/') && (actionInName(word) || ACTS.test(word)));
   const isDeclared = declaredPackages(command, view).some((name) =>
     program.split('-').every((word) => name.split(/[@/-]/).includes(word)),

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
-
-import { blocks } from '../../shell/runners/coded-tasks.ts';
+import { withCallees } from '../../shell/runners/coded-tasks.ts';
 
 const MOST_FILES = 12;
 const LONGEST_SOURCE = 300_000;
@@ -32,6 +31,7 @@ const HAZARDS: [RegExp, string][] = [
     new RegExp(`${START}(?:sudo|docker|docker-compose|kubectl|gh|aws|ssh|curl|wget)['"\\x60\\s]`),
     'reaches beyond the repository',
   ],
+  [new RegExp(`${START}pre-commit${GAP}run\\b`), 'applies fixes'],
   [/['"`]\/etc\/hosts|\.ssh\/|\.npmrc['"`][^\n]{0,80}_authToken/, 'touches settings of this machine'],
   [
     /\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)/,
@@ -75,16 +75,7 @@ export function taskSource(source: string, task: string): string {
     /^(?:export )?(?:async )?(?:function |def |func |const (?=\w+ = (?:async|\(|task|function))|\w+\.(?=\w+ = )|(?:gulp\.)?task\(['"])([\w:-]+)/.exec(
       line,
     )?.[1];
-  const defined = new Set(source.split('\n').map(defines));
-  if (!defined.has(task)) return source;
-  const needed = new Set([task]);
-  const parts: string[] = [];
-  for (const name of needed) {
-    const code = blocks(source, (line) => defines(line) === name);
-    parts.push(code);
-    for (const [word] of code.matchAll(/\w+/g)) if (defined.has(word)) needed.add(word);
-  }
-  return parts.join('\n');
+  return withCallees(source, task, defines) ?? source;
 }
 
 /** What a program can be seen to do that a check must not, such as `publishes`. Not seeing it proves nothing. */

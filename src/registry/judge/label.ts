@@ -21,11 +21,17 @@ export function labelOf({ reached }: Reading): string {
   const operand = command.argv
     .slice(1)
     .find((word) => /^[\w.][^=]*$/.test(word) && !/^(run|run-many|affected|exec)$/.test(word));
+  if (call?.verb === 'help') return call.manager;
   if (call) return (call.verb === 'run' || call.verb === 'exec' ? call.operands[0] : undefined) ?? call.verb;
   if (command.argv[0]?.includes('/') && opened) return stem(program);
   if (opened || /^(node|tsx|python3?|ruby|php)$/.test(program)) return operand ? stem(operand) : program;
   const subcommands = usageOf({ tool: program, args: command.argv.slice(1) })?.subcommands.filter(
     (word) => word !== 'run',
   );
+  // `ruff format` and then `ruff check` are just `ruff`.
+  const isOneOfSeveral = telling.some(
+    (other) => programOf(other.command) === program && other.command.argv[1] !== command.argv[1],
+  );
+  if (isOneOfSeveral) return stem(program);
   return [stem(program), ...(subcommands ?? (program === 'git' && operand ? [operand] : []))].join('-');
 }

@@ -4,6 +4,7 @@ import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
 import { hasOption, leadingOptions, list, optionValues } from '../../shell/options.ts';
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
+import type { CheckKind } from '../../tools/kind.ts';
 import { hazardIn, pathsChangedBy, sourceOf, taskSource, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesChange, namesGenerator } from './names.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
@@ -21,7 +22,12 @@ const TASK_FILES = list(
   'gulpfile.js gulpfile.mjs gulpfile.ts Gruntfile.js Jakefile Herebyfile.mjs tasks.py magefile.go',
 );
 
-const BUILDS_DOCS = /["'](sphinx-build|mkdocs["', ]+build)["']/;
+/** What a task with a name of its own is, by the tool that its code starts. */
+const DEEDS: [CheckKind, RegExp][] = [
+  ['test', /\.run\(\s*["']pytest["']/],
+  ['typecheck', /\.run\(\s*["'](mypy|pyright)["']/],
+  ['build', /["'](sphinx-build|mkdocs["', ]+build)["']/],
+];
 
 /** Code of the repository that a command runs. */
 export interface OwnProgram {
@@ -155,7 +161,7 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const title = readable(own.title);
   const names = [...trail, ...own.names];
   const isCheckMode = args.some((arg) => /^--(check|verify|validate|dry-run)$/.test(arg));
-  const kindByDeed = isCheckMode ? 'check' : BUILDS_DOCS.test(source) ? 'build' : undefined;
+  const kindByDeed = isCheckMode ? 'check' : DEEDS.find(([, pattern]) => pattern.test(source))?.[0];
   const kind = names.map(kindOfName).findLast(Boolean) ?? kindByDeed;
   const hazard = hazardIn(source);
   if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };

@@ -11,7 +11,7 @@ function taskFile(command: SimpleCommand, { root, tree }: Site, names: string[])
 }
 
 /** Each line that `start` matches, with the lines indented under it. */
-export function blocks(text: string, start: (line: string) => boolean): string {
+function blocks(text: string, start: (line: string) => boolean): string {
   let depth: number | undefined;
   return text
     .split(/\r?\n/)
@@ -22,6 +22,24 @@ export function blocks(text: string, start: (line: string) => boolean): string {
       return depth !== undefined;
     })
     .join('\n');
+}
+
+/** The code of one function and of those that it calls. `defines` gives the name that a line defines. */
+export function withCallees(
+  text: string,
+  name: string,
+  defines: (line: string) => string | undefined,
+): string | undefined {
+  const defined = new Set(text.split('\n').map(defines));
+  if (!defined.has(name)) return undefined;
+  const needed = new Set([name]);
+  const parts: string[] = [];
+  for (const next of needed) {
+    const code = blocks(text, (line) => defines(line) === next);
+    parts.push(code);
+    for (const [word] of code.matchAll(/\w+/g)) if (defined.has(word)) needed.add(word);
+  }
+  return parts.join('\n');
 }
 
 /** The code of a Rake task and of the tasks that it names as prerequisites. */
@@ -68,7 +86,7 @@ export const openNox: Runner = (command, site) => {
   const all = [...text.matchAll(/^@(?:nox\.)?session\b[^@]*?^def (\w+)/gm)].map(([, name = '']) => name);
   const opaque = (asked.length > 0 ? asked : (defaults ?? all)).map((session) => {
     const name = session.replace(/-\d.*|-pypy.*|\(.*/, '');
-    const code = blocks(text, (line) => line.startsWith(`def ${name.replaceAll('-', '_')}(`));
+    const code = withCallees(text, name.replaceAll('-', '_'), (line) => /^def (\w+)/.exec(line)?.[1]) ?? '';
     // What a session installs with pip goes into its own environment.
     return { name, source: code.replace(/session\.run\w*\(\s*["']pip["']/g, '') };
   });

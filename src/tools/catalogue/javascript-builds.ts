@@ -109,6 +109,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
   'api-extractor': { commands: { run: BUILD } },
   oclif: { commands: { manifest: BUILD, readme: GENERATE } },
   'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': unsafe('changes a database') } },
+  ...each('tachometer mitata tinybench benchmark', BENCHMARK),
   napi: { commands: { build: BUILD } },
   prisma: {
     commands: {

@@ -72,7 +72,7 @@ export const JAVASCRIPT: Catalogue = {
     editorconfig-checker ec package-check renovate-config-validator lint-md case-police vnu htmllint svglint lintspaces
     check-dependency-version-consistency check-peer-dependencies detect-circular-deps skott are-the-types-wrong
     find-unused-sass-variables fusv validate-package-exports pkg-ok npm-package-json-lint eslint-config-prettier
-    eslint-find-rules jshint-cli eclint fallow`,
+    eslint-find-rules jshint-cli eclint fallow ls-engines`,
     LINT,
   ),
   jsonlint: { kind: 'lint', fixOptions: ['-i', '--in-place'] },

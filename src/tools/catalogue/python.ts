@@ -88,7 +88,7 @@ export const PYTHON: Catalogue = {
     unsafeOptions: { '--looponfail': 'never ends', '--codspeed': 'measures speed' },
   },
   ...each('unittest doctest nose2 nosetests trial twisted.trial behave green stestr ward', TEST),
-  ...each('compileall py_compile json.tool', CHECK),
+  ...each('compileall py_compile json.tool check-sdist', CHECK),
   coverage: { commands: { report: CHECK, 'xml html json lcov combine erase debug': GLUE } },
   'diff-cover': { ...CHECK, history: true },
   'django-admin': {

@@ -30,7 +30,7 @@ export const RUBY_AND_PHP: Catalogue = {
   ),
   standardrb: fixesWith('lint', '--fix --fix-unsafely --generate-todo'),
   ...each('erb_lint erblint haml-lint slim-lint', fixesWith('lint', '-a --autocorrect --auto-correct')),
-  ...each('brakeman reek fasterer flog flay', LINT),
+  ...each('brakeman reek fasterer flog flay yard-junk yard-lint', LINT),
   ...each('rspec minitest mtest m parallel_rspec parallel_test turbo_tests bacon', TEST),
   srb: { commands: { 'tc typecheck': fixesWith('typecheck', '-a --autocorrect') } },
   ...each('steep rbs packwerk', { commands: { 'check validate': TYPECHECK } }),

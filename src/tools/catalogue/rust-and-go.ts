@@ -92,7 +92,14 @@ export const RUST_AND_GO: Catalogue = {
       tool: { commands: { 'cover covdata dist': GLUE } },
       'install telemetry': INSTALL,
       get: { ...RELOCK, taints: false },
-      clean: { kind: 'ci-only', does: 'deletes the build cache' },
+      clean: {
+        ...checksWith('-testcache', { kind: 'ci-only', does: 'deletes the build cache' }),
+        unsafeOptions: {
+          '-modcache': 'deletes downloaded modules',
+          '-i': 'uninstalls',
+          '-cache': 'deletes the build cache',
+        },
+      },
       'mod work': {
         commands: {
           download: INSTALL,
