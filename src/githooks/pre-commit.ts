@@ -19,7 +19,7 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
   if (!owed.steps.some((step) => runsBeforeCommit(step, project.config))) return undefined;
   const staged = stagedPaths(project.repo);
   if (staged.changed.length === 0) return undefined;
-  const steps = commitSteps(owed.steps, project.config, staged, project.tree);
+  const steps = commitSteps(owed, staged);
   const fixable = steps.filter(({ tasks }) => tasks.some(fixerOf));
   // A fix changes the content, which would waste a build that had gone before it.
   const ahead = steps.some(({ after }) => after.length > 0) ? fixable.filter(({ after }) => after.length === 0) : [];
@@ -36,7 +36,7 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
   options.onEvent({ type: 'fixed', ...fixed });
 
   const next = await owedByIndex(project.repo);
-  return check(next, commitSteps(next.steps, next.project.config, staged, next.project.tree), options);
+  return check(next, commitSteps(next, staged), options);
 }
 
 function statusIn(result: RunResult, step: PlannedStep): string | undefined {

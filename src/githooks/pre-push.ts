@@ -9,7 +9,7 @@ import { pushSteps } from './select.ts';
 
 export async function prePush(owed: OwedPush, options: HookOptions): Promise<HookResult> {
   let changed: string[] | undefined;
-  const steps = pushSteps(owed.steps, owed.project.config, () => {
+  const steps = pushSteps(owed, () => {
     changed ??= pushedPaths(owed);
     return changed;
   });

@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { attempt } from '../system/attempt.ts';
 import { resolveCommit } from '../system/branches.ts';
 import { moveRoot } from '../system/move-root.ts';
 import { Problem } from '../system/problem.ts';
@@ -12,6 +9,7 @@ import { preflight } from '../verify/preflight.ts';
 import { type Project, projectAt, TreeChanged } from '../verify/project.ts';
 import { runSteps } from '../verify/run-steps.ts';
 import type { HookOptions, HookResult } from './events.ts';
+import { lacksPackages } from './lacks-packages.ts';
 import type { Owed } from './owed.ts';
 import { type Stored, withScratchCheckout } from './scratch/checkout.ts';
 
@@ -24,9 +22,9 @@ export async function runOnContent(
   options: HookOptions & { failFast?: boolean },
 ): Promise<HookResult> {
   const ledger = await Ledger.open(project);
-  const skipped = lacksPackages(project)
-    ? wanted.filter(({ tasks }) => tasks.some((task) => ledger.usesNode(task)))
-    : [];
+  const skipped = wanted.filter(({ tasks }) =>
+    tasks.some((task) => ledger.usesNode(task) && lacksPackages(project, task.cwd)),
+  );
   if (skipped.length > 0) options.onEvent({ type: 'not-installed', steps: skipped.map(({ id }) => id) });
   const steps = wanted.filter((step) => !skipped.includes(step) && !ledger.hasPassed(step));
   if (steps.length === 0) return undefined;
@@ -56,13 +54,6 @@ export function storedContent({ repo, tree, rev }: Project): Stored {
   const listed = rev ? listCommit(repo.root, rev) : listIndex(repo.root).files;
   const files = new Map([...listed].filter(([path]) => tree.files.has(path)));
   return { files, head: rev ?? resolveCommit(repo, 'HEAD') };
-}
-
-/** A fresh worktree, where nobody has installed yet. */
-function lacksPackages({ repo, tree }: Project): boolean {
-  if (['node_modules', '.pnp.cjs'].some((name) => existsSync(join(repo.root, name)))) return false;
-  const manifest = attempt(() => JSON.parse(tree.read('package.json') ?? '{}'));
-  return Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }).length > 0;
 }
 
 /** The working tree's project, if a pass there is the same pass as on the content. */

@@ -2,9 +2,11 @@ import type { Config } from '../config/load.ts';
 import type { Step } from '../registry/step.ts';
 import { globMatcher } from '../system/globs.ts';
 import type { Task } from '../tools/task.ts';
-import type { Tree } from '../tree/tree.ts';
+import { isRunForOutput } from '../verify/dependencies.ts';
 import type { PlannedStep } from '../verify/events.ts';
+import type { Project } from '../verify/project.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
+import type { Owed } from './owed.ts';
 
 /** What a commit changes. */
 export interface StagedPaths {
@@ -33,28 +35,54 @@ export function runsBeforeCommit(step: Step, config: Config): boolean {
   return hook ? hook === 'pre-commit' : quickTasks(step).length > 0;
 }
 
-/** Formatters and linters on the staged files, the type check, and whole the steps that config moves here. */
-export function commitSteps(owed: readonly Step[], config: Config, staged: StagedPaths, tree: Tree): PlannedStep[] {
-  return owed.flatMap((step): PlannedStep[] => {
-    if (!runsBeforeCommit(step, config) || !isWanted(step, config, () => staged.changed)) return [];
-    if (config.steps?.[step.id]?.hook) return [step];
-    const quick = quickTasks(step);
-    const onStaged = new Map(
-      quick.map((task) => [task, (task.kind !== 'typecheck' && narrowTask(task, staged.own, tree)) || [task]]),
-    );
-    const last = step.tasks.findLastIndex((task) => onStaged.get(task)?.length);
-    if (last === -1) return [];
-    // What comes before a quick check may prepare it.
-    const tasks = step.tasks
-      .slice(0, last + 1)
-      .flatMap((task) => onStaged.get(task) ?? (task.kind === 'test' ? [] : task));
-    const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
-    // CI may build first, but a formatter that is given source files needs no build.
-    const after = tasks.every(({ kind }) => kind === 'format') ? step.imports : step.after;
-    return [isWhole ? step : { ...step, tasks, after, narrowed: true }];
+/** Formatters and linters on the staged files, and the type check. */
+function quickPart(step: Step, staged: StagedPaths, { tree }: Project): PlannedStep | undefined {
+  const onStaged = new Map(
+    quickTasks(step).map((task) => [task, (task.kind !== 'typecheck' && narrowTask(task, staged.own, tree)) || [task]]),
+  );
+  const last = step.tasks.findLastIndex((task) => onStaged.get(task)?.length);
+  if (last === -1) return undefined;
+  // What comes before a quick check may prepare it.
+  const tasks = step.tasks
+    .slice(0, last + 1)
+    .flatMap((task) => onStaged.get(task) ?? (task.kind === 'test' ? [] : task));
+  const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
+  // CI may build first, but a formatter that is given source files needs no build.
+  const after = tasks.every(({ kind }) => kind === 'format') ? step.imports : step.after;
+  return isWhole ? step : { ...step, tasks, after, narrowed: true };
+}
+
+/**
+ * A check that writes some file, such as a log, counts as a source for later steps, which would pull it into a hook
+ * where it does not belong. They run without it, so their pass is not the step's own.
+ */
+function withoutOtherChecks(chosen: readonly PlannedStep[], owed: readonly Step[], project: Project): PlannedStep[] {
+  const settings = project.config.steps ?? {};
+  const isMoved = ({ id, kind }: Step): boolean =>
+    kind === 'check' &&
+    Boolean(settings[id]?.hook ?? settings[id]?.when) &&
+    !Object.values(settings).some(({ after }) => after?.includes(id));
+  const others = owed
+    .filter((step) => !chosen.some(({ id }) => id === step.id) && (isMoved(step) || !isRunForOutput(step, project)))
+    // A compiler that checks types may also write the declarations that others import.
+    .filter(({ tasks }) => !tasks.some(({ writes, call, kind }) => writes && call && kind === 'typecheck'))
+    .map(({ id }) => id);
+  return chosen.map((step) => {
+    const after = step.after.filter((id) => !others.includes(id) || step.imports.includes(id));
+    return after.length === step.after.length ? step : { ...step, after, narrowed: true };
   });
 }
 
-export function pushSteps(owed: readonly Step[], config: Config, changed: () => readonly string[]): Step[] {
-  return owed.filter((step) => isWanted(step, config, changed));
+/** A step that config moves here runs whole. */
+export function commitSteps({ project, steps }: Owed, staged: StagedPaths): PlannedStep[] {
+  const { config } = project;
+  const chosen = steps
+    .filter((step) => runsBeforeCommit(step, config) && isWanted(step, config, () => staged.changed))
+    .flatMap((step) => (config.steps?.[step.id]?.hook ? step : (quickPart(step, staged, project) ?? [])));
+  return withoutOtherChecks(chosen, steps, project);
+}
+
+export function pushSteps({ project, steps }: Owed, changed: () => readonly string[]): PlannedStep[] {
+  const chosen = steps.filter((step) => isWanted(step, project.config, changed));
+  return withoutOtherChecks(chosen, steps, project);
 }

@@ -1,9 +1,9 @@
-import { linkSync, readFileSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { linkSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from './attempt.ts';
 import { temporaryName } from './files.ts';
 import { errorCode } from './problem.ts';
+import { isAlive, processSpace } from './processes.ts';
 import type { Repo } from './repo.ts';
 import { withStatePath } from './state.ts';
 
@@ -72,19 +72,6 @@ function isAbandoned(path: string): boolean {
   const silence = Date.now() - stats.mtimeMs;
   if (space !== processSpace()) return silence > SILENCE_MS.unseen;
   return !isAlive(Number(pid)) || silence > SILENCE_MS.alive;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
-
-/** Process ids mean the same only within one of these. */
-function processSpace(): string {
-  return encodeURIComponent(`${hostname()}${attempt(() => readlinkSync('/proc/self/ns/pid')) ?? ''}`);
 }
 
 function ownerOf(path: string): string | undefined {

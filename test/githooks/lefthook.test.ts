@@ -80,6 +80,14 @@ pre-push:
   });
 });
 
+test('a config that has lost the job lets nothing through unchecked', () => {
+  const repo = wiredRepo(NOTING_CHECKS);
+  for (const config of ['', 'pre-commit:\n  jobs:\n    - run: echo\n', 'pre-push:\n  jobs:\n    - run: echo\n']) {
+    repo.write({ 'lefthook.yml': config, 'src/main.cjs': '// fail typecheck\n' });
+    expect(tryCommit(repo, '-a')).toMatchObject({ status: 1, stderr: expect.stringContaining('fails typecheck') });
+  }
+});
+
 test('after `lefthook install`, empty commits and HEAD:main are still refused', () => {
   const repo = wiredRepo();
   expect(repo.run(LEFTHOOK, ['install']).status).toBe(0);

@@ -51,11 +51,7 @@ describe('it checks what is being committed', () => {
 
   test('config moves a step, and ties it to paths', () => {
     const config = 'steps:\n  test: { hook: pre-commit, when: [src/**] }\n  typecheck: { hook: none }\n';
-    const repo = wiredRepo({
-      ...NOTING_CHECKS,
-      '.github/workflows/ci.yml': workflow('npm test', 'npm run typecheck'),
-      '.agents/agentguard.yml': config,
-    });
+    const repo = wiredRepo({ ...NOTING_CHECKS, '.agents/agentguard.yml': config });
     repo.write({ 'b.txt': 'b\n' });
     repo.commit();
     repo.git('push', '-q', 'origin', 'work');
@@ -63,6 +59,25 @@ describe('it checks what is being committed', () => {
     repo.write({ 'src/b.txt': 'b\n' });
     repo.commit();
     expect(takeRuns(repo)).toEqual(['test in place']);
+  });
+
+  test('leaves a test that writes a log to the push, though CI runs it first', () => {
+    const repo = wiredRepo({ ...NOTING_CHECKS, '.github/workflows/ci.yml': workflow('npm test', 'npm run typecheck') });
+    repo.write({ 'src/b.txt': 'b\n' });
+    repo.commit();
+    expect(takeRuns(repo)).toEqual(['typecheck in place']);
+  });
+
+  test('a package in a folder is skipped until it is installed, there or above the repository', () => {
+    const repo = wiredRepo({
+      '.github/workflows/ci.yml': workflow({ run: 'npm run lint', 'working-directory': 'web' }),
+      'web/package.json': { scripts: { lint: 'node lint.cjs' }, devDependencies: { tool: '*' } },
+      'web/lint.cjs': "require('tool');",
+    });
+    repo.write({ 'web/lint.cjs': "require('tool')();" });
+    expect(tryCommit(repo, '-a')).toMatchObject({ status: 0, stderr: expect.stringMatching(/skipped.*node_modules/) });
+    repo.write({ '../node_modules/tool/index.js': "throw new Error('a finding');", 'a.txt': 'b' });
+    expect(tryCommit(repo, '-a')).toMatchObject({ status: 1, stderr: expect.stringContaining('a finding') });
   });
 
   test('on an unborn branch', () => {

@@ -86,6 +86,16 @@ describe('the scratch checkout', () => {
     expect(fs.readdirSync(join(repo.home, '.cache/agentguard/checkouts'))).toEqual([]);
   });
 
+  test("moves to the temporary folder when the cache is closed, and leaves a sandbox's checkout alone", () => {
+    const repo = wiredRepo(checkWith(''));
+    const home = `../tmp/agentguard-checkouts-${process.getuid()}`;
+    const [busy, dead] = [`${home}/busy.99999999-elsewhere`, `${home}/dead.99999999-elsewhere`];
+    repo.write({ '../home/.cache': 'no folder', [busy]: '', [dead]: '', 'test.cjs': 'broken(' });
+    fs.utimesSync(repo.path(dead), 0, 0);
+    expect(push(repo, 'work')).toMatchObject({ status: 0, stderr: expect.stringContaining('scratch') });
+    expect([repo.exists(busy), repo.exists(dead)]).toEqual([true, false]);
+  });
+
   test('has the history, and each submodule at its recorded commit', () => {
     const inner = createRepo({ 'value.txt': 'pinned' });
     const script = `equal(fs.readFileSync('inner/value.txt', 'utf8'), 'pinned');

@@ -5,16 +5,18 @@ import { basename, join } from 'node:path';
 import { digest } from '../../system/hash.ts';
 import { pathInside } from '../../system/inside.ts';
 import { errorCode, Problem } from '../../system/problem.ts';
+import { isAlive, processSpace } from '../../system/processes.ts';
 import type { Repo } from '../../system/repo.ts';
 
-// A slot is a folder, with a marker beside it: `<slot>.idle`, or `<slot>.<pid>` while in use. Renaming the marker
+// A slot is a folder, with a marker beside it: `<slot>.idle`, or `<slot>.<owner>` while in use. Renaming the marker
 // claims it. A killed run's slot is never used again, because its steps may live on and write there.
 const IDLE = 'idle';
-const MAX_IDLE_MS = 14 * 24 * 60 * 60 * 1000;
+const SPACE = digest(processSpace()).slice(0, 8);
+const OWNER = `${process.pid}-${SPACE}`;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const MAX_IDLE_MS = 14 * DAY_MS;
 
 export interface Slot {
-  /** Holds the checkout and our notes about it. */
-  folder: string;
   /** Named like the worktree, as some tools read the name. */
   checkout: string;
   release(): void;
@@ -30,22 +32,6 @@ function isPrivate(folder: string): boolean {
   return Boolean(stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid));
 }
 
-/** Outside the worktree, so that no tool finds the user's files by walking up. Sandboxes close the cache folder. */
-function openHome(repo: Repo): string {
-  for (const home of candidateHomes().filter((folder) => pathInside(repo.root, folder) === undefined)) {
-    try {
-      fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-      fs.accessSync(home, fs.constants.W_OK);
-      if (isPrivate(home)) return fs.realpathSync.native(home);
-    } catch (error) {
-      if (!errorCode(error)) throw error;
-    }
-  }
-  throw new Problem('there is no folder for a scratch checkout', {
-    next: 'Set XDG_CACHE_HOME to a folder outside the repository that you can write to.',
-  });
-}
-
 function prefixOf(repo: Repo): string {
   return `${digest(repo.root).slice(0, 12)}-`;
 }
@@ -59,28 +45,31 @@ function markers(home: string): { slot: string; owner: string }[] {
 
 function take(home: string, slot: string, owner: string): boolean {
   try {
-    fs.renameSync(join(home, `${slot}.${owner}`), join(home, `${slot}.${process.pid}`));
+    fs.renameSync(join(home, `${slot}.${owner}`), join(home, `${slot}.${OWNER}`));
     return true;
   } catch {
     return false;
   }
 }
 
-function isAlive(pid: string): boolean {
-  try {
-    return process.kill(Number(pid), 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
+function ageOf(marker: string): number {
+  return Date.now() - fs.statSync(marker).mtimeMs;
+}
+
+/** A run in a sandbox or a container has process ids of its own, so only its age tells. */
+function wasKilled(home: string, slot: string, owner: string): boolean {
+  const [pid, space] = owner.split('-');
+  return space === SPACE ? !isAlive(Number(pid)) : ageOf(join(home, `${slot}.${owner}`)) > DAY_MS;
 }
 
 /** Removes the slots of killed runs, and those idle ones that `isUnwanted` picks. */
 function sweep(home: string, isUnwanted: (slot: string) => boolean): void {
   for (const { slot, owner } of markers(home)) {
     try {
-      if (!(owner === IDLE ? isUnwanted(slot) : !isAlive(owner)) || !take(home, slot, owner)) continue;
+      const isSpare = owner === IDLE ? isUnwanted(slot) : wasKilled(home, slot, owner);
+      if (!isSpare || !take(home, slot, owner)) continue;
       fs.rmSync(join(home, slot), { recursive: true, force: true, maxRetries: 2 });
-      fs.rmSync(join(home, `${slot}.${process.pid}`));
+      fs.rmSync(join(home, `${slot}.${OWNER}`));
     } catch (error) {
       // Another run got there first, or a stray step still writes there. A later sweep will do.
       if (!errorCode(error)) throw error;
@@ -88,24 +77,37 @@ function sweep(home: string, isUnwanted: (slot: string) => boolean): void {
   }
 }
 
+/** Outside the worktree, so that no tool finds the user's files by walking up. */
 export function claimSlot(repo: Repo): Slot {
-  const home = openHome(repo);
+  for (const home of candidateHomes().filter((folder) => pathInside(repo.root, folder) === undefined)) {
+    try {
+      fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+      if (isPrivate(home)) return claimIn(fs.realpathSync.native(home), repo);
+    } catch (error) {
+      // Sandboxes close the cache folder, and only a write shows it.
+      if (!errorCode(error)) throw error;
+    }
+  }
+  throw new Problem('there is no folder for a scratch checkout', {
+    next: 'Set XDG_CACHE_HOME to a folder outside the repository that you can write to.',
+  });
+}
+
+function claimIn(home: string, repo: Repo): Slot {
   const prefix = prefixOf(repo);
   const reused = markers(home).find(
     ({ slot, owner }) => slot.startsWith(prefix) && owner === IDLE && take(home, slot, owner),
   );
   const name = reused?.slot ?? prefix + randomBytes(4).toString('hex');
-  const marker = join(home, `${name}.${process.pid}`);
+  const marker = join(home, `${name}.${OWNER}`);
   fs.writeFileSync(marker, repo.root);
   sweep(home, (slot) => {
     const idle = join(home, `${slot}.${IDLE}`);
-    const isOld = Date.now() - fs.statSync(idle).mtimeMs > MAX_IDLE_MS;
-    return slot.startsWith(prefix) || isOld || !fs.existsSync(fs.readFileSync(idle, 'utf8'));
+    return slot.startsWith(prefix) || ageOf(idle) > MAX_IDLE_MS || !fs.existsSync(fs.readFileSync(idle, 'utf8'));
   });
-  const folder = join(home, name);
-  const checkout = join(folder, 'checkout', basename(repo.root));
+  const checkout = join(home, name, 'checkout', basename(repo.root));
   fs.mkdirSync(checkout, { recursive: true });
-  return { folder, checkout, release: () => fs.renameSync(marker, join(home, `${name}.${IDLE}`)) };
+  return { checkout, release: () => fs.renameSync(marker, join(home, `${name}.${IDLE}`)) };
 }
 
 export function removeScratchCheckouts(repo: Repo): void {
