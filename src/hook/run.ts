@@ -17,9 +17,6 @@ export async function runHook([target, ...args]: readonly string[]): Promise<voi
     return finish([response], response.ok ? 0 : 1);
   }
   if (target === 'where') return finish([{ package: packageRoot }], 0);
-  if (target === 'pi' || target === 'opencode') {
-    return finish([{ note: `${target} loads agentguard in process. Run \`agentguard init --agents ${target}\`.` }], 0);
-  }
   try {
     if (target !== 'git') throw (await import('./problem.ts')).unknownHook(target ?? '');
     process.exitCode = await (await import('./git.ts')).runGitHook(args[0] ?? '', args.slice(1));

@@ -6,6 +6,8 @@ export interface CommandAdapter {
   client: ClientName;
   /** The variable in which the client names the folder that it was started in. */
   projectVariable?: string;
+  /** For a client whose payloads have other field names than Claude Code's. */
+  inCommonTerms?(payload: Fields): Fields;
   /** `undefined` for an event that is none of ours. */
   eventType(payload: Fields): AgentEvent['type'] | undefined;
   /** The JSON documents to print, one to a line. `input` is the tool's input when its command was rewritten. */

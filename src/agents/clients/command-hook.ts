@@ -4,6 +4,7 @@ import { Problem } from '../../system/problem.ts';
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import type { AgentEvent, Answer, BackgroundTask, Delivery } from '../events.ts';
 import type { CommandAdapter } from './adapter.ts';
+import { openCodeByCommand, piByCommand } from './by-command.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { copilot, copilotAsClaude } from './copilot.ts';
@@ -13,7 +14,15 @@ import { type Fields, fieldsOf, listOf, textOf } from './payload.ts';
 import { rewrittenInput, toolEvent } from './tools.ts';
 import { worktreeOf } from './worktree.ts';
 
-export const COMMAND_ADAPTERS: readonly CommandAdapter[] = [claude, codex, cursor, gemini, copilot];
+export const COMMAND_ADAPTERS: readonly CommandAdapter[] = [
+  claude,
+  codex,
+  cursor,
+  gemini,
+  copilot,
+  openCodeByCommand,
+  piByCommand,
+];
 
 export interface HookOutput {
   documents: object[];
@@ -36,7 +45,8 @@ export async function answerCommandHook(
   let adapter = wired;
   let type: AgentEvent['type'] | undefined;
   try {
-    const payload = await readPayload();
+    const sent = await readPayload();
+    const payload = wired.inCommonTerms?.(sent) ?? sent;
     adapter = callerOf(wired, payload);
     type = adapter.eventType(payload);
     if (!type && !textOf(payload, 'hook_event_name', 'sessionId')) throw new Problem('the input names no event');

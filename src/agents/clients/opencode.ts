@@ -2,6 +2,7 @@
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import type { Answer, Conversation } from '../events.ts';
 import { conversationIn, guardInPlace } from './in-process.ts';
+import { textOfParts } from './messages.ts';
 import { type Fields, fieldsOf, isFields, listOf, textOf } from './payload.ts';
 
 type Call = (request: object) => Promise<{ data?: unknown; error?: unknown } | undefined>;
@@ -25,13 +26,6 @@ async function ask(call: () => ReturnType<Call>): Promise<unknown> {
   } catch {
     return undefined;
   }
-}
-
-function textOfParts(parts: unknown): string {
-  const typed = listOf(parts).map(fieldsOf);
-  return typed
-    .flatMap((part) => (part.type === 'text' && !part.synthetic ? (textOf(part, 'text') ?? []) : []))
-    .join('\n');
 }
 
 /** On an abort or a refused permission the session may go idle before any error is told, with its reply unfinished. */

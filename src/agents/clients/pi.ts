@@ -4,6 +4,7 @@ import { type Answer, type Conversation, tagged } from '../events.ts';
 import { type PiTodos, registerPiTodos } from '../todos/pi.ts';
 import type { PiApi, PiContext, PiSettle } from '../todos/pi-api.ts';
 import { conversationIn, guardInPlace } from './in-process.ts';
+import { customMessage } from './messages.ts';
 import { type Fields, textOf } from './payload.ts';
 
 export interface PiHost extends Omit<PiApi, 'on'> {
@@ -52,8 +53,7 @@ async function settle(event: PiSettle, context: PiContext, todos: PiTodos): Prom
   const delivered = await todos.settle(event, context, decision, decision.message && sendBack);
   if (decision.message) return delivered && { ...delivered, continue: delivered.continue || !isListOnly };
   if (!sendBack) return undefined;
-  const entry = { type: 'custom_message', customType: 'agentguard', content: sendBack, display: true };
-  return { entries: [...(event.entries ?? []), entry], continue: true };
+  return { entries: [...(event.entries ?? []), customMessage(sendBack)], continue: true };
 }
 
 function conversationOf(context: PiContext): Conversation {

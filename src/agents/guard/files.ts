@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { pathInside } from '../../system/inside.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { withoutLinks } from '../../system/typed-path.ts';
-import { findBlocks, isMarkdown, lostBlock } from './blocks.ts';
+import { type Block, findBlocks, isMarkdown, lostBlock } from './blocks.ts';
 import { generatedReason, matchesAny } from './generated.ts';
 import { buildOutputReason, lockfileReason, type RepoFile, releaseReason } from './owners.ts';
 import { patchedPaths } from './patch.ts';
@@ -12,7 +12,10 @@ import { applyReplacements, unixLines } from './replacements.ts';
 import { type GuardContext, type GuardRule, isOn, type Refusal, type Replacement, refuse } from './tool-call.ts';
 
 export type FileChange =
-  { kind: 'write'; content?: string } | { kind: 'edit'; replacements: Replacement[] } | { kind: 'delete' | 'patch' };
+  | { kind: 'write'; content?: string }
+  | { kind: 'edit'; replacements: Replacement[] }
+  | { kind: 'patch'; text: string }
+  | { kind: 'delete' };
 
 type Finder = (file: RepoFile, context: GuardContext) => string | undefined | Promise<string | undefined>;
 
@@ -49,7 +52,7 @@ export async function guardFile(
 
 export async function guardPatch(text: string, context: GuardContext): Promise<Refusal | undefined> {
   for (const path of patchedPaths(text)) {
-    const refusal = await guardFile(resolve(context.cwd, path), { kind: 'patch' }, context);
+    const refusal = await guardFile(resolve(context.cwd, path), { kind: 'patch', text }, context);
     if (refusal) return refusal;
   }
   return undefined;
@@ -69,10 +72,22 @@ function guardGitConfig(before: string, change: FileChange, context: GuardContex
     : undefined;
 }
 
+/** The block that `init` adds must not keep a client that only patches from the rest of AGENTS.md. */
+function barsPatch({ marker, text }: Block, patch: string): boolean {
+  if (!marker.includes('agentguard:')) return true;
+  const ownLines = new Set(text.split('\n').filter((line) => line !== ''));
+  return patch.split(/\r?\n/).some((line) => line.startsWith('-') && ownLines.has(line.slice(1)));
+}
+
 function guardBlocks(path: string, before: string, change: FileChange): Refusal | undefined {
   const blocks = findBlocks(unixLines(before));
   const after = blocks.length > 0 ? textAfter(before, change) : undefined;
-  const block = change.kind === 'patch' ? blocks[0] : after === undefined ? undefined : lostBlock(blocks, after);
+  const block =
+    change.kind === 'patch'
+      ? blocks.find((it) => barsPatch(it, change.text))
+      : after === undefined
+        ? undefined
+        : lostBlock(blocks, after);
   if (!block) return undefined;
   const found = `${inline(path)} has a generated block at ${firstLine(block.marker, 120)}`;
   const instead =

@@ -5,7 +5,7 @@ export function register(program: Command): void {
   program
     .command('hook')
     .description('What the wiring calls: a Git hook, an agent client, or the portable protocol')
-    .argument('<target>', 'git, claude, codex, cursor, gemini, copilot or portable')
+    .argument('<target>', 'git, claude, codex, cursor, gemini, copilot, opencode, pi or portable')
     .argument('[args...]', "after git: the hook's name and its arguments")
     .allowUnknownOption()
     .addHelpText(

@@ -7,45 +7,31 @@ import {
   type JSONPath,
   modify,
   type Node,
-  type ParseError,
-  parse,
   parseTree,
-  printParseErrorCode,
 } from 'jsonc-parser';
 import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../agents/clients/payload.ts';
+import { parseJsoncFile } from '../../config/jsonc-file.ts';
 import { Problem } from '../../system/problem.ts';
 import type { SettingsWiring } from './clients.ts';
 
 const OUR_COMMAND = /\.agents\/hooks\/agent"? (claude|codex|cursor|gemini|copilot)\b/;
-const MAX_CHARACTERS = 1 << 20;
 
 function read(file: string, text: string): Fields {
-  const problem = (message: string, offset = 0): Problem => {
-    const lines = text.slice(0, offset).split('\n');
-    const place = { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-    return new Problem(message, { place, next: 'Mend the file; it was left as it is.' });
-  };
-  if (text.length > MAX_CHARACTERS) throw problem('the file is larger than the limit of 1 MiB');
-  const errors: ParseError[] = [];
-  const data: unknown = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0]) throw problem(`broken JSON (${printParseErrorCode(errors[0].error)})`, errors[0].offset);
-  if (!isFields(data)) throw problem('the settings are not a JSON object');
-  const root = parseTree(text) as Node;
+  const { root, data, problemAt } = parseJsoncFile(file, text, 'Mend the file; it was left as it is.');
+  if (!root || !isFields(data)) throw problemAt(root, 'the settings are not a JSON object');
   const hooks = findNodeAtLocation(root, ['hooks']);
-  if (hooks && hooks.type !== 'object' && hooks.type !== 'null')
-    throw problem('"hooks" is not an object', hooks.offset);
+  if (hooks && hooks.type !== 'object' && hooks.type !== 'null') throw problemAt(hooks, '"hooks" is not an object');
   // A client reads the last of two equal keys, and an edit would change the first.
-  for (const [node, isOfInterest] of [
-    [root, /^hooks$/],
-    [hooks, /^/],
-  ] as const) {
-    const keys = (node?.children ?? []).flatMap((property) => property.children?.[0] ?? []);
-    const twin = keys.find(
-      (key, index) => isOfInterest.test(key.value) && keys.findIndex(({ value }) => value === key.value) < index,
-    );
-    if (twin) throw problem(`the key "${twin.value}" stands twice`, twin.offset);
-  }
+  const twin = repeatedKeys(root).find(({ value }) => value === 'hooks') ?? repeatedKeys(hooks)[0];
+  if (twin) throw problemAt(twin, `the key "${twin.value}" stands twice`);
+  // The parser's objects have no prototype, so they would never compare as equal to ours.
   return JSON.parse(JSON.stringify(data));
+}
+
+function repeatedKeys(object: Node | undefined): Node[] {
+  const keys = (object?.children ?? []).flatMap((property) => property.children?.[0] ?? []);
+  const firsts = new Map(keys.toReversed().map((key) => [key.value, key]));
+  return keys.filter((key) => firsts.get(key.value) !== key);
 }
 
 function isOurs(entry: unknown): boolean {

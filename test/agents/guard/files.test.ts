@@ -36,6 +36,13 @@ test.each([
   expect(await guarded(FILES, { [rule]: false }).exceptions('allow', calls)).toEqual([]);
 });
 
+test("init's block in AGENTS.md bars only a patch that removes one of its lines", async () => {
+  const block = '<!-- agentguard:start -->\n\n- Run verify.\n\n<!-- agentguard:end -->\n';
+  const { verdict } = guarded({ 'AGENTS.md': `Intro\n\n${block}` });
+  expect(await verdict(patch('*** Update File: AGENTS.md', '@@', '-Intro', '-', '+Hello'))).toBe('allow');
+  expect(await verdict(patch('*** Update File: AGENTS.md', '@@', '-- Run verify.'))).toBe('generatedBlocks');
+});
+
 test('files that people write pass', async () => {
   const { exceptions, repo } = guarded(FILES);
   const paths = [
