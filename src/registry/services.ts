@@ -24,20 +24,23 @@ const MANIFESTS = [
   'composer.json',
 ];
 
+const DATABASE_NAME = /postgres|mysql|mariadb|redis|valkey|mongo/g;
+const STARTS = /^uses: |\b(start|up|docker run|redis-server|mongod)\b/;
+const WRITES_SETTINGS = /(\bcp +\S+|>) *\S*(\.env|ormconfig\.json|database\.yml)\s*$/m;
 const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 
 type Read = (path: string) => string | undefined;
 
-/** The databases that a step which does not run here starts. */
+/** The databases that a step which does not run here starts, or points the tests to. */
 export function servicesStartedBy({ piece, visit, tasks }: Draft, read: Read): Service[] {
   const command = piece.command.toLowerCase();
-  const starts =
-    tasks.length === 0 && !visit.ci.notRun && /^uses: |\b(start|up|docker run|redis-server|mongod)\b/.test(command);
-  if (!starts) return [];
+  if (tasks.length > 0 || visit.ci.notRun) return [];
+  const services = (names: readonly string[]): Service[] => names.map((name) => ({ name, image: name, ports: [] }));
+  // Without CI's settings, the tests would take the developer's own, and so reach their database.
+  if (WRITES_SETTINGS.test(command)) return services(['postgres', 'mysql', 'redis', 'mongo']);
+  if (!STARTS.test(command)) return [];
   const composed = /docker[ -]compose/.test(command) ? COMPOSE_FILES.map(read).join('\n') : '';
-  const databases = /postgres|mysql|mariadb|redis|valkey|mongo/g;
-  const names = new Set(command.match(databases) ?? composed.match(databases));
-  return [...names].map((name) => ({ name, image: name, ports: [] }));
+  return services(command.match(DATABASE_NAME) ?? composed.match(DATABASE_NAME) ?? []);
 }
 
 /**

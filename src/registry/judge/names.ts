@@ -51,7 +51,9 @@ export function kindOfName(name: string): CheckKind | undefined {
     )
   )
     return undefined;
-  return kinds[0];
+  if (kinds[0] !== 'check') return kinds[0];
+  // `check-types` and `format:check` say what they check.
+  return namesFormatter(name) ? 'format' : (kinds.find((kind) => kind !== 'check' && kind !== 'build') ?? 'check');
 }
 
 /** The word in a name that says it does more than check or build, such as `publish`. */
@@ -64,6 +66,10 @@ export function actionInName(name: string): string | undefined {
 /** As `setup-fixtures.js` or `update.js` does. */
 export function namesChange(name: string): boolean {
   return WRITES.test(wordsOf(name)[0] ?? '');
+}
+
+export function namesFormatter(name: string): boolean {
+  return wordsOf(name).some((word) => /^(format(ting)?|fmt|prettier)$/.test(word));
 }
 
 export function namesGenerator(name: string): boolean {

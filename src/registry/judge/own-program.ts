@@ -6,7 +6,7 @@ import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
 import type { CheckKind } from '../../tools/kind.ts';
 import { hazardIn, pathsChangedBy, sourceOf, taskSource, writesFiles } from './hazards.ts';
-import { actionInName, kindOfName, namesChange, namesGenerator } from './names.ts';
+import { actionInName, kindOfName, namesChange, namesFormatter, namesGenerator } from './names.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
@@ -51,10 +51,11 @@ export function interpreterArguments({ argv }: SimpleCommand): ReturnType<typeof
 }
 
 /** The folder that says more of a program than its file name does. A test folder also holds what sets tests up. */
-function folderNames(path: string): string[] {
+function folderNames(path: string, args: readonly string[]): string[] {
   if (namesChange(path)) return [];
   if (/(^|\/)(tests?|spec)\/[^/]+$|\/(index|main|run)\.\w+$/.test(path)) return [posix.dirname(path)];
-  return /^(tests?|spec)\//.test(path) && !/fixture|util|helper|script|support|bench/.test(path) ? ['test'] : [];
+  const isHelper = args.length > 0 || /fixture|util|helper|script|support|bench/.test(path);
+  return /^(tests?|spec)\//.test(path) && !isHelper ? ['test'] : [];
 }
 
 function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: RepositoryView): OwnProgram | undefined {
@@ -70,7 +71,7 @@ function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: Re
   const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];
   return {
     title: path,
-    names: [...folderNames(path), path, ...task],
+    names: [...folderNames(path, args), path, ...task],
     args,
     source: file && taskSource(sourceOf(view.tree, file), task[0] ?? ''),
   };
@@ -161,8 +162,12 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const title = readable(own.title);
   const names = [...trail, ...own.names];
   const isCheckMode = args.some((arg) => /^--(check|verify|validate|dry-run)$/.test(arg));
-  const kindByDeed = isCheckMode ? 'check' : DEEDS.find(([, pattern]) => pattern.test(source))?.[0];
-  const kind = names.map(kindOfName).findLast(Boolean) ?? kindByDeed;
+  const checkModeKind = names.some(namesFormatter) ? 'format' : 'check';
+  const kindByDeed = isCheckMode ? checkModeKind : DEEDS.find(([, pattern]) => pattern.test(source))?.[0];
+  const kinds = names.flatMap((name) => kindOfName(name) ?? []);
+  // `lint` that runs `check.js` is a linter.
+  const isLooking = (one: CheckKind): boolean => /format|lint|typecheck/.test(one);
+  const kind = (kinds.at(-1) === 'check' ? kinds.findLast(isLooking) : undefined) ?? kinds.at(-1) ?? kindByDeed;
   const hazard = hazardIn(source);
   if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
   const fixing = args.find((arg) => /^--(fix|write|update\S*|publish|deploy|watch|install)$/.test(arg));
