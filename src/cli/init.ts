@@ -3,11 +3,11 @@ import { createInterface } from 'node:readline/promises';
 import { runsBeforeCommit } from '../githooks/select.ts';
 import { planText } from '../report/plan.ts';
 import { problemText } from '../report/problem.ts';
-import { findingsText, hookStepsText, setupText } from '../report/setup.ts';
+import { findingsText, hookStepsText, nextStepsText, setupText } from '../report/setup.ts';
 import { type Colors, colorsFor } from '../report/text.ts';
 import { detectAgents, parseAgentList, usedAgents } from '../setup/agents/index.ts';
-import { installFindings } from '../setup/doctor.ts';
 import { applyInit, type InitChoices, planInit } from '../setup/init.ts';
+import { installFindings } from '../setup/teammates.ts';
 import { isWired } from '../setup/wiring.ts';
 import { Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
@@ -32,11 +32,7 @@ export async function runInit(repo: Repo, flags: InitFlags): Promise<void> {
   // Making the plan filled a cache.
   if (dryRun && !hadState) rmSync(repo.stateDir, { recursive: true, force: true });
   if (!dryRun && plan.changes.length > 0) {
-    sections.push(findingsText(installFindings(repo), colors));
-    sections.push('Commit these files, on a branch if this one is protected. `agentguard doctor` checks the wiring.');
-    if (choices.clients.length === 0)
-      sections.push('`agentguard init --agents` holds coding agents to the same checks.');
-    if (!choices.starter) sections.push('`agentguard init --starter` copies the starter skills and review checks.');
+    sections.push(findingsText(installFindings(repo), colors), nextStepsText(choices));
   }
   print(sections.filter(Boolean).join('\n\n'));
 }

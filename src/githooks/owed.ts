@@ -8,6 +8,8 @@ import { type Project, projectAt } from '../verify/project.ts';
 import { owedSteps } from '../verify/standing.ts';
 import { type PushedRef, parsePushedRefs } from './pushed-refs.ts';
 
+const HOLDS_NO_PROJECT = /^refs\/(notes|stash|meta|replace)\b/;
+
 /** Content that is being committed or pushed, and the steps that it has yet to pass. */
 export interface Owed {
   project: Project & { working: WorkingTree };
@@ -29,10 +31,7 @@ export async function owedByIndex(repo: Repo): Promise<Owed> {
 /** One commit at a time, so that each sees the passes of the one before. */
 export async function* owedByPush(repo: Repo, refLines: string): AsyncGenerator<OwedPush> {
   const byCommit = new Map<string, PushedRef[]>();
-  // Notes, stashes and the like are no project.
-  for (const pushed of parsePushedRefs(refLines).filter(
-    ({ ref }) => !/^refs\/(notes|stash|meta|replace)\b/.test(ref),
-  )) {
+  for (const pushed of parsePushedRefs(refLines).filter(({ ref }) => !HOLDS_NO_PROJECT.test(ref))) {
     const commit = pushed.ref.startsWith('refs/heads/') ? pushed.object : unpublishedCommit(repo, pushed.object);
     if (commit) byCommit.set(commit, [...(byCommit.get(commit) ?? []), pushed]);
   }

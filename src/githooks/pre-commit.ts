@@ -1,16 +1,13 @@
-import { resolveCommit } from '../system/branches.ts';
-import { gitBytes } from '../system/git.ts';
 import { Problem } from '../system/problem.ts';
-import type { Repo } from '../system/repo.ts';
-import { splitRecords } from '../tree/path-bytes.ts';
 import { indexTree } from '../tree/stored.ts';
 import type { PlannedStep, RunResult } from '../verify/events.ts';
+import { stagedPaths } from './changed-paths.ts';
 import type { HookOptions, HookResult } from './events.ts';
 import { findFixes } from './find-fixes.ts';
 import { fixerOf } from './fixers.ts';
 import { type Owed, owedByIndex } from './owed.ts';
 import { runOnContent } from './run-on-content.ts';
-import { commitSteps, runsBeforeCommit, type StagedPaths } from './select.ts';
+import { commitSteps, runsBeforeCommit } from './select.ts';
 import { stageFixes } from './stage-fixes.ts';
 
 /** Checks first and fixes only after a failure, so that clean content costs one run of each tool. */
@@ -55,15 +52,4 @@ async function check(
     throw new Problem('something else was staged while the checks ran', { next: 'Commit again.' });
   }
   return result;
-}
-
-function stagedPaths(repo: Repo): StagedPaths {
-  const list = (...args: string[]): string[] => splitRecords(gitBytes(repo.root, args));
-  const since = (commit: string): string[] =>
-    list('diff-index', '--cached', '--name-only', '--no-renames', '--ita-invisible-in-index', '-z', commit, '--');
-  const head = resolveCommit(repo, 'HEAD');
-  const changed = head ? since(head) : list('ls-files', '-z');
-  const merged = resolveCommit(repo, 'MERGE_HEAD');
-  const unlikeTheirs = merged && new Set(since(merged));
-  return { changed, own: unlikeTheirs ? changed.filter((path) => unlikeTheirs.has(path)) : changed };
 }

@@ -6,15 +6,8 @@ import { isRunForOutput } from '../verify/dependencies.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import type { Project } from '../verify/project.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
+import type { StagedPaths } from './changed-paths.ts';
 import type { Owed } from './owed.ts';
-
-/** What a commit changes. */
-export interface StagedPaths {
-  /** Every path that differs from HEAD. */
-  changed: string[];
-  /** Those that the author wrote: in a merge, not the ones taken from the other side. */
-  own: string[];
-}
 
 /** Not a tool that judges commits, such as commitlint: it would see one too few. */
 function quickTasks(step: Step): Task[] {

@@ -38,8 +38,10 @@ export function stageFixes(repo: Repo, fixes: readonly Fix[]): Staged {
   if (realIndex) updateIndex(repo, applied, { GIT_INDEX_FILE: realIndex });
   const whole = applied.filter((fix) => replaceWorkingCopy(repo, fix)).map(({ path }) => path);
   // Until then, plumbing such as `diff-index` would take the fixed files for changed ones.
-  for (const env of whole.length === 0 ? [] : [{}, ...(realIndex ? [{ GIT_INDEX_FILE: realIndex }] : [])]) {
-    tryGit(repo.root, ['update-index', '-q', '--refresh'], { env });
+  if (whole.length > 0) {
+    const refresh = ['update-index', '-q', '--refresh'];
+    tryGit(repo.root, refresh);
+    if (realIndex) tryGit(repo.root, refresh, { env: { GIT_INDEX_FILE: realIndex } });
   }
   return { whole, indexOnly: applied.map(({ path }) => path).filter((path) => !whole.includes(path)) };
 }

@@ -2,6 +2,7 @@ import type { HookEvent } from '../githooks/events.ts';
 import { shortList } from '../system/text.ts';
 import type { RunResult } from '../verify/events.ts';
 import { createRunReporter } from './run.ts';
+import { hanging } from './wrap.ts';
 
 export interface HookReporter {
   onEvent(event: HookEvent): void;
@@ -14,7 +15,7 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
   let differing: string[] | undefined;
   const say = (line: string): void => {
     run.stop();
-    stream.write(`agentguard: ${line}\n`);
+    stream.write(`${hanging(`agentguard: ${line}`)}\n`);
   };
   return {
     onEvent(event) {
@@ -22,11 +23,9 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
         case 'checking-push':
           return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
         case 'not-installed':
-          return say(
-            `skipped ${shortList(event.steps)}, because there is no node_modules here. Install the dependencies.`,
-          );
+          return say(`skipped for lack of node_modules: ${shortList(event.steps)}. Install the dependencies.`);
         case 'scratch':
-          if (!differing) say(`the working tree is not what you ${what}, so the checks run in a scratch checkout`);
+          if (!differing) say(`the working tree differs, so the checks run in a scratch checkout`);
           differing = event.differing;
           return;
         case 'step-ended':

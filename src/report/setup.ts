@@ -1,8 +1,9 @@
 import type { Change } from '../setup/apply.ts';
 import type { Finding } from '../setup/edit.ts';
-import type { SetupPlan } from '../setup/init.ts';
+import type { InitChoices, SetupPlan } from '../setup/init.ts';
 import { inline, shortList } from '../system/text.ts';
 import type { Colors } from './text.ts';
+import { hanging } from './wrap.ts';
 
 function verbOf({ before, text }: Change): string {
   return text === undefined ? 'remove' : before === undefined ? 'create' : 'change';
@@ -15,17 +16,34 @@ export function setupText({ changes, actions }: SetupPlan, dryRun: boolean, colo
     colors.bold(dryRun ? 'A dry run, so nothing was written. It would:' : 'Done:'),
     ...changes.map((change) => `  ${verbOf(change)} ${inline(change.path).padEnd(width)}  ${colors.dim(change.why)}`),
     ...actions.map(({ summary }) => `  ${inline(summary)}`),
-  ].join('\n');
+  ]
+    .map((line) => hanging(line))
+    .join('\n');
 }
 
 export function findingsText(findings: readonly Finding[], colors: Colors): string {
   const marks = { ok: colors.green('✓'), warning: colors.yellow('!'), fault: colors.red('✗') };
   return findings
-    .map(({ level, message, mend }) => `${marks[level]} ${inline(message)}${mend ? `\n  Mend: ${inline(mend)}` : ''}`)
+    .flatMap(({ level, message, mend }) => [
+      `${marks[level]} ${inline(message)}`,
+      ...(mend ? [`  Mend: ${inline(mend)}`] : []),
+    ])
+    .map((line) => hanging(line))
     .join('\n');
 }
 
 export function hookStepsText(beforeCommit: readonly string[]): string {
   const commit = beforeCommit.length > 0 ? shortList(beforeCommit, 10) : 'only the branch guard';
-  return `Before a commit: ${commit}. Before a push: whatever is still owed.`;
+  return `${hanging(`Before a commit: ${commit}.`)}\nBefore a push: whatever is still owed.`;
+}
+
+export function nextStepsText({ clients, starter }: InitChoices): string {
+  return [
+    'Commit these files, on a branch if this one is protected.',
+    '`agentguard doctor` checks the wiring.',
+    clients.length === 0 && '`agentguard init --agents` holds coding agents to the same checks.',
+    !starter && '`agentguard init --starter` copies the starter skills and review checks.',
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { rmdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { writeByRename } from '../system/files.ts';
+import { pathInside, realLocation } from '../system/inside.ts';
 import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { type FileEdit, HOOKS_FOLDER, plainText, readExactly } from './edit.ts';
@@ -19,7 +20,7 @@ export function pendingChanges(repo: Repo, edits: readonly FileEdit[]): Change[]
     const comparable = (content: string | undefined): string | undefined =>
       content && (isLauncher ? withoutLayout(content) : plainText(content));
     if (comparable(before) === comparable(text)) return [];
-    realLocation(repo, edit.path);
+    destinationOf(repo, edit.path);
     return [{ ...edit, text, before }];
   });
 }
@@ -36,11 +37,9 @@ function inStyleOf(original: string, text: string): string {
 }
 
 /** Where a write to `path` lands. A link may lead to the user's global settings, which are not ours to change. */
-function realLocation(repo: Repo, path: string): string {
-  const resolved = (file: string): string =>
-    existsSync(file) ? realpathSync.native(file) : join(resolved(dirname(file)), basename(file));
-  const location = resolved(join(repo.root, path));
-  if (location.startsWith(repo.root + sep)) return location;
+function destinationOf(repo: Repo, path: string): string {
+  const location = realLocation(join(repo.root, path));
+  if (pathInside(repo.root, location)) return location;
   throw new Problem('a link leads this path out of the repository', {
     place: { file: path },
     next: 'Replace the link with a real file or folder.',
@@ -48,7 +47,7 @@ function realLocation(repo: Repo, path: string): string {
 }
 
 export function applyChange(repo: Repo, { path, text, executable }: FileEdit): void {
-  const location = realLocation(repo, path);
+  const location = destinationOf(repo, path);
   try {
     if (text === undefined) {
       rmSync(location, { force: true });

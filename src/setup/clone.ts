@@ -1,9 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readTextFile } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
+import { realLocation } from '../system/inside.ts';
 import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { HOOKS_FOLDER } from './edit.ts';
+import { isLink } from './on-disk.ts';
 
 /** Where one clone keeps its hooks. All its worktrees share them. */
 export interface Clone {
@@ -57,8 +59,7 @@ export function divertedHooksPath(clone: Clone): HooksPath | undefined {
   const fields = tryGit(clone.root, ['config', '-z', '--show-scope', '--type=path', '--get', 'core.hooksPath']);
   const [scope, value] = fields?.split('\0') ?? [];
   if (scope === undefined || value === undefined) return undefined;
-  const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
-  return real(resolve(clone.root, value)) === real(clone.hooks) ? undefined : { scope, value };
+  return realLocation(resolve(clone.root, value)) === realLocation(clone.hooks) ? undefined : { scope, value };
 }
 
 export function readLocal(clone: Clone, name: string): string | undefined {
@@ -71,4 +72,14 @@ export function isOurHook(text: string | undefined): boolean {
 
 export function isLefthookHook(text: string | undefined): boolean {
   return text?.includes('call_lefthook run') ?? false;
+}
+
+/** Ours, or lefthook's own as it writes it from our config. */
+export function callsOurLauncher(text: string | undefined): boolean {
+  return isOurHook(text) || (isLefthookHook(text) && Boolean(text?.includes(`${HOOKS_FOLDER}/lefthook`)));
+}
+
+/** Where a hook that ours replaced is kept. Behind a link lies the user's own folder, which takes nothing of ours. */
+export function keptHooksFolder(clone: Clone): string {
+  return isLink(clone.aside) ? clone.local : clone.aside;
 }

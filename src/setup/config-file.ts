@@ -9,7 +9,7 @@ const NEW_CONFIG = `# Every key is optional. The checks themselves come from the
 
 /** Turns the check of agent instructions on, unless the config already says yes or no. */
 export function wireConfig(repo: Repo): FileEdit[] {
-  const why = 'verify also checks the agent instructions';
+  const why = 'verify also checks agent instructions';
   const source = findConfig((path) => readForEdit(repo, path));
   if (!source) return [{ path: CONFIG_FILE, text: NEW_CONFIG, why }];
   if (parseConfig(source).instructions?.check !== undefined) return [];

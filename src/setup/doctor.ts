@@ -1,22 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readTextFile } from '../system/files.ts';
-import { tryGit } from '../system/git.ts';
 import { packageRoot } from '../system/package.ts';
 import { describeError, formatPlace, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
-import { count, firstLine, shortList } from '../system/text.ts';
-import { ignoredPaths } from '../tree/ignored.ts';
+import { count, firstLine } from '../system/text.ts';
 import { isFilteredOut, openProject, runnableSteps } from '../verify/project.ts';
 import { agentFindings } from './agents/index.ts';
-import { type Clone, divertedHooksPath, isLefthookHook, isOurHook, openClone } from './clone.ts';
-import { type Finding, HOOKS_FOLDER } from './edit.ts';
-import { isExecutable } from './install-hooks.ts';
+import { type Clone, callsOurLauncher, divertedHooksPath, isLefthookHook, openClone } from './clone.ts';
+import type { Finding } from './edit.ts';
 import { configuredHooks } from './lefthook-file.ts';
 import { lefthookFindings } from './lefthook-health.ts';
-import { dependsOnAgentguard, installsHooks, readManifest, usesModernYarn } from './prepare-script.ts';
+import { isExecutable } from './on-disk.ts';
 import { findStaleWiring } from './stale.ts';
-import { isWired, wireGit } from './wiring.ts';
+import { commitFindings, installFindings } from './teammates.ts';
+import { isWired } from './wiring.ts';
 
 const INIT = 'agentguard init';
 
@@ -25,7 +23,16 @@ type Examination = (repo: Repo) => Finding[] | Promise<Finding[]>;
 /** Whether Git will really run our hooks, here and for teammates. Changes nothing. */
 export async function examine(repo: Repo): Promise<Finding[]> {
   if (!isWired(repo)) return [{ level: 'fault', message: 'This repository has no agentguard hooks', mend: INIT }];
-  const examinations: Examination[] = [wiring, checks, gitHooks, launcher, lefthookFindings, teammates, agentFindings];
+  const examinations: Examination[] = [
+    wiring,
+    checks,
+    gitHooks,
+    launcher,
+    lefthookFindings,
+    commitFindings,
+    installFindings,
+    agentFindings,
+  ];
   const findings: Finding[] = [];
   for (const examination of examinations) {
     try {
@@ -79,11 +86,10 @@ function faultOfHook(clone: Clone, hook: string): string | undefined {
   const text = readTextFile(path);
   if (text === undefined) return 'is not installed';
   if (!isExecutable(path)) return 'is not executable, so Git passes over it';
-  if (isOurHook(text)) return undefined;
-  if (!isLefthookHook(text)) return 'was replaced by another tool';
-  return text.includes(`${HOOKS_FOLDER}/lefthook`)
-    ? undefined
-    : "is lefthook's own, which skips some commits and pushes";
+  if (callsOurLauncher(text)) return undefined;
+  return isLefthookHook(text)
+    ? "is lefthook's own, which skips some commits and pushes"
+    : 'was replaced by another tool';
 }
 
 /** Asks the launcher's own lookup. */
@@ -104,32 +110,4 @@ function launcher(repo: Repo): Finding[] {
       mend: 'Install the dependencies, and put node on the PATH that Git is started with.',
     },
   ];
-}
-
-function teammates(repo: Repo): Finding[] {
-  const warnings: Finding[] = [];
-  const warn = (message: string, mend: string): number => warnings.push({ level: 'warning', message, mend });
-  const paths = wireGit(repo).map(({ path }) => path);
-  const ignored = [...ignoredPaths(repo, paths)];
-  const tracked = tryGit(repo.root, ['ls-files', '-z', '--', ...paths])?.split('\0') ?? [];
-  if (ignored.length > 0)
-    warn(`Git ignores ${shortList(ignored)}`, 'Take them out of the ignore rules, and commit them.');
-  else if (paths.some((path) => !tracked.includes(path))) warn('The wiring is not committed yet', 'Commit it.');
-  return [...warnings, ...installFindings(repo)];
-}
-
-/** Whether a teammate's install brings the hooks. */
-export function installFindings(repo: Repo): Finding[] {
-  const manifest = readManifest(repo);
-  const warning = (message: string, mend: string): Finding[] => [{ level: 'warning', message, mend }];
-  if (!manifest) return warning('With no package.json, no install brings the hooks', `Each clone runs: ${INIT}`);
-  if (!installsHooks(manifest)) return warning('No script in package.json installs the hooks for teammates', INIT);
-  if (usesModernYarn(repo, manifest) && !String(manifest.scripts?.postinstall).includes(INIT)) {
-    return warning('Yarn 2 and later do not run the prepare script on install', `Each clone runs: yarn ${INIT}`);
-  }
-  if (dependsOnAgentguard(manifest)) return [];
-  return warning(
-    'package.json does not depend on agentguard, so only teammates who have it get the hooks',
-    'Add it as a dev dependency, from its tarball or Git URL. The name on the npm registry is not this package.',
-  );
 }

@@ -8,31 +8,21 @@ import { shortList } from '../system/text.ts';
 import {
   type Action,
   type Clone,
+  callsOurLauncher,
   divertedHooksPath,
   type HooksPath,
   isLefthookHook,
   isOurHook,
+  keptHooksFolder,
   readLocal,
 } from './clone.ts';
 import { hookAsset } from './edit.ts';
 import { GIT_HOOKS } from './lefthook-entries.ts';
+import { exists, isExecutable, isLink, moveAside } from './on-disk.ts';
 import { LAUNCHERS } from './wiring.ts';
 
 /** Marks a hook that is kept for `uninstall` and does not run. */
 export const DORMANT = '.dormant';
-
-export function exists(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-}
-
-export function isLink(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-}
-
-export function isExecutable(path: string): boolean {
-  const stats = fs.statSync(path, { throwIfNoEntry: false });
-  return Boolean(stats?.isFile() && (process.platform === 'win32' || stats.mode & 0o100));
-}
 
 /** What it takes for Git to run our launcher for `configured`, and for every hook that ran before to keep running. */
 export function planInstall(clone: Clone, configured: readonly string[]): Action[] {
@@ -49,8 +39,9 @@ export function planInstall(clone: Clone, configured: readonly string[]): Action
     const carried = fs.existsSync(resolve(clone.root, earlier, hook));
     // Git has been passing over this one, so it must not start to run.
     const asleep = diverted !== undefined && !linked && exists(path);
-    if (!configured.includes(hook) && !carried && !asleep && !isLefthookHook(text) && !isOurHook(text)) return [];
-    if (text === hookAsset('shim') && isExecutable(path)) return [];
+    const isNeeded = configured.includes(hook) || carried || asleep || isLefthookHook(text) || isOurHook(text);
+    const isInstalled = text === hookAsset('shim') && isExecutable(path);
+    if (!isNeeded || isInstalled) return [];
     return [installHook(clone, hook, { replaces: !linked && exists(path), text, wasDiverted })];
   });
   return [
@@ -110,14 +101,12 @@ function installHook(clone: Clone, hook: string, { replaces, text, wasDiverted }
   const path = join(clone.hooks, hook);
   // lefthook's own script would only start the jobs that our launcher starts.
   const keepsRunning = replaces && !wasDiverted && !isLefthookHook(text) && !isOurHook(text);
-  const isDisposable = isOurHook(text) || (isLefthookHook(text) && text?.includes('.agents/hooks/lefthook'));
   return {
     hook,
     keepsRunning,
     run() {
-      if (replaces && !isDisposable) {
-        // Behind a link lies the user's own folder, which takes nothing of ours.
-        const folder = isLink(clone.aside) ? clone.local : clone.aside;
+      if (replaces && !callsOurLauncher(text)) {
+        const folder = keptHooksFolder(clone);
         fs.mkdirSync(folder, { recursive: true });
         moveAside(path, join(folder, keepsRunning ? hook : hook + DORMANT));
         if (keepsRunning && folder === clone.aside) linkNeighbours(clone);
@@ -125,17 +114,6 @@ function installHook(clone: Clone, hook: string, { replaces, text, wasDiverted }
       writeByRename(path, hookAsset('shim'), 0o777);
     },
   };
-}
-
-/** Never loses what is already at `to`: a tool that reinstalls its hook may have changed it since. */
-export function moveAside(from: string, to: string): void {
-  const text = readTextFile(from);
-  if (exists(to) && (text === undefined || text !== readTextFile(to))) {
-    let number = 1;
-    while (exists(`${to}.${number}`)) number++;
-    fs.renameSync(to, `${to}.${number}`);
-  }
-  fs.renameSync(from, to);
 }
 
 /** Hooks find their helpers by `dirname "$0"`. */

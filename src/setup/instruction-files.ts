@@ -39,6 +39,19 @@ function withBlock(text: string | undefined, body: string): string {
   return words(current) === words(block) ? text : text.replace(BLOCK, () => block);
 }
 
+/** Some clients read these files only while there is no AGENTS.md, so one that holds just our block points to them. */
+function pointers(repo: Repo, agents = ''): string[] {
+  const hasOwnText = (text = ''): boolean =>
+    text
+      .replace(BLOCK, '')
+      .replace(/@(\.\/)?AGENTS\.md/, '')
+      .trim() !== '';
+  return ['CLAUDE.md', 'AGENT.md']
+    .filter((name) => hasOwnText(readForEdit(repo, name)))
+    .map((name) => `Read [${name}](${name}) too.`)
+    .filter((line) => !hasOwnText(agents) || agents.includes(line));
+}
+
 /** The starter skills and review checks that the repository lacks. */
 export function copyStarter(repo: Repo): FileEdit[] {
   return starterFiles()
@@ -54,7 +67,7 @@ export function wireInstructions(repo: Repo, clients: readonly string[], starter
     repo.root,
     starter.map(({ path }) => path),
   );
-  const body = [whatDoneMeans(repo), links].filter(Boolean).join('\n\n');
+  const body = [...pointers(repo, text), whatDoneMeans(repo), links].filter(Boolean).join('\n\n');
   const imports = clients.flatMap((client): FileEdit[] => {
     const { path, line } = IMPORTS[client] ?? {};
     if (!path || !line) return [];

@@ -29,7 +29,7 @@ function startingText(repo: Repo): string {
 export function wireLefthook(repo: Repo): FileEdit {
   const path = lefthookFile(repo);
   const text = addToConfig(path, readForEdit(repo, path) ?? startingText(repo)).replace(/^\n+/, '');
-  return { path, text, why: `a job for each of ${OUR_HOOKS.join(', ')}` };
+  return { path, text, why: 'a job for each of the three hooks' };
 }
 
 export function unwireLefthook(repo: Repo): FileEdit[] {

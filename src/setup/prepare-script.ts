@@ -1,4 +1,4 @@
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import { describeError, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { type FileEdit, readForEdit } from './edit.ts';
@@ -72,7 +72,7 @@ export function wirePrepare(repo: Repo): FileEdit[] {
   const isObject = typeof manifest.scripts === 'object' && manifest.scripts !== null;
   const text = readForEdit(repo, FILE) ?? '';
   const edited = isObject ? set(text, ['scripts', name], script) : set(text, ['scripts'], { [name]: script });
-  return [{ path: FILE, text: edited, why: `a ${name} script, which installs the hooks for teammates` }];
+  return [{ path: FILE, text: edited, why: `"${name}" gives teammates the hooks` }];
 }
 
 export function unwirePrepare(repo: Repo): FileEdit[] {
@@ -89,6 +89,12 @@ export function unwirePrepare(repo: Repo): FileEdit[] {
 }
 
 function set(text: string, path: JSONPath, value: unknown): string {
+  const root = parseTree(text);
+  const parent = root && findNodeAtLocation(root, path.slice(0, -1));
+  // An object on one line stays so, or taking our script out would not give back the user's text.
+  if (parent?.children?.length && !text.slice(parent.offset, parent.offset + parent.length).includes('\n')) {
+    return applyEdits(text, modify(text, path, value, {}));
+  }
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: '\n' };
   return applyEdits(text, modify(text, path, value, { formattingOptions }));

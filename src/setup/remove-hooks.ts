@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { readTextFile } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
-import { type Action, type Clone, isLefthookHook, isOurHook, readLocal } from './clone.ts';
-import { DORMANT, exists, isLink } from './install-hooks.ts';
+import { type Action, type Clone, callsOurLauncher, keptHooksFolder, readLocal } from './clone.ts';
+import { DORMANT } from './install-hooks.ts';
+import { exists, isLink } from './on-disk.ts';
 
 /** The reverse of `planInstall`. A hook that someone else has written since stays. */
 export function planRemoval(clone: Clone): Action[] {
@@ -14,12 +15,8 @@ export function planRemoval(clone: Clone): Action[] {
   return [...actions, { summary: "remove this clone's copy of the launchers", run: () => tidy(clone) }];
 }
 
-function callsOurLauncher(text: string | undefined): boolean {
-  return isOurHook(text) || (isLefthookHook(text) && Boolean(text?.includes('.agents/hooks/lefthook')));
-}
-
 function removeHook(clone: Clone, hook: string): Action {
-  const folder = isLink(clone.aside) ? clone.local : clone.aside;
+  const folder = keptHooksFolder(clone);
   const earlier = [hook, hook + DORMANT].map((name) => join(folder, name)).find(exists);
   const path = join(clone.hooks, hook);
   return earlier

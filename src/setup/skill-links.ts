@@ -6,7 +6,7 @@ import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
 import { type Change, removeEmptyFolders } from './apply.ts';
 import type { Action } from './clone.ts';
-import { isLink } from './install-hooks.ts';
+import { isLink } from './on-disk.ts';
 
 function madeLinks(repo: Repo): StateFile<string[]> {
   return stateFile<string[]>(repo, 'init-links', 1);

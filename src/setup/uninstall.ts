@@ -1,6 +1,6 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { removeScratchCheckouts } from '../githooks/scratch/folders.ts';
-import { attempt } from '../system/attempt.ts';
 import type { Repo } from '../system/repo.ts';
 import { unwireAgents } from './agents/index.ts';
 import { applyChange, pendingChanges } from './apply.ts';
@@ -37,13 +37,16 @@ export function planUninstall(repo: Repo): SetupPlan {
   };
 }
 
+/** What `.agentguard/` holds that cannot be made again, and so keeps the folder in place. */
+export function irreplaceableState(repo: Repo): string[] {
+  return ['rescued', 'at-risk', 'todos'].filter((name) => existsSync(join(repo.stateDir, name)));
+}
+
 /** The hooks go first, so that none is left calling a launcher that is gone. */
 export function applyUninstall(repo: Repo, { changes, actions }: SetupPlan): void {
   runActions(actions);
   for (const change of changes) applyChange(repo, change);
   forgetChanges(repo);
   removeScratchCheckouts(repo);
-  // The record, the todos and rescued work outlive the hooks.
-  const state = attempt(() => readdirSync(repo.stateDir));
-  if (state?.every((name) => ['.gitignore', 'cache'].includes(name))) rmSync(repo.stateDir, { recursive: true });
+  if (irreplaceableState(repo).length === 0) rmSync(repo.stateDir, { recursive: true, force: true });
 }

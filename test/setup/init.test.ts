@@ -52,6 +52,14 @@ describe('init', () => {
     expect(everything(repo)).toEqual(before);
   });
 
+  test('a new AGENTS.md points to the CLAUDE.md that it takes the place of', () => {
+    const repo = createRepo({ 'CLAUDE.md': '# Rules\n' });
+    repo.cli(['init', '--agents', 'claude,pi']);
+    expect(repo.read('AGENTS.md')).toContain('[CLAUDE.md](CLAUDE.md)');
+    expect(repo.cli(['init']).stdout).toContain('Nothing to change');
+    expect(repo.cli(['instructions', 'check']).status).toBe(0);
+  });
+
   test('writes through no link that leaves the repository', () => {
     const repo = createRepo();
     fs.symlinkSync(repo.home, repo.path('.agents'));
@@ -166,8 +174,24 @@ describe('uninstall', () => {
     expect(repo.cli(['uninstall']).stdout).toContain('Nothing to change');
   });
 
+  test('removes the state folder, unless it holds rescued work', () => {
+    const repo = createRepo(
+      { '.agentguard/logs/lint.log': '', '.agentguard/rescued/a.rescued': 'mine' },
+      { commit: false },
+    );
+    expect(repo.cli(['uninstall']).stdout).toContain('stays');
+    repo.remove('.agentguard/rescued/a.rescued');
+    repo.remove('.agentguard/rescued');
+    repo.cli(['uninstall']);
+    expect(repo.exists('.agentguard')).toBe(false);
+  });
+
   test('keeps later edits, and needs no note from init', () => {
-    const repo = createRepo({ 'package.json': { name: 'app' }, 'AGENTS.md': '# Rules\n', '.npmignore': 'test\n' });
+    const repo = createRepo({
+      'package.json': '{ "name": "app", "scripts": {"a":"b"} }',
+      'AGENTS.md': '# Rules\n',
+      '.npmignore': 'test\n',
+    });
     repo.cli(['init', '--agents', 'claude']);
     expect(repo.read('.npmignore')).toContain('/.agents/\n/.claude/\n');
     repo.remove('.agentguard');
@@ -193,7 +217,7 @@ describe('doctor', () => {
   ])('finds what %s, and init mends it', (words, damage) => {
     const repo = wiredRepo();
     damage(repo);
-    expect(repo.cli(['doctor'])).toMatchObject({ status: 1, stdout: expect.stringContaining(words) });
+    expect(repo.cli(['doctor', '--json'])).toMatchObject({ status: 1, stdout: expect.stringContaining(words) });
     repo.cli(['init']);
     expect(repo.cli(['doctor']).status).toBe(0);
   });

@@ -6,7 +6,7 @@ export function register(program: Command): void {
   program
     .command('doctor')
     .description('Say whether Git and the agent clients will really run the hooks, and how to mend each fault')
-    .option('--json', 'print the findings as JSON')
+    .option('--json', 'print one JSON document')
     .addHelpText('after', examples('agentguard doctor'))
     .action(async ({ json }: { json?: boolean }) => {
       const [{ examine }, { findingsText }, { colorsFor }] = await Promise.all([

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { setupText } from '../../report/setup.ts';
 import { colorsFor } from '../../report/text.ts';
-import { openRepo } from '../../system/repo.ts';
+import { openRepo, STATE_FOLDER } from '../../system/repo.ts';
 import { examples, print } from '../output.ts';
 
 export function register(program: Command): void {
@@ -11,10 +11,12 @@ export function register(program: Command): void {
     .option('--dry-run', 'say what would change, and write nothing')
     .addHelpText('after', examples('agentguard uninstall --dry-run'))
     .action(async ({ dryRun = false }: { dryRun?: boolean }) => {
-      const { applyUninstall, planUninstall } = await import('../../setup/uninstall.ts');
+      const { applyUninstall, irreplaceableState, planUninstall } = await import('../../setup/uninstall.ts');
       const repo = openRepo();
       const plan = planUninstall(repo);
       if (!dryRun) applyUninstall(repo, plan);
       print(setupText(plan, dryRun, colorsFor(process.stdout)));
+      const kept = irreplaceableState(repo);
+      if (kept.length > 0) print(`${STATE_FOLDER}/ stays, because it holds work of yours: ${kept.join(', ')}.`);
     });
 }

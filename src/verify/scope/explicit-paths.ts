@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { tryGit } from '../../system/git.ts';
+import { pathInside, realLocation } from '../../system/inside.ts';
 import { Problem } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
 import { suggest } from '../../system/suggest.ts';
@@ -8,20 +9,15 @@ import { inline } from '../../system/text.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { foldersAbove, relativeTo } from './paths.ts';
 
-/** Resolves links in as much of `path` as exists. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
-}
-
 function inRepository(repo: Repo, absolute: string): string | undefined {
-  const path = relative(repo.root, absolute).split(sep).join('/');
-  return path === '..' || path.startsWith('../') || isAbsolute(path) ? undefined : path || '.';
+  const path = pathInside(repo.root, absolute);
+  return path === '' ? '.' : path;
 }
 
 /** A link that the repository holds stands for itself, and for its target when that is inside too. */
 function locate(repo: Repo, cwd: string, typed: string): string[] {
   const absolute = resolve(cwd, typed);
-  const readings = [join(realPath(dirname(absolute)), basename(absolute)), realPath(absolute)];
+  const readings = [join(realLocation(dirname(absolute)), basename(absolute)), realLocation(absolute)];
   const paths = readings.flatMap((reading) => inRepository(repo, reading) ?? []);
   if (paths.length > 0) return paths;
   throw new Problem(`${inline(typed)} is outside the repository`, { next: `Give paths inside ${inline(repo.root)}.` });
@@ -62,7 +58,7 @@ export function explicitFiles(
     for (const other of others) files.add(other);
     if (isOnDisk || others.length > 0) continue;
     const nearest = suggest(path, [...tree.files.keys()]);
-    const here = inRepository(repo, realPath(cwd)) ?? '.';
+    const here = inRepository(repo, realLocation(cwd)) ?? '.';
     throw new Problem(`${inline(text)} does not exist, and never has on this branch`, {
       next: nearest ? `Did you mean ${inline(relativeTo(here, nearest))}?` : 'Paths start from the current folder.',
     });

@@ -6,7 +6,7 @@ import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Task } from '../../tools/task.ts';
 import { modeOf, type Tree } from '../../tree/tree.ts';
 import { asOperand, fromRoot, isWithin } from './paths.ts';
-import { configFiles, findChangedConfig } from './tool-config.ts';
+import { configFiles } from './tool-config.ts';
 import { batches, type CallTask, isCall, withArguments } from './with-arguments.ts';
 
 export interface Coverage {
@@ -97,15 +97,4 @@ export function narrowTask(task: Task, files: readonly string[], tree: Tree): Ta
   const covered = coverage(task, files, tree);
   if (covered?.files.length === 0) return [];
   return covered?.leading && tasksOnFiles(task, covered.leading, covered.files);
-}
-
-/** The files that `narrowTask` would hand to the tool. */
-export function coveredFiles(task: Task, files: readonly string[], tree: Tree): string[] | undefined {
-  const covered = isCall(task) ? coverage(task, files, tree) : undefined;
-  return covered?.leading || covered?.files.length === 0 ? covered.files : undefined;
-}
-
-/** The first of `files` that configures the task's tool, and so can change its verdict on any other file. */
-export function changedToolConfig(task: Task, files: readonly string[], tree: Tree): string | undefined {
-  return isCall(task) ? findChangedConfig(task, files, tree) : undefined;
 }

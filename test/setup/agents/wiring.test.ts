@@ -121,7 +121,7 @@ test('a broken settings file or an unknown client stops init before it writes', 
 test('doctor says whose hooks have really run, and names the missing trust step', () => {
   const repo = agentRepo('claude,codex,copilot');
   wiredClient(repo, 'copilotAsClaude').start();
-  const { output } = repo.cli(['doctor']);
+  const output = repo.cli(['doctor']).output.replaceAll('\n    ', ' ');
   expect(output).toMatch(/Claude Code: wired, but no hook has ever run/);
   expect(output).toMatch(/Codex: wired, but no hook has ever run here\s.*`\/hooks`/);
   expect(output).toMatch(/Copilot CLI: a hook last ran/);

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changedToolConfig, coveredFiles, narrowTask } from '../../../src/verify/scope/narrow-task.ts';
+import { coverage, narrowTask } from '../../../src/verify/scope/narrow-task.ts';
+import { findChangedConfig } from '../../../src/verify/scope/tool-config.ts';
 import { taskOf, treeOf } from './fixtures.ts';
 
 const SOURCES = { 'src/a.ts': '', 'src/b.js': '', 'lib/c.js': '', 'README.md': '', 'app/m.py': '' };
@@ -48,7 +49,7 @@ test('names files from the folder that the task runs in', () => {
 test('leaves out deleted files and links', () => {
   const tree = treeOf(SOURCES);
   tree.files.set('link.ts', '120000 0');
-  expect(coveredFiles(taskOf('prettier -c .'), ['gone.ts', 'link.ts', 'src/a.ts'], tree)).toEqual(['src/a.ts']);
+  expect(coverage(taskOf('prettier -c .'), ['gone.ts', 'link.ts', 'src/a.ts'], tree).files).toEqual(['src/a.ts']);
 });
 
 test('gives ESLint Markdown only when its config may cover it', () => {
@@ -95,5 +96,5 @@ test.each([
     'packages/shared/package.json': { name: '@x/eslint-config' },
     'packages/plain/package.json': { name: 'plain', devDependencies: { prettier: '3' } },
   });
-  expect(changedToolConfig(taskOf(script), [file], tree)).toBe(configures ? file : undefined);
+  expect(findChangedConfig(taskOf(script), [file], tree)).toBe(configures ? file : undefined);
 });
