@@ -32,12 +32,29 @@ export default async function (bench: Bench) {
       },
       atLeast?: number,
     ) => {
+      const label = `${basename(checkout)}: ${name}`;
+      const wrong = new Map<string, string>();
+      const attempt = (tool: Tool) => {
+        try {
+          run(tool);
+        } catch (error) {
+          wrong.set(tool.name, (error as Error).message);
+        }
+      };
       const contenders = tools.map((tool) => [
         tool.name,
-        { before: (round: number) => edit(tool.workspace, round), run: () => run(tool) },
+        { before: (round: number) => edit(tool.workspace, round), run: () => attempt(tool) },
       ]);
       const times = await bench.compare(Object.fromEntries(contenders), { repeats, warmUps: 0 });
-      reportLead(bench, `${basename(checkout)}: ${name}`, times, atLeast);
+      // A wrong verdict has no time. All may give one: not every CI catches a type error.
+      if (wrong.size === tools.length && tools.length > 1)
+        return bench.skip(label, 'no tool gave the expected verdict');
+      if (wrong.has('agentguard')) throw new Error(wrong.get('agentguard'));
+      for (const [peer, message] of wrong) {
+        bench.skip(`${label}, ${peer}`, bench.options.verbose ? message : message.split('\n')[0]);
+        delete times[peer];
+      }
+      reportLead(bench, label, times, atLeast);
     };
     const append = (path: string, text: (round: number) => string) => (workspace: Workspace, round: number) =>
       appendFileSync(workspace.path(path), text(round));

@@ -6,6 +6,7 @@ const ours = (env) => [env.NODE_OPTIONS, env.AGENTGUARD_TRACE];
 const thrown = (action) => { try { action(); } catch (error) { return [error.code, error.message]; } };
 const warnings = [];
 process.on('warning', (warning) => warnings.push(warning.message));
+const stack = new Error().stack;
 const stats = fs.statSync('probe.js');
 class Own extends threads.Worker {}
 const worker = new Own('require("worker_threads").parentPort.postMessage([process.env, process.execArgv])', { eval: true, env: { A: '1' } });
@@ -19,6 +20,7 @@ worker.on('message', async (inWorker) => console.log(JSON.stringify({
   locked: cp.spawnSync(process.execPath, [parseInt(process.versions.node) > 20 ? '--permission' : '--experimental-permission', '-e', '0']).status,
   absent: cp.spawnSync('no-such-program').error.code,
   inWorker,
+  stack,
   isOwn: worker instanceof Own,
   stats: [Object.keys(stats), { ...stats }.size, structuredClone(stats).size, stats.mtime, stats instanceof fs.Stats],
   functions: [fs.stat.name, fs.stat.length, typeof fs.realpathSync.native, (await util.promisify(fs.stat)('probe.js')).size],

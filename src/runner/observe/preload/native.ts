@@ -19,11 +19,7 @@ export function watchNativeCode(tracer: Tracer): void {
     tracer.aside(() => watchAddon(tracer, args[0].exports, args[1]));
     return result;
   });
-  intercept(Module.prototype, '_compile', (args, call, module) => {
-    const result = call(args);
-    if (ESBUILD_LIBRARY.test(args[1])) tracer.aside(() => (module.exports = watchEsbuild(tracer, module.exports)));
-    return result;
-  });
+  replaceExports(ESBUILD_LIBRARY, (library) => tracer.aside(() => watchEsbuild(tracer, library)) ?? library);
   // Node appends to this list whichever way a built-in module gets loaded.
   const loaded = (process as Loose).moduleLoadList;
   Object.setPrototypeOf(
@@ -37,6 +33,26 @@ export function watchNativeCode(tracer: Tracer): void {
       },
     }),
   );
+}
+
+/** Through a getter, so that no other module gets frames of ours in its stack traces. */
+function replaceExports(file: RegExp, replace: (exports: Loose) => unknown): void {
+  let compile = (Module.prototype as Loose)._compile;
+  Object.defineProperty(Module.prototype, '_compile', {
+    get() {
+      const original = compile;
+      if (!file.test(this.filename ?? '')) return original;
+      return function (this: Module, ...args: unknown[]): unknown {
+        const result = original.apply(this, args);
+        this.exports = replace(this.exports);
+        return result;
+      };
+    },
+    set(value) {
+      if (this === Module.prototype) compile = value;
+      else Object.defineProperty(this, '_compile', { value, writable: true, enumerable: true, configurable: true });
+    },
+  });
 }
 
 /** pnpm loads it on every start, and seldom opens a database. */

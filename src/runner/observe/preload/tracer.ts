@@ -108,9 +108,13 @@ export class Tracer {
 
   /** Shows `look` the arguments of each call of a method. */
   before(owner: Loose, key: string, look: (args: Loose[], self: Loose) => void): void {
-    intercept(owner, key, (args, call, self) => {
-      this.aside(() => look(args, self));
-      return call(args);
+    if (typeof owner?.[key] !== 'function') return;
+    // Not through `intercept`: this leaves one frame in the stack of an error, where that leaves three.
+    owner[key] = new Proxy(owner[key], {
+      apply: (original, self, args) => {
+        this.aside(() => look(args, self));
+        return apply(original, self, args);
+      },
     });
   }
 }
