@@ -39,6 +39,14 @@ describe('judging', () => {
     expect(judge(`npm run ${name}`, files)[0].kind).toBe(kind);
   });
 
+  test('a check that only logs holds no later step up', () => {
+    const files = { 'lint.js': 'fs.appendFileSync(log, "x")', 'build.js': '' };
+    expect(['lint.js', 'build.js'].map((file) => judge(`node ${file}`, files)[0].tasks[0].writes)).toEqual([
+      false,
+      true,
+    ]);
+  });
+
   test('a fix that only explains a failure is left out', () => {
     const pieces = judge('prettier --check . || (prettier --write .; git diff; exit 1)');
     expect(pieces.flatMap(({ tasks }) => tasks.map(({ script }) => script))).toEqual(['prettier --check .']);

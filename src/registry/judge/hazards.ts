@@ -44,6 +44,9 @@ const WRITES_FILES =
 const NAMED_WRITE =
   /\b(?:writeFile|writeJson|rm|rmdir|unlink|rimraf|rmtree|remove|rm_rf|File\.write)(?:Sync|\.sync)?[(\s]\s{0,9}['"`]([\w./-]{1,200})['"`]/g;
 
+/** Every package of a workspace may call the same program. */
+const scanned = new Map<string, string | undefined>();
+
 function withoutComments(source: string): string {
   return source.slice(0, LONGEST_SOURCE).replace(/^[ \t]*(\/\/|#|\/?\*).*$/gm, '');
 }
@@ -80,8 +83,11 @@ export function taskSource(source: string, task: string): string {
 
 /** What a program can be seen to do that a check must not, such as `publishes`. Not seeing it proves nothing. */
 export function hazardIn(source: string): string | undefined {
-  const code = withoutComments(source);
-  return HAZARDS.find(([pattern]) => pattern.test(code))?.[1];
+  if (!scanned.has(source)) {
+    const code = withoutComments(source);
+    scanned.set(source, HAZARDS.find(([pattern]) => pattern.test(code))?.[1]);
+  }
+  return scanned.get(source);
 }
 
 export function writesFiles(source: string): boolean {

@@ -12,8 +12,9 @@ import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.t
 import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
 import { judgeGlue } from './glue.ts';
+import { judgeOwnProgram } from './judge-own-program.ts';
 import { kindOfName } from './names.ts';
-import { judgeOwnProgram, ownProgram } from './own-program.ts';
+import { ownProgram } from './own-program.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';

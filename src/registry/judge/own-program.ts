@@ -1,15 +1,13 @@
 import { posix } from 'node:path';
-import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { programOf, type SimpleCommand } from '../../shell/command.ts';
 import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
 import { hasOption, leadingOptions, list, optionValues } from '../../shell/options.ts';
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
-import type { CheckKind } from '../../tools/kind.ts';
-import { hazardIn, pathsChangedBy, sourceOf, taskSource, writesFiles } from './hazards.ts';
-import { actionInName, kindOfName, namesChange, namesFormatter, namesGenerator } from './names.ts';
-import { hasFolder, isIgnored, judgeChange } from './paths.ts';
+import { sourceOf, taskSource } from './hazards.ts';
+import { namesChange } from './names.ts';
+import { hasFolder, isIgnored } from './paths.ts';
 import type { RepositoryView } from './types.ts';
-import { GLUE, type Verdict } from './verdict.ts';
 
 export const INTERPRETERS = list(
   'node tsx ts-node ts-node-esm jiti esno esr zx vite-node babel-node tsm sucrase-node oxnode ruby php perl',
@@ -21,13 +19,6 @@ const VALUED =
 const TASK_FILES = list(
   'gulpfile.js gulpfile.mjs gulpfile.ts Gruntfile.js Jakefile Herebyfile.mjs tasks.py magefile.go',
 );
-
-/** What a task with a name of its own is, by the tool that its code starts. */
-const DEEDS: [CheckKind, RegExp][] = [
-  ['test', /\.run\(\s*["']pytest["']/],
-  ['typecheck', /\.run\(\s*["'](mypy|pyright)["']/],
-  ['build', /["'](sphinx-build|mkdocs["', ]+build)["']/],
-];
 
 /** Code of the repository that a command runs. */
 export interface OwnProgram {
@@ -81,10 +72,10 @@ function workspaceProgram(
   { argv: [name = '', ...args] }: SimpleCommand,
   { tree }: RepositoryView,
 ): OwnProgram | undefined {
-  for (const { dir, manifest, name: packageName } of [
-    readPackage(tree, '.') ?? [],
-    ...workspacePackages(tree),
-  ].flat()) {
+  const packages = [readPackage(tree, '.') ?? [], workspacePackages(tree)]
+    .flat()
+    .filter(({ manifest }) => manifest.bin);
+  for (const { dir, manifest, name: packageName } of packages) {
     const isOnly = packageName?.split('/').at(-1) === name;
     const [file] = asStrings(asRecord(manifest.bin)?.[name] ?? (isOnly ? manifest.bin : undefined));
     if (file)
@@ -146,86 +137,4 @@ export function ownProgram(command: SimpleCommand, view: RepositoryView): OwnPro
     return [path, `src/${path}`].map((word) => inFile(command, [word, ...command.argv.slice(1)], view)).find(Boolean);
   }
   return first.includes('/') ? inFile(command, command.argv, view) : workspaceProgram(command, view);
-}
-
-export interface Reach {
-  cwd: string;
-  /** The scripts and targets on the way to the program, outermost first. */
-  trail: readonly string[];
-  /** The names of the step and of its job. */
-  stepNames: readonly string[];
-}
-
-/** The repository's own program is a check when it is reached under a check's name and shows no hazard. */
-export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reach, view: RepositoryView): Verdict {
-  const { source = '', args } = own;
-  const title = readable(own.title);
-  const names = [...trail, ...own.names];
-  const isCheckMode = args.some((arg) => /^--(check|verify|validate|dry-run)$/.test(arg));
-  const checkModeKind = names.some(namesFormatter) ? 'format' : 'check';
-  const kindByDeed = isCheckMode ? checkModeKind : DEEDS.find(([, pattern]) => pattern.test(source))?.[0];
-  const kinds = names.flatMap((name) => kindOfName(name) ?? []);
-  // `lint` that runs `check.js` is a linter.
-  const isLooking = (one: CheckKind): boolean => /format|lint|typecheck/.test(one);
-  const kind = (kinds.at(-1) === 'check' ? kinds.findLast(isLooking) : undefined) ?? kinds.at(-1) ?? kindByDeed;
-  const hazard = hazardIn(source);
-  if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
-  const fixing = args.find((arg) => /^--(fix|write|update\S*|publish|deploy|watch|install)$/.test(arg));
-  const action =
-    fixing ??
-    (isCheckMode ? undefined : names.map(actionInName).find((word) => word && !(word === 'fix' && kind === 'build')));
-  if (action)
-    return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
-  const isWriting = writesFiles(source);
-  const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
-  const harm = pathsChangedBy(isCheckMode ? '' : source)
-    .map((path) => judgeChange(title, 'write', cwd, path, view))
-    .find(({ role }) => role === 'unsafe');
-  const isOutput = harm?.changesSource && !own.isInline && (isGenerator || kind === 'build');
-  if (harm && !isOutput) return own.isInline ? harm : { ...harm, role: 'unknown', taints: harm.taints && !kind };
-  const needsManager = /npm_(config|package|execpath|node_execpath|command)|INIT_CWD/.test(source);
-  const history = /['"`]git['"`\s]/.test(source);
-  const exports = /GITHUB_(ENV|PATH)|\b(exportVariable|addPath)\(/.test(source);
-  const facts = { writes: kind === 'build' || isWriting, history, needsManager, exports };
-  if (
-    own.isInline &&
-    isKnown(source) &&
-    !isWriting &&
-    !/exec|spawn|subprocess|system|fetch|http|urllib|socket|shutil|\bos\.(?!path|environ)|`|\bfs\b|require\(['"]\.(?!\/package)|import\(|\bfrom ['"]\./.test(
-      source,
-    ) &&
-    !kind
-  ) {
-    return /exit|assert|throw|raise/.test(source)
-      ? { role: 'assert', reason: `${title} only reads`, isCode: true }
-      : GLUE;
-  }
-  if (harm && (kind !== 'build' || !harm.taints)) return { role: 'generate', kind, reason: harm.reason, ...facts };
-  if (kind)
-    return {
-      role: 'check',
-      kind,
-      reason: `${title} is the repository's own ${kind}, with no hazard in sight`,
-      ...facts,
-    };
-  if (isGenerator) return { role: 'generate', reason: `${title} generates files`, ...facts, writes: true };
-  // A step's name is weak evidence, so the code must be in sight, and must neither write nor start anything.
-  const isPlain =
-    own.source !== undefined &&
-    !isWriting &&
-    !/child_process|subprocess|execa|os\.system|\bfetch\(|https?['"]|requests|octokit/.test(source);
-  const named = isPlain && !own.isInline ? stepNames.slice(0, 1).map(kindOfName).find(Boolean) : undefined;
-  if (named)
-    return {
-      role: 'check',
-      kind: named,
-      reason: `${title} is the repository's own ${named}, and only reads`,
-      ...facts,
-    };
-  return {
-    role: 'unknown',
-    reason: `${title} is the repository's own program, under no check's name`,
-    taints:
-      isWriting && /package\.json|tsconfig/.test(source) && names.some((name) => /prepare|patch|setup/.test(name)),
-  };
 }

@@ -1,0 +1,107 @@
+import { isKnown, readable } from '../../shell/command.ts';
+import type { CheckKind } from '../../tools/kind.ts';
+import { hazardIn, pathsChangedBy, writesFiles } from './hazards.ts';
+import { actionInName, kindOfName, namesFormatter, namesGenerator } from './names.ts';
+import type { OwnProgram } from './own-program.ts';
+import { judgeChange } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, type Verdict } from './verdict.ts';
+
+interface Reach {
+  cwd: string;
+  /** The scripts and targets on the way to the program, outermost first. */
+  trail: readonly string[];
+  /** The names of the step and of its job. */
+  stepNames: readonly string[];
+}
+
+/** What a task with a name of its own is, by the tool that its code starts. */
+const DEEDS: [CheckKind, RegExp][] = [
+  ['test', /\.run\(\s*["']pytest["']/],
+  ['typecheck', /\.run\(\s*["'](mypy|pyright)["']/],
+  ['build', /["'](sphinx-build|mkdocs["', ]+build)["']/],
+];
+
+const CHECK_MODE = /^--(check|verify|validate|dry-run)$/;
+const ACTING_OPTION = /^--(fix|write|update\S*|publish|deploy|watch|install)$/;
+const STARTS_OR_CONNECTS = /child_process|subprocess|execa|os\.system|\bfetch\(|https?['"]|requests|octokit/;
+const MORE_THAN_COMPUTES =
+  /exec|spawn|subprocess|system|fetch|http|urllib|socket|shutil|\bos\.(?!path|environ)|`|\bfs\b|require\(['"]\.(?!\/package)|import\(|\bfrom ['"]\./;
+
+function kindOfProgram(names: readonly string[], source: string, isCheckMode: boolean): CheckKind | undefined {
+  const kinds = names.flatMap((name) => kindOfName(name) ?? []);
+  const innermost = kinds.at(-1);
+  // A script named lint that runs check.js is a linter.
+  if (innermost === 'check') return kinds.findLast((kind) => /format|lint|typecheck/.test(kind)) ?? innermost;
+  if (innermost) return innermost;
+  if (isCheckMode) return names.some(namesFormatter) ? 'format' : 'check';
+  return DEEDS.find(([, pattern]) => pattern.test(source))?.[0];
+}
+
+/** Whether later steps may read what it writes. A log or a scratch file of a linter or a test is no output. */
+function leavesOutput(source: string, kind: CheckKind | undefined): boolean {
+  if (kind === 'build') return true;
+  if (kind && kind !== 'check') return pathsChangedBy(source).some((path) => !/^(\/|\.\.\/)/.test(path));
+  return writesFiles(kind ? source.replaceAll('appendFile', '') : source);
+}
+
+function factsOf(source: string, kind: CheckKind | undefined): Partial<Verdict> {
+  return {
+    writes: leavesOutput(source, kind),
+    history: /['"`]git['"`\s]/.test(source),
+    needsManager: /npm_(config|package|execpath|node_execpath|command)|INIT_CWD/.test(source),
+    exports: /GITHUB_(ENV|PATH)|\b(exportVariable|addPath)\(/.test(source),
+  };
+}
+
+/** The repository's own program is a check when it is reached under a check's name and shows no hazard. */
+export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reach, view: RepositoryView): Verdict {
+  const { source = '', args } = own;
+  const title = readable(own.title);
+  const names = [...trail, ...own.names];
+  const isCheckMode = args.some((arg) => CHECK_MODE.test(arg));
+  const kind = kindOfProgram(names, source, isCheckMode);
+  const hazard = hazardIn(source);
+  if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
+
+  const namedActions = isCheckMode ? [] : names.map(actionInName).filter((word) => word !== 'fix' || kind !== 'build');
+  const action = args.find((arg) => ACTING_OPTION.test(arg)) ?? namedActions.find(Boolean);
+  if (action)
+    return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
+
+  const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
+  const harm = pathsChangedBy(isCheckMode ? '' : source)
+    .map((path) => judgeChange(title, 'write', cwd, path, view))
+    .find(({ role }) => role === 'unsafe');
+  if (harm && own.isInline) return harm;
+  const isOutput = harm?.changesSource && (isGenerator || kind === 'build');
+  if (harm && !isOutput) return { ...harm, role: 'unknown', taints: harm.taints && !kind };
+
+  const facts = factsOf(source, kind);
+  if (harm && (kind !== 'build' || !harm.taints))
+    return { role: 'generate', kind, reason: harm.reason, ...facts, writes: true };
+  if (kind) {
+    const reason = `${title} is the repository's own ${kind}, with no hazard in sight`;
+    return { role: 'check', kind, reason, ...facts };
+  }
+  if (own.isInline && isKnown(source) && !facts.writes && !MORE_THAN_COMPUTES.test(source)) {
+    return /exit|assert|throw|raise/.test(source)
+      ? { role: 'assert', reason: `${title} only reads`, isCode: true }
+      : GLUE;
+  }
+  if (isGenerator) return { role: 'generate', reason: `${title} generates files`, ...facts, writes: true };
+
+  // A step's name is weak evidence, so the code must be in sight, and must neither write nor start anything.
+  const isPlain = own.source !== undefined && !own.isInline && !facts.writes && !STARTS_OR_CONNECTS.test(source);
+  const named = isPlain ? kindOfName(stepNames[0] ?? '') : undefined;
+  if (named) {
+    const reason = `${title} is the repository's own ${named}, and only reads`;
+    return { role: 'check', kind: named, reason, ...facts };
+  }
+  const preparesTree = /package\.json|tsconfig/.test(source) && names.some((name) => /prepare|patch|setup/.test(name));
+  return {
+    role: 'unknown',
+    reason: `${title} is the repository's own program, under no check's name`,
+    taints: facts.writes && preparesTree,
+  };
+}
