@@ -54,3 +54,10 @@ test('invalid input gives an error and exit 1', () => {
   }
   expect(repo.cli(['hook', 'portable'], { input: '\uFEFF{"event":"plan"}\r\n' }).status).toBe(0);
 });
+
+test('a failure carries the fault from far up in its log', () => {
+  const check = "console.log('Error: far up'); console.log('fine\\n'.repeat(50)); process.exit(1);";
+  const repo = createRepo({ ...CHECKED, 'check.cjs': check });
+  const { failures } = portable(repo).send({ event: 'check', files: ['src/a.js'] });
+  expect(failures).toEqual([{ step: 'test', output: expect.stringMatching(/Error: far up.*Run it again: /s) }]);
+});

@@ -1,9 +1,10 @@
 // `gate.run`: the hook runs the checks itself.
+import { stripVTControlCharacters } from 'node:util';
 import { isTrusted } from '../../config/trust.ts';
 import { untilInterrupted } from '../../system/interrupt.ts';
 import { Problem } from '../../system/problem.ts';
 import { shortList } from '../../system/text.ts';
-import type { RunResult } from '../../verify/events.ts';
+import type { RunResult, StepResult } from '../../verify/events.ts';
 import { type Project, runnableSteps } from '../../verify/project.ts';
 import { runSteps } from '../../verify/run-steps.ts';
 import { scopeSteps } from '../../verify/scope/scope-steps.ts';
@@ -29,13 +30,25 @@ export function failuresOf({ ok, interrupted, steps, modified }: RunResult): Fai
   if (interrupted) throw new Problem('the checks were interrupted');
   const failures = steps
     .filter(({ status, allowedToFail }) => (status === 'failed' || status === 'error') && !allowedToFail)
-    .map(({ id, tail, reason, log }) => ({
-      step: id,
-      output: [tail?.trimEnd(), reason, log && `Full log: ${log}`].filter(Boolean).join('\n'),
-    }));
+    .map((step) => ({ step: step.id, output: outputOf(step) }));
   if (modified.length > 0) {
     const output = `These files changed while the checks ran: ${shortList(modified.map(({ path }) => path))}`;
     failures.push({ step: modified[0]?.steps[0] ?? 'verify', output });
   }
   return ok || failures.length > 0 ? failures : [{ step: 'verify', output: 'The run did not pass.' }];
+}
+
+/** What matters most comes last, since a long output is cut from its start. */
+function outputOf({ tail = '', clues = [], reason, rerun, log }: StepResult): string {
+  const shown = stripVTControlCharacters(tail);
+  const earlier = clues.filter((clue) => !shown.includes(clue.trim()));
+  return [
+    tail.trimEnd(),
+    ...(earlier.length > 0 ? ['Earlier in the log:', ...earlier] : []),
+    reason,
+    rerun && `Run it again: ${rerun}`,
+    log && `Full log: ${log}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -9,17 +9,17 @@ import { shellJoin } from '../../system/quote.ts';
 import type { Repo } from '../../system/repo.ts';
 import { DEFAULT_AGENT, loadSettings, type TodoRule, type TodoSettings } from './settings.ts';
 
-const OWN_LIST = 'have the agent keep its list with `agentguard todo add`';
+const OWN_LIST = 'if it uses `agentguard todo add`';
 
 const TOOL_HINTS: Record<string, string> = {
-  claude: 'Its todo tools are off with newer models: set CLAUDE_CODE_ENABLE_TODO_TOOLS=1 under "env" in its settings.',
-  codex: 'Its plan tool is off by default: set `enabled = true` under [tools.update_plan] in its config.toml.',
-  gemini: `Only Gemini 2 models get its write_todos tool. With others, ${OWN_LIST}.`,
-  cursor: `Its hooks show no todo list: ${OWN_LIST}.`,
-  pi: `It has no todo tool of its own: load an extension that adds \`todo\`, such as its examples/extensions/todo.ts, or ${OWN_LIST}.`,
+  claude: 'with CLAUDE_CODE_ENABLE_TODO_TOOLS=1 under "env" in its settings',
+  codex: 'with `enabled = true` under [tools.update_plan] in its config.toml',
+  gemini: `with a Gemini 2 model, which has write_todos, or ${OWN_LIST}`,
+  cursor: OWN_LIST,
+  pi: `with an extension that adds the \`todo\` tool, or ${OWN_LIST}`,
 };
 
-/** How to give the client a list. `undefined` when it has one by default. */
+/** Completes "its todos are followed …". `undefined` when it has one by default. */
 export function todoToolHint(client: string): string | undefined {
   return TOOL_HINTS[client];
 }

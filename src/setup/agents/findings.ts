@@ -58,7 +58,7 @@ function clientFindings(repo: Repo, client: ClientName): Finding[] {
       switchedOff(repo, client),
       client === 'codex' ? codexWorktree(repo) : undefined,
       ranFinding(repo, client),
-      hint ? { level: 'ok', message: `todo continuation needs a list. ${hint}` } : undefined,
+      hint ? { level: 'ok', message: `its todos are followed ${hint}` } : undefined,
     ] satisfies (Finding | undefined)[];
     return findings.flatMap((found) => (found ? { ...found, message: `${nameOf(client)}: ${found.message}` } : []));
   } catch (error) {
