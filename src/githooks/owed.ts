@@ -22,9 +22,14 @@ export interface OwedPush extends Owed {
   refs: PushedRef[];
 }
 
-export async function owedByIndex(repo: Repo): Promise<Owed> {
+/** By the commit `rev`, or else by the index. */
+export async function owedBy(repo: Repo, rev?: string): Promise<Owed> {
   const working = await workingTree(repo);
-  const project = { ...(await projectAt(repo, indexTree(repo, working), { working })), working };
+  const tree = rev ? commitTree(repo, rev, working) : indexTree(repo, working);
+  const project = { ...(await projectAt(repo, tree, { working, rev })), working };
+  if (tree.id !== working.id && project.registry.steps.some(({ decision }) => decision === 'undecided')) {
+    await (await import('./left-behind.ts')).refuseLeftBehindScripts(project);
+  }
   return { project, steps: await owedSteps(project) };
 }
 
@@ -35,14 +40,7 @@ export async function* owedByPush(repo: Repo, refLines: string): AsyncGenerator<
     const commit = pushed.ref.startsWith('refs/heads/') ? pushed.object : unpublishedCommit(repo, pushed.object);
     if (commit) byCommit.set(commit, [...(byCommit.get(commit) ?? []), pushed]);
   }
-  for (const [commit, refs] of byCommit) {
-    const working = await workingTree(repo);
-    const project = {
-      ...(await projectAt(repo, commitTree(repo, commit, working), { working, rev: commit })),
-      working,
-    };
-    yield { project, steps: await owedSteps(project), commit, refs };
-  }
+  for (const [commit, refs] of byCommit) yield { ...(await owedBy(repo, commit)), commit, refs };
 }
 
 /** A tag on a commit that a remote already has sends no content. */

@@ -5,7 +5,7 @@ import { stagedPaths } from './changed-paths.ts';
 import type { HookOptions, HookResult } from './events.ts';
 import { findFixes } from './find-fixes.ts';
 import { fixerOf } from './fixers.ts';
-import { type Owed, owedByIndex } from './owed.ts';
+import { type Owed, owedBy } from './owed.ts';
 import { runOnContent } from './run-on-content.ts';
 import { commitSteps, runsBeforeCommit } from './select.ts';
 import { stageFixes } from './stage-fixes.ts';
@@ -32,7 +32,7 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
   if (fixed.whole.length + fixed.indexOnly.length === 0) return first;
   options.onEvent({ type: 'fixed', ...fixed });
 
-  const next = await owedByIndex(project.repo);
+  const next = await owedBy(project.repo);
   return check(next, commitSteps(next, staged), options);
 }
 

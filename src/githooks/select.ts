@@ -2,7 +2,6 @@ import type { Config } from '../config/load.ts';
 import type { Step } from '../registry/step.ts';
 import { globMatcher } from '../system/globs.ts';
 import type { Task } from '../tools/task.ts';
-import { isRunForOutput } from '../verify/dependencies.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import type { Project } from '../verify/project.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
@@ -45,37 +44,14 @@ function quickPart(step: Step, staged: StagedPaths, { tree }: Project): PlannedS
   return isWhole ? step : { ...step, tasks, after, narrowed: true };
 }
 
-/**
- * A check that writes some file, such as a log, counts as a source for later steps, which would pull it into a hook
- * where it does not belong. They run without it, so their pass is not the step's own.
- */
-function withoutOtherChecks(chosen: readonly PlannedStep[], owed: readonly Step[], project: Project): PlannedStep[] {
-  const settings = project.config.steps ?? {};
-  const isMoved = ({ id, kind }: Step): boolean =>
-    kind === 'check' &&
-    Boolean(settings[id]?.hook ?? settings[id]?.when) &&
-    !Object.values(settings).some(({ after }) => after?.includes(id));
-  const others = owed
-    .filter((step) => !chosen.some(({ id }) => id === step.id) && (isMoved(step) || !isRunForOutput(step, project)))
-    // A compiler that checks types may also write the declarations that others import.
-    .filter(({ tasks }) => !tasks.some(({ writes, call, kind }) => writes && call && kind === 'typecheck'))
-    .map(({ id }) => id);
-  return chosen.map((step) => {
-    const after = step.after.filter((id) => !others.includes(id) || step.imports.includes(id));
-    return after.length === step.after.length ? step : { ...step, after, narrowed: true };
-  });
-}
-
 /** A step that config moves here runs whole. */
 export function commitSteps({ project, steps }: Owed, staged: StagedPaths): PlannedStep[] {
   const { config } = project;
-  const chosen = steps
+  return steps
     .filter((step) => runsBeforeCommit(step, config) && isWanted(step, config, () => staged.changed))
     .flatMap((step) => (config.steps?.[step.id]?.hook ? step : (quickPart(step, staged, project) ?? [])));
-  return withoutOtherChecks(chosen, steps, project);
 }
 
 export function pushSteps({ project, steps }: Owed, changed: () => readonly string[]): PlannedStep[] {
-  const chosen = steps.filter((step) => isWanted(step, project.config, changed));
-  return withoutOtherChecks(chosen, steps, project);
+  return steps.filter((step) => isWanted(step, project.config, changed));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { guardBranch } from '../githooks/branch-guard.ts';
-import { owedByIndex, owedByPush } from '../githooks/owed.ts';
+import { owedBy, owedByPush } from '../githooks/owed.ts';
 import { currentBranchLine } from '../githooks/pushed-refs.ts';
 import { Problem } from '../system/problem.ts';
 import { openRepo } from '../system/repo.ts';
@@ -20,7 +20,7 @@ export async function runGitHook(name: string, [remote = 'origin']: readonly str
   if (refusal !== 0 || name === 'commit-msg') return refusal;
 
   if (!isPush) {
-    const owed = await owedByIndex(repo);
+    const owed = await owedBy(repo);
     return owed.steps.length === 0 ? 0 : (await import('./git-checks.ts')).checkCommit(owed);
   }
   for await (const owed of owedByPush(repo, refLines)) {

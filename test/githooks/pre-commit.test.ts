@@ -33,6 +33,15 @@ describe('it checks what is being committed', () => {
     repo.commit();
   });
 
+  test("refuses a forgotten git add of the check's own script", () => {
+    const repo = wiredRepo(NOTING_CHECKS);
+    repo.git('rm', '-q', '--cached', 'check.cjs');
+    const refusal = { status: 1, stderr: expect.stringMatching(/git add.*check\.cjs/) };
+    expect(tryCommit(repo)).toMatchObject(refusal);
+    tryCommit(repo, '--no-verify');
+    expect(repo.run('git', ['push', 'origin', 'work'])).toMatchObject(refusal);
+  });
+
   test('refuses a bad staged version under a good working copy, and allows the reverse', () => {
     const repo = wiredRepo(NOTING_CHECKS);
     const stageThenEdit = (staged: string, working: string) => {
