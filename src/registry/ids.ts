@@ -56,7 +56,9 @@ function stemOf(draft: Draft): string {
   const cell =
     piece.decision === 'skip'
       ? []
-      : visit.job.labels.filter((label) => label.length <= MAX_LENGTH && used.includes(label));
+      : visit.job.labels.filter(
+          (label) => label.length <= MAX_LENGTH && used.includes(label) && !piece.command.startsWith(label),
+        );
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
   const name = exported
     ? slug(`set ${exported}`)

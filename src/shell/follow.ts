@@ -171,7 +171,10 @@ export class Follower {
         const withEnv = { ...command, env: { ...this.variables, ...command.env } };
         const file = openScriptFile(command, this.site);
         // A workspace runner leaves out the script that started it.
-        const isDirect = file !== undefined || (managerCall(command)?.verb === 'run' && !managerCall(command)?.filters);
+        const isDirect =
+          file !== undefined ||
+          /^(g?make|just)$/.test(programOf(command)) ||
+          (managerCall(command)?.verb === 'run' && !managerCall(command)?.filters);
         let opened = file ?? entryOf(RUNNERS, programOf(command))?.(withEnv, this.site);
         const inner = (opened?.scripts ?? []).flatMap((script) => {
           const env = { ...command.env, ...script.env };

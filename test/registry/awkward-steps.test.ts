@@ -47,6 +47,27 @@ describe('judging', () => {
     ]);
   });
 
+  test('set-up behind a false condition is cut out', () => {
+    const [piece] = judge('if [ "$RUNNER_OS" = Windows ]; then\n  npm i x\nelse\n  eslint .\nfi');
+    expect(piece).toMatchObject({ decision: 'run', command: 'eslint .' });
+    const changed = judge('CI=no\nif [ "$CI" = true ]; then eslint .; else npm i x; fi');
+    expect(changed.map(({ decision }) => decision)).toEqual(['skip']);
+  });
+
+  test.each([
+    "fs.rmSync(path.join(__dirname, '..', 'src'), { recursive: true })",
+    "execSync('rm -rf src')",
+    "execSync('git config --global user.name x')",
+    "execSync('git tag v1')",
+    "execSync('npx playwright install')",
+    "execSync('pnpm exec changeset publish')",
+    "execSync('yarn')",
+    "execFileSync(npmPath, ['publish'])",
+    "fs.copyFileSync('.env.example', '.env')",
+  ])('a test whose code has %s does not run', (code) => {
+    expect(judge('node scripts/test.js', { 'scripts/test.js': code })[0].decision).toBe('undecided');
+  });
+
   test('a fix that only explains a failure is left out', () => {
     const pieces = judge('prettier --check . || (prettier --write .; git diff; exit 1)');
     expect(pieces.flatMap(({ tasks }) => tasks.map(({ script }) => script))).toEqual(['prettier --check .']);

@@ -10,26 +10,40 @@ const START = String.raw`(?:\b(?:exec|spawn|run|system|call|check_|Popen|popen|s
 /** What stands between two words of a command, in one string or in a list. */
 const GAP = String.raw`(?:['"\x60,\s[&()]|\.args?\b){1,40}(?:-[\w=-]{1,30}['"\x60,\s]{1,20}){0,4}`;
 
+/** What may stand before a tool of a package. */
+const LAUNCHER = `(?:(?:npx|pnpm|yarn|bunx)${GAP}(?:(?:exec|dlx)${GAP})?)?`;
+
 const HAZARDS: [RegExp, string][] = [
   [
-    new RegExp(`${START}(?:npm|pnpm|yarn|bun|cargo|gem|twine|poetry|uv)${GAP}(?:publish|push|upload|version|login)\\b`),
+    new RegExp(
+      `${START}${LAUNCHER}(?:npm|pnpm|yarn|bun|cargo|gem|twine|poetry|uv|changeset|lerna|vsce|pkg-pr-new)${GAP}(?:publish|push|upload|version|login)\\b`,
+    ),
     'publishes',
   ],
   [
     new RegExp(
-      `${START}(?:npm|pnpm|yarn|bun|pip3?|cargo|gem|go|brew|apt|apt-get|composer|bundle|playwright)${GAP}(?:install|i|ci|add|link|update)\\b`,
+      `${START}${LAUNCHER}(?:npm|pnpm|yarn|bun|pip3?|cargo|gem|go|brew|apt|apt-get|composer|bundle|playwright)${GAP}(?:install|i|ci|add|link|update)\\b`,
     ),
     'installs packages',
   ],
   [
     new RegExp(
-      `${START}git${GAP}(?:push|commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|config${GAP}global)\\b`,
+      `${START}git${GAP}(?:push|commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|config${GAP}--(?:global|system)|tag (?:-[afsd]|v\\d+))\\b`,
     ),
     'changes Git state',
   ],
   [
     new RegExp(`${START}(?:sudo|docker|docker-compose|kubectl|gh|aws|ssh|curl|wget)['"\\x60\\s]`),
     'reaches beyond the repository',
+  ],
+  [new RegExp(`${START}${LAUNCHER}(?:semantic-release|gh-pages|(?:vercel|netlify|wrangler)${GAP}deploy)`), 'publishes'],
+  [
+    /\((?:npm|pnpm|yarn|pm|packageManager)\w{0,9},\s{0,40}\[\s{0,40}['"](?:publish|install|add)['"]/,
+    'installs or publishes',
+  ],
+  [
+    /execSync\(['"]yarn['"]|sys\.executable[\s,]{1,40}['"]-m['"][\s,]{1,40}['"]pip['"][\s,]{1,40}['"]install/,
+    'installs packages',
   ],
   [new RegExp(`${START}pre-commit${GAP}run\\b`), 'applies fixes'],
   [/['"`]\/etc\/hosts|\.ssh\/|\.npmrc['"`][^\n]{0,80}_authToken/, 'touches settings of this machine'],
@@ -44,11 +58,27 @@ const WRITES_FILES =
 const NAMED_WRITE =
   /\b(?:writeFile|writeJson|rm|rmdir|unlink|rimraf|rmtree|remove|rm_rf|File\.write)(?:Sync|\.sync)?[(\s]\s{0,9}['"`]([\w./-]{1,200})['"`]/g;
 
+const NAMED_COPY = /\b(?:copyFile|cp|rename)(?:Sync)?\([^,\n]{1,200},\s{0,9}['"`]([\w./-]{1,200})['"`]\s{0,9}[,)]/g;
+const SHELL_DELETE = new RegExp(`${START}(?:rm|rimraf) (?:-\\w{1,9} )?([\\w./-]{1,200})(?=['"\\x60\\s])`, 'g');
+const DELETE_BESIDE =
+  /\b(?:rm|rimraf)(?:Sync|\.sync)?\((?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname)((?:, ?['"][\w./-]{1,200}['"]){1,9})\)/g;
+
+/** Stands for the repository's root in a path that `pathsChangedBy` gives. */
+export const ROOT_MARK = '/repository-root';
+
 /** Every package of a workspace may call the same program. */
 const scanned = new Map<string, string | undefined>();
 
 function withoutComments(source: string): string {
   return source.slice(0, LONGEST_SOURCE).replace(/^[ \t]*(\/\/|#|\/?\*).*$/gm, '');
+}
+
+/** Names by its path what a program in `folder` deletes relative to itself. */
+function withDeletionsSpelt(text: string, folder: string): string {
+  return text.replace(DELETE_BESIDE, (_, parts: string) => {
+    const path = posix.join(folder, ...(parts.match(/[\w./-]+/g) ?? []));
+    return `rm('${ROOT_MARK}/${path}'`;
+  });
 }
 
 /** The text of a program, and of the files beside it that it imports. */
@@ -57,7 +87,7 @@ export function sourceOf(files: Files, entry: string): string {
   const texts: string[] = [];
   for (const path of paths) {
     const text = withoutComments(files.read(path) ?? '');
-    texts.push(text);
+    texts.push(withDeletionsSpelt(text, posix.dirname(path)));
     for (const [, relative = ''] of text.matchAll(
       /(?:from|import|require(?:_relative)?)[\s(]{1,9}['"](\.{1,2}\/[^'"\n]{1,200})['"]/g,
     )) {
@@ -96,5 +126,7 @@ export function writesFiles(source: string): boolean {
 
 /** The paths that a program writes or deletes by a literal name. */
 export function pathsChangedBy(source: string): string[] {
-  return [...source.matchAll(NAMED_WRITE)].map(([, path = '']) => path);
+  return [NAMED_WRITE, NAMED_COPY, SHELL_DELETE].flatMap((pattern) =>
+    [...source.matchAll(pattern)].map(([, path = '']) => path),
+  );
 }

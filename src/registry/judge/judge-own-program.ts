@@ -1,6 +1,6 @@
 import { isKnown, readable } from '../../shell/command.ts';
 import type { CheckKind } from '../../tools/kind.ts';
-import { hazardIn, pathsChangedBy, writesFiles } from './hazards.ts';
+import { hazardIn, pathsChangedBy, ROOT_MARK, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesFormatter, namesGenerator } from './names.ts';
 import type { OwnProgram } from './own-program.ts';
 import { judgeChange } from './paths.ts';
@@ -41,7 +41,8 @@ function kindOfProgram(names: readonly string[], source: string, isCheckMode: bo
 /** Whether later steps may read what it writes. A log or a scratch file of a linter or a test is no output. */
 function leavesOutput(source: string, kind: CheckKind | undefined): boolean {
   if (kind === 'build') return true;
-  if (kind && kind !== 'check') return pathsChangedBy(source).some((path) => !/^(\/|\.\.\/)/.test(path));
+  if (kind && kind !== 'check')
+    return pathsChangedBy(source).some((path) => path.startsWith(ROOT_MARK) || !/^(\/|\.\.\/)/.test(path));
   return writesFiles(kind ? source.replaceAll('appendFile', '') : source);
 }
 
@@ -71,7 +72,15 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
 
   const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
   const harm = pathsChangedBy(isCheckMode ? '' : source)
-    .map((path) => judgeChange(title, 'write', cwd, path, view))
+    .map((path) =>
+      judgeChange(
+        title,
+        'write',
+        cwd,
+        path.replace(ROOT_MARK, () => view.root),
+        view,
+      ),
+    )
     .find(({ role }) => role === 'unsafe');
   if (harm && own.isInline) return harm;
   const isOutput = harm?.changesSource && (isGenerator || kind === 'build');

@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { ShellLimit } from '../../shell/command.ts';
 import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
 import { shellQuote } from '../../system/quote.ts';
+import { withoutDeadSetUp } from './dead-branches.ts';
 import type { Setting } from './judge-command.ts';
 import { type Part, pieceOf, wholePiece } from './piece.ts';
-import { Reader } from './reading.ts';
+import { Reader, startingVariables } from './reading.ts';
 import type { Piece, RepositoryView, ScriptInput } from './types.ts';
 import { changesShell, maskExpressions, type Unit, unitsOf } from './units.ts';
 import { gravest, isRunnable, type Role, type Verdict } from './verdict.ts';
@@ -133,7 +134,10 @@ export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
   if (input.script.length > LONGEST_SCRIPT)
     return [wholePiece(input, `the script is longer than ${LONGEST_SCRIPT} characters`)];
   try {
-    if (SHELLS.includes(shell)) return splitScript(input, setting);
+    if (SHELLS.includes(shell)) {
+      const script = withoutDeadSetUp(input.script, startingVariables(input.env, view));
+      return splitScript({ ...input, script }, setting);
+    }
     // Lines of plain words mean the same in every shell.
     const isPlain = /^[\w\s=:./-]*$/.test(input.script) && !/\b[A-Z][a-z]+-[A-Z]/.test(input.script);
     if (shell === 'pwsh' && isPlain) return splitScript({ ...input, shell: ['bash', '-e', '{0}'] }, setting);

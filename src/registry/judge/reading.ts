@@ -4,9 +4,12 @@ import { Follower, type Reached } from '../../shell/follow.ts';
 import type { ShellWalker } from '../../shell/walk.ts';
 import type { CheckKind } from '../../tools/kind.ts';
 import type { Task } from '../../tools/task.ts';
+import { thisMachine } from '../../workflow/platform.ts';
+import { mapValues } from '../../workflow/value.ts';
 import { BUILTINS } from './glue.ts';
 import { judgeCommand, type Setting } from './judge-command.ts';
 import { RUNNER_PATHS } from './paths.ts';
+import type { RepositoryView } from './types.ts';
 import { maskExpressions } from './units.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -14,6 +17,12 @@ import type { Verdict } from './verdict.ts';
 export interface Reading {
   reached: Reached[];
   verdicts: (Verdict & { via?: string })[];
+}
+
+/** What a step is sure to find in its environment. */
+export function startingVariables(env: Record<string, string>, { root }: RepositoryView): Record<string, string> {
+  const usual = { CI: 'true', HOME: '~', TMPDIR: '/tmp', RUNNER_OS: thisMachine().system };
+  return { ...usual, ...mapValues(env, maskExpressions), ...RUNNER_PATHS, GITHUB_WORKSPACE: root };
 }
 
 /** Reads one script, part by part, as one shell would run it. */
@@ -25,15 +34,7 @@ export class Reader {
 
   constructor({ cwd, env }: Pick<Task, 'cwd' | 'env'>, setting: Setting, trail: readonly string[] = []) {
     const { view } = setting;
-    const given = Object.entries(env).map(([name, value]) => [name, maskExpressions(value)]);
-    const variables = {
-      CI: 'true',
-      HOME: '~',
-      TMPDIR: '/tmp',
-      ...Object.fromEntries(given),
-      ...RUNNER_PATHS,
-      GITHUB_WORKSPACE: view.root,
-    };
+    const variables = startingVariables(env, view);
     this.follower = new Follower({ root: view.root, tree: view.tree }, variables, setting.path);
     this.walker = this.follower.walker(posix.resolve(view.root, maskExpressions(cwd)));
     this.setting = setting;
