@@ -13,7 +13,7 @@ const isFault = ({ status }: StepResult): boolean => status === 'failed' || stat
 /** Everything after the step lines. A failure's details come last, so that the last screen explains it. */
 export function runSummary(result: RunResult, colors: Colors, isScoped = false): string {
   const undecided = result.notChecked.filter(({ decision }) => decision === 'undecided');
-  const faults = result.interrupted ? [] : result.steps.filter((step) => isFault(step) && !step.allowedToFail);
+  const faults = result.steps.filter((step) => isFault(step) && !step.allowedToFail);
   const sections = result.ok
     ? [
         [passLine(result, colors, isScoped)],

@@ -12,12 +12,21 @@ const FAULT = [
   /^(?:Expected|Received):/,
 ];
 
+/** What pnpm and Turborepo put before each line of a package's task. */
+const TASK_PREFIX = /^[\w@./-]+[ :][\w:-]+: +/;
+
 /** The first lines of a failed step's output that name a fault. Its end is often only a tally or a coverage table. */
 export function cluesIn(output: string): string[] {
   const lines = output.split('\n').map((line) => stripVTControlCharacters(line.slice(0, MAX_LINE_CHARACTERS)).trim());
   // Go prints a failure's message like any log line, just before or after the verdict.
   const isGoMessage = (line: string, at: number): boolean =>
     /^\w+_test\.go:\d+: /.test(line) && [lines[at - 1], lines[at + 1]].some((next) => next?.startsWith('--- FAIL'));
-  const clues = lines.filter((line, at) => FAULT.some((pattern) => pattern.test(line)) || isGoMessage(line, at));
+  const clues = lines.filter(
+    (line, at) => isFault(line) || isFault(line.replace(TASK_PREFIX, '')) || isGoMessage(line, at),
+  );
   return [...new Set(clues)].slice(0, MOST_CLUES);
+}
+
+function isFault(line: string): boolean {
+  return FAULT.some((pattern) => pattern.test(line));
 }

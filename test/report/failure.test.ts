@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { runSummary } from '../../src/report/run-summary.ts';
+import { colorsFor } from '../../src/report/text.ts';
 import { cluesIn } from '../../src/runner/clues.ts';
 import { repoWithChecks } from '../support/checks.ts';
 
@@ -47,4 +49,15 @@ describe('the last screen', () => {
 test('a log line of a passing Go test is no clue', () => {
   const output = 'a_test.go:1: fine\n--- PASS: A\n=== RUN B\n  a_test.go:9: got 1\n--- FAIL: B\n';
   expect(cluesIn(output)).toEqual(['a_test.go:9: got 1', '--- FAIL: B']);
+});
+
+test.each(['packages/a typecheck: ', '@b/a:typecheck: '])('a fault is found after the prefix %s', (prefix) => {
+  const fault = `${prefix}src/a.ts(5,3): error TS2322: wrong`;
+  expect(cluesIn(`${fault}\n${prefix}Done\n`)).toEqual([fault]);
+});
+
+test('an interrupted run still explains what had failed by then', () => {
+  const steps = [{ id: 'lint', status: 'failed', ms: 1, reason: 'exit code 1', tail: 'line too long' }];
+  const result = { ok: false, interrupted: true, steps, modified: [], notChecked: [], blindSpots: [] };
+  expect(runSummary(result, colorsFor({}))).toMatch(/│ line too long\n\nInterrupted/);
 });
