@@ -5,7 +5,7 @@ import type { CiJob, CiStep } from '../workflow/model.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 import type { Decision } from './step.ts';
 
-export type StepConfig = NonNullable<Config['steps']>[string];
+type StepConfig = NonNullable<Config['steps']>[string];
 
 /** Why something does not run here although the judge would let it. */
 export interface Obstacle {

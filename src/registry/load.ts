@@ -5,7 +5,7 @@ import { thisMachine } from '../workflow/platform.ts';
 import { readCache, type Unfiltered, writeCache } from './cache/store.ts';
 import type { Registry } from './step.ts';
 
-export interface RegistrySource {
+interface RegistrySource {
   repo: Repo;
   tree: Tree;
   config: Config;

@@ -3,7 +3,7 @@ import { WORKSPACE } from '../workflow/event.ts';
 import type { RunStep } from '../workflow/model.ts';
 
 /** A checkout of something other than the pull request's content. */
-export interface OtherCheckout {
+interface OtherCheckout {
   /** From the workspace. */
   folder: string;
   what: string;

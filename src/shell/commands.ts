@@ -4,7 +4,7 @@ import { unwrap } from './wrappers.ts';
 
 const DEEPEST_WRAPPER = 32;
 
-export interface ParsedCommands {
+interface ParsedCommands {
   /** In the order that they would start. */
   commands: SimpleCommand[];
   /** Syntax errors. `commands` still holds what could be read. */

@@ -1,22 +1,21 @@
 import { posix } from 'node:path';
 import { programOf, ShellLimit, type SimpleCommand } from './command.ts';
 import { nestIn, unwrapAll } from './commands.ts';
-import { asStrings, pathInRepository } from './files.ts';
-import { entryOf, hasLetter, leadingOptions } from './options.ts';
+import { entryOf } from './options.ts';
 import { managerCall } from './package-managers.ts';
 import { openNox, openRake } from './runners/coded-tasks.ts';
 import { openJust } from './runners/just.ts';
 import { openMake } from './runners/make.ts';
 import { openLerna, openNx } from './runners/nx.ts';
-import { openPackageScript, openScriptByName, packageOf, scriptWithHooks } from './runners/package-scripts.ts';
-import { type Opened, type Runner, type Site, unreadable } from './runners/runner.ts';
+import { openPackageScript, openScriptByName } from './runners/package-scripts.ts';
+import { type Opened, type Runner, type Script, type Site, unreadable } from './runners/runner.ts';
+import { openScriptFile, readScript } from './runners/script-file.ts';
 import { openConcurrently, openRunAll } from './runners/script-groups.ts';
-import { at } from './runners/settings.ts';
 import { TABLE_RUNNERS } from './runners/task-tables.ts';
 import { openTox } from './runners/tox.ts';
 import { openTurbo } from './runners/turbo.ts';
+import { openWireit } from './runners/wireit.ts';
 import { ShellWalker, type WalkOptions } from './walk.ts';
-import { SHELLS } from './wrappers.ts';
 
 const DEEPEST_SCRIPT = 32;
 const MOST_COMMANDS = 20_000;
@@ -31,25 +30,6 @@ export interface Reached {
   /** It runs in a task runner's own environment, as under tox. */
   isolated: boolean;
 }
-
-/** Wireit keeps a script's command and dependencies in `package.json`, under the name of the script that calls it. */
-const openWireit: Runner = (command, site) => {
-  const one = packageOf(command, site);
-  const name = command.env.npm_lifecycle_event ?? '';
-  const task = at(one?.manifest, 'wireit', name);
-  if (!one || !task) return unreadable(`package.json has no wireit task ${name}`);
-  const cwd = posix.join(site.root, one.dir);
-  const needs = [at(task, 'dependencies')].flat().flatMap((need) => asStrings(at(need, 'script') ?? need));
-  const earlier = needs.flatMap((need) => {
-    const [, folder = '.', script = need] = /^(\.[^:]*):(.*)/.exec(need) ?? [];
-    const owner = packageOf({ ...command, cwd: posix.join(cwd, folder) }, site);
-    const own = owner ? scriptWithHooks(site, owner, script) : [];
-    return own.length > 0
-      ? own
-      : [{ name: script, text: 'wireit', cwd: posix.join(cwd, folder), env: { npm_lifecycle_event: script } }];
-  });
-  return { scripts: [...earlier, ...asStrings(at(task, 'command')).map((text) => ({ name, text, cwd }))] };
-};
 
 const RUNNERS: Record<string, Runner> = {
   ...TABLE_RUNNERS,
@@ -87,33 +67,18 @@ const RUNNERS: Record<string, Runner> = {
   rake: openRake,
 };
 
-function readScript({ root, tree }: Site, cwd: string, word: string): { path: string; text: string } | undefined {
-  const path = pathInRepository(root, cwd, word);
-  const text = path === undefined ? undefined : tree.read(path);
-  return text === undefined ? undefined : { path: posix.join(root, path ?? ''), text: text.replaceAll('\r\n', '\n') };
+/** How a script was reached. `keys` stand for the scripts that are still running. */
+type Way = Pick<Reached, 'trail' | 'isolated'> & { keys: string[] };
+
+function keyOf({ name, text, cwd, argv, env }: Script, caller: SimpleCommand): string {
+  return JSON.stringify([name, text, cwd, argv, { ...caller.env, ...env }]);
 }
 
-/** A shell script of the repository, called by its path or through `sh`. */
-const openScriptFile: Runner = (command, site) => {
-  const throughShell = SHELLS.includes(programOf(command));
-  const args = command.argv.slice(1);
-  const parsed = leadingOptions(
-    args,
-    args.filter((word) => /^-[a-z]*o$/.test(word)),
-  );
-  const [word = '', ...rest] = throughShell ? parsed.operands : command.argv;
-  const file = (throughShell ? !hasLetter(parsed, 'n') : word.includes('/'))
-    ? readScript(site, command.cwd, word)
-    : undefined;
-  if (!file) return undefined;
-  const isShell = file.text.startsWith('#!')
-    ? /^#!.*\b(ba|da|z|k)?sh\b/.test(file.text)
-    : /(\.(ba)?sh|\/[^./]+)$/.test(file.path);
-  if (!throughShell && !isShell) return undefined;
-  return {
-    scripts: [{ name: posix.relative(site.root, file.path), text: file.text, cwd: command.cwd, argv: [word, ...rest] }],
-  };
-};
+/** A workspace runner does not: it leaves out the script that started it. */
+function runsWhatItNames(command: SimpleCommand): boolean {
+  const call = managerCall(command);
+  return call ? call.verb === 'run' && !call.filters : /^(g?make|just)$/.test(programOf(command));
+}
 
 /** Follows commands through wrappers, package scripts, task runners and the repository's shell scripts. */
 export class Follower {
@@ -123,8 +88,6 @@ export class Follower {
   private readonly variables: Readonly<Record<string, string>>;
   private readonly path: readonly string[];
   private readonly seen = new Set<string>();
-  /** The keys of the scripts that are being read. */
-  private readonly open = new Set<string>();
   private count = 0;
 
   /** `variables` is the environment that every script starts from, and `path` the folders put first on its PATH. */
@@ -142,8 +105,7 @@ export class Follower {
   /** Throws `ShellLimit` on scripts that nest too deep or run too many commands. */
   follow(commands: readonly SimpleCommand[]): Reached[] {
     this.seen.clear();
-    this.open.clear();
-    return this.each(commands, [], false, 0);
+    return this.each(commands, { trail: [], isolated: false, keys: [] });
   }
 
   private options(): WalkOptions {
@@ -161,41 +123,43 @@ export class Follower {
     return file ? { ...command, argv: [file, ...args] } : command;
   }
 
-  private each(commands: readonly SimpleCommand[], trail: string[], isolated: boolean, depth: number): Reached[] {
-    if (depth > DEEPEST_SCRIPT) throw new ShellLimit(`scripts call each other more than ${DEEPEST_SCRIPT} deep`);
+  private each(commands: readonly SimpleCommand[], way: Way): Reached[] {
+    if (way.keys.length > DEEPEST_SCRIPT)
+      throw new ShellLimit(`scripts call each other more than ${DEEPEST_SCRIPT} deep`);
     return commands
       .flatMap((command) => unwrapAll(command, this.options(), this.errors))
-      .map((command) => this.located(command))
-      .flatMap((command) => {
-        if (++this.count > MOST_COMMANDS) throw new ShellLimit(`it leads to more than ${MOST_COMMANDS} commands`);
-        const withEnv = { ...command, env: { ...this.variables, ...command.env } };
-        const file = openScriptFile(command, this.site);
-        // A workspace runner leaves out the script that started it.
-        const isDirect =
-          file !== undefined ||
-          /^(g?make|just)$/.test(programOf(command)) ||
-          (managerCall(command)?.verb === 'run' && !managerCall(command)?.filters);
-        let opened = file ?? entryOf(RUNNERS, programOf(command))?.(withEnv, this.site);
-        const inner = (opened?.scripts ?? []).flatMap((script) => {
-          const env = { ...command.env, ...script.env };
-          const key = JSON.stringify([script.name, script.text, script.cwd, script.argv, env]);
-          if (isDirect && this.open.has(key)) {
-            const cycle = [...trail.slice(trail.indexOf(script.name)), script.name].join(' → ');
-            opened = unreadable(`its scripts call each other in a cycle: ${cycle}`);
-          }
-          if (this.seen.has(key)) return [];
-          this.seen.add(key);
-          this.open.add(key);
-          const walker = this.walker(script.cwd, env, script.argv);
-          const outer = { ...command, env, redirects: [], wrappers: [] };
-          const called = walker.read(script.text).map((one) => nestIn(outer, one));
-          this.errors.push(...walker.errors.map((error) => `${error} in ${script.name || programOf(command)}`));
-          const deeper = script.name ? [...trail, script.name] : trail;
-          const reached = this.each(called, deeper, isolated || Boolean(script.isolated), depth + 1);
-          this.open.delete(key);
-          return reached;
-        });
-        return [{ command, trail, opened, isolated }, ...inner];
-      });
+      .flatMap((command) => this.reach(this.located(command), way));
+  }
+
+  private reach(command: SimpleCommand, way: Way): Reached[] {
+    if (++this.count > MOST_COMMANDS) throw new ShellLimit(`it leads to more than ${MOST_COMMANDS} commands`);
+    const { trail, isolated, keys } = way;
+    const withEnv = { ...command, env: { ...this.variables, ...command.env } };
+    const file = openScriptFile(command, this.site);
+    const opened = file ?? entryOf(RUNNERS, programOf(command))?.(withEnv, this.site);
+    const scripts = opened?.scripts ?? [];
+    const inner = scripts.flatMap((script) => this.enter(script, command, way));
+    const again = (file || runsWhatItNames(command)) && scripts.find((script) => keys.includes(keyOf(script, command)));
+    if (!again) return [{ command, trail, opened, isolated }, ...inner];
+    const cycle = [...trail.slice(trail.indexOf(again.name)), again.name].join(' → ');
+    const endless = unreadable(`its scripts call each other in a cycle: ${cycle}`);
+    return [{ command, trail, opened: endless, isolated }, ...inner];
+  }
+
+  /** A script that was read once adds nothing new. */
+  private enter(script: Script, caller: SimpleCommand, way: Way): Reached[] {
+    const key = keyOf(script, caller);
+    if (this.seen.has(key)) return [];
+    this.seen.add(key);
+    const env = { ...caller.env, ...script.env };
+    const walker = this.walker(script.cwd, env, script.argv);
+    const outer = { ...caller, env, redirects: [], wrappers: [] };
+    const called = walker.read(script.text).map((one) => nestIn(outer, one));
+    this.errors.push(...walker.errors.map((error) => `${error} in ${script.name || programOf(caller)}`));
+    return this.each(called, {
+      trail: script.name ? [...way.trail, script.name] : way.trail,
+      isolated: way.isolated || Boolean(script.isolated),
+      keys: [...way.keys, key],
+    });
   }
 }

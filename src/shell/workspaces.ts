@@ -60,7 +60,7 @@ export function readYaml(files: Files, path: string): Record<string, unknown> {
 }
 
 /** The globs of the workspace rooted in `root`, from pnpm, npm, yarn, bun or lerna. */
-export function workspaceGlobs(files: Files, root = '.'): string[] {
+function workspaceGlobs(files: Files, root = '.'): string[] {
   const { workspaces } = readPackage(files, root)?.manifest ?? {};
   const pnpmFile = posix.join(root, 'pnpm-workspace.yaml');
   const sources = [

@@ -104,7 +104,7 @@ export const SHELLS = list('sh bash dash zsh ksh ash');
 export const PYTHON = /^(python|pypy)(\d[\d.]*t?)?$|^py$/;
 
 /** What a wrapper runs: other commands, or a shell script with its `$0` and arguments. */
-export type Wrapped = { commands: SimpleCommand[] } | { script: string; argv: string[]; within: SimpleCommand };
+type Wrapped = { commands: SimpleCommand[] } | { script: string; argv: string[]; within: SimpleCommand };
 
 function inner(
   command: SimpleCommand,

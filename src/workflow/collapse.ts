@@ -13,7 +13,7 @@ export interface ChosenCell {
   foreign?: string;
 }
 
-export interface CollapseOptions {
+interface CollapseOptions {
   machine: Machine;
   runsOn(cell: Mapping): string;
   /** Whether the key, such as `task` or `job.target`, can change what the job's steps do. */

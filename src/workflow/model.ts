@@ -86,7 +86,7 @@ export interface ActionStep extends StepBase {
 }
 
 /** A reusable workflow or a local action that is not in this repository. */
-export interface MissingStep extends StepBase {
+interface MissingStep extends StepBase {
   type: 'missing';
   uses: string;
   why: string;

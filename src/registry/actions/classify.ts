@@ -5,7 +5,7 @@ import type { ActionStep } from '../../workflow/model.ts';
 import { asMapping } from '../../workflow/value.ts';
 
 /** What is known of an action that has no local command. None of these ever runs here. */
-export interface ActionClass {
+interface ActionClass {
   kind: Kind;
   reason: string;
   /** It can fail a pull request over its content. */

@@ -3,7 +3,7 @@ import { shellQuote } from '../../system/quote.ts';
 type Inputs = Record<string, string | undefined>;
 
 /** The script that does here what an action does on CI. */
-export interface LocalCommand {
+interface LocalCommand {
   script: string;
   cwd?: string;
   shell?: string;

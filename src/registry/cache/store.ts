@@ -15,7 +15,7 @@ export interface Unfiltered extends Registry {
   gates: Record<string, number[]>;
 }
 
-export interface Cached {
+interface Cached {
   /** The root, the config and the machine. */
   key: string;
   treeId: string;

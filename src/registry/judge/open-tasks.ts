@@ -27,7 +27,7 @@ export type Draft = Pick<Task, 'script' | 'shell' | 'cwd' | 'env' | 'path' | 'ca
   trail: string[];
 };
 
-export interface Opening {
+interface Opening {
   view: RepositoryView;
   /** How many more scripts may be opened. Past that, they stay whole. */
   budget: number;

@@ -4,7 +4,7 @@ import { managerAt } from '../../shell/runners/package-scripts.ts';
 import type { Package } from '../../shell/workspaces.ts';
 
 /** How a package manager starts scripts, where it differs from `sh` with `node_modules/.bin` on PATH. */
-export interface RunStyle {
+interface RunStyle {
   /** It has a shell of its own, which agrees with `sh` only on plain words. */
   ownShell: boolean;
   /** Whether it runs pre and post hooks depends on its version or its settings. */

@@ -4,7 +4,7 @@ import type { CheckKind } from '../../tools/kind.ts';
  * What one command is, from the gravest down. `fix` and `generate` write source files, `clean-tree` looks for
  * uncommitted changes, and `assert` is glue that can fail on what the files hold, such as `diff`.
  */
-export const ROLES = [
+const ROLES = [
   'unsafe',
   'setup',
   'ci-only',
