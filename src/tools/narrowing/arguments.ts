@@ -7,10 +7,6 @@ export interface Argument {
   words: string[];
 }
 
-export function words(list: string): string[] {
-  return list.split(/\s+/).filter(Boolean);
-}
-
 /** Groups words into flags and operands. Everything after `--` is an operand. */
 export function splitArguments(args: readonly string[], valueFlags: readonly string[]): Argument[] {
   const split: Argument[] = [];

@@ -1,4 +1,4 @@
-import { words } from './arguments.ts';
+import { list } from '../../shell/options.ts';
 
 const TYPESCRIPT = '[tj]sconfig*.json';
 const BABEL = 'babel.config.* .babelrc* .swcrc';
@@ -41,7 +41,7 @@ const NAMES: Record<string, string> = {
 
 const PATTERNS = new Map(
   Object.entries(NAMES).map(([tool, names]) => {
-    const alternatives = words(names).map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'));
+    const alternatives = list(names).map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'));
     return [tool, new RegExp(`(?:^|/)(?:${alternatives.join('|')})$`)];
   }),
 );
@@ -64,12 +64,12 @@ export const MANIFEST_KEYS: Readonly<Record<string, string>> = {
 };
 
 /** Flags whose value is a file of settings, rules or ignore patterns. */
-export const CONFIG_FLAGS = words(`-c --config --config-path --config-file --ignore-path --rulesdir --rules --plugin
+export const CONFIG_FLAGS = list(`-c --config --config-path --config-file --ignore-path --rulesdir --rules --plugin
   --settings-path --rcfile --tsconfig --suppressions-location`);
 
 /** Files that decide which versions of tools and dependencies are installed. */
 export const LOCKFILE = new RegExp(
-  `(?:^|/)(?:${words(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock bun.lockb?
+  `(?:^|/)(?:${list(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock bun.lockb?
     Cargo.lock go.sum go.mod go.work uv.lock poetry.lock pdm.lock Pipfile.lock requirements[\\w-]*.txt Gemfile.lock
     composer.lock`)
     .join('|')

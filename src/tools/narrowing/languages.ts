@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import { words } from './arguments.ts';
+import { list } from '../../shell/options.ts';
 
-export const JAVASCRIPT = words('.js .jsx .mjs .cjs');
-export const TYPESCRIPT = words('.ts .tsx .mts .cts');
-export const COMPONENTS = words('.vue .svelte .astro .gjs .gts');
+export const JAVASCRIPT = list('.js .jsx .mjs .cjs');
+export const TYPESCRIPT = list('.ts .tsx .mts .cts');
+export const COMPONENTS = list('.vue .svelte .astro .gjs .gts');
 export const SCRIPTS = [...JAVASCRIPT, ...TYPESCRIPT, ...COMPONENTS];
-export const PYTHON = words('.py .pyi');
-export const MARKDOWN = words('.md .markdown');
+export const PYTHON = list('.py .pyi');
+export const MARKDOWN = list('.md .markdown');
 
 const TYPED = [...SCRIPTS, '.json'];
 

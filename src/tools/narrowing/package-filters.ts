@@ -1,4 +1,5 @@
 // How each workspace runner says which packages it covers, and how it is told to cover fewer.
+import { list } from '../../shell/options.ts';
 import {
   type Argument,
   hasFlag,
@@ -7,7 +8,6 @@ import {
   splitArguments,
   splitForwarded,
   valuesOf,
-  words,
 } from './arguments.ts';
 import { asksForAtLeast, type ReadFile } from './versions.ts';
 
@@ -55,15 +55,15 @@ function scriptOf([first, second]: readonly string[]): string | undefined {
 
 const pnpm: Reader = (own) => {
   const filters = ['--filter', '-F'];
-  const args = splitArguments(own, [...filters, ...words('--workspace-concurrency --reporter --loglevel -C --dir')]);
+  const args = splitArguments(own, [...filters, ...list('--workspace-concurrency --reporter --loglevel -C --dir')]);
   // What follows the script's name belongs to the script.
   const operands = args.filter(({ flag }) => !flag);
   const last = operands[['run', 'run-script', 'exec'].includes(operands[0]?.value ?? '') ? 1 : 0];
   if (!last) return;
   const [head, tail] = [args.slice(0, args.indexOf(last)), args.slice(args.indexOf(last))];
   if (!hasFlag(head, ['-r', '--recursive', '--parallel', ...filters])) return;
-  if (hasFlag(head, words('--include-workspace-root -w --workspace-root -C --dir --filter-prod'))) return;
-  const rest = [...missingFlags(head, ['--no-bail']), ...without(head, filters), ...without(tail, [])];
+  if (hasFlag(head, list('--include-workspace-root -w --workspace-root -C --dir --filter-prod'))) return;
+  const rest = [...missingFlags(head, ['--no-bail']), ...without(head, filters), ...tail.flatMap(({ words }) => words)];
   return {
     ecosystem: 'javascript',
     selectors: valuesOf(head, filters),
@@ -73,9 +73,9 @@ const pnpm: Reader = (own) => {
 };
 
 const npm: Reader = (own) => {
-  const [filters, all] = [words('-w --workspace'), words('--workspaces -ws --ws')];
+  const [filters, all] = [list('-w --workspace'), list('--workspaces -ws --ws')];
   const args = splitArguments(own, [...filters, '--prefix']);
-  if (!hasFlag(args, [...filters, ...all]) || hasFlag(args, words('--include-workspace-root -iwr --prefix'))) return;
+  if (!hasFlag(args, [...filters, ...all]) || hasFlag(args, list('--include-workspace-root -iwr --prefix'))) return;
   return {
     ecosystem: 'javascript',
     selectors: valuesOf(args, filters).flatMap((selector) => [selector, `./${selector}`, `./${selector}/*`]),
@@ -95,7 +95,7 @@ const yarn: Reader = (own) => {
     const only: PackageCall['only'] = (packages) => packages.map(({ name }) => ['workspace', name, 'run', ...rest]);
     return { ecosystem: 'javascript', selectors: [], script: rest[0], only };
   }
-  const args = splitArguments(rest, words('--include --exclude --from -j --jobs'));
+  const args = splitArguments(rest, list('--include --exclude --from -j --jobs'));
   const picksItself = args.some(({ flag = '' }) => /^(--since|--from|--recursive|-[a-zA-Z]*R[a-zA-Z]*)$/.test(flag));
   if (command !== 'foreach' || picksItself) return;
   return {
@@ -107,8 +107,8 @@ const yarn: Reader = (own) => {
 };
 
 const bun: Reader = (own) => {
-  const filters = words('--filter -F --workspaces');
-  const args = splitArguments(own, words('--filter -F --elide-lines'));
+  const filters = list('--filter -F --workspaces');
+  const args = splitArguments(own, list('--filter -F --elide-lines'));
   if (!hasFlag(args, filters)) return;
   const rest = without(args, filters);
   if (rest[0] === 'run') rest.shift();
@@ -122,7 +122,7 @@ const bun: Reader = (own) => {
 
 const turbo: Reader = (own) => {
   const filters = ['--filter', '-F'];
-  const args = splitArguments(own, [...filters, ...words('--concurrency --cache-dir --output-logs --log-order --cwd')]);
+  const args = splitArguments(own, [...filters, ...list('--concurrency --cache-dir --output-logs --log-order --cwd')]);
   if (hasFlag(args, ['--affected', '--cwd']) || operandsOf(args).some((task) => task.includes('#'))) return;
   return {
     ecosystem: 'javascript',
@@ -135,7 +135,7 @@ const turbo: Reader = (own) => {
 };
 
 const lerna: Reader = (own) => {
-  const args = splitArguments(own, words('--scope --ignore --concurrency'));
+  const args = splitArguments(own, list('--scope --ignore --concurrency'));
   if (own[0] !== 'run' || args.some(({ flag = '' }) => /^--(since|include-)/.test(flag))) return;
   return {
     ecosystem: 'javascript',
@@ -147,7 +147,7 @@ const lerna: Reader = (own) => {
 };
 
 const tsdown: Reader = (own, read) => {
-  const config = words('ts mts js mjs').map((extension) => read(`tsdown.config.${extension}`) ?? '');
+  const config = list('ts mts js mjs').map((extension) => read(`tsdown.config.${extension}`) ?? '');
   const folders = config.join('').match(/^\s*workspace:\s*(true|(['"])[^'"]+\2|\[[^\]]*\])/m)?.[1];
   // Older versions read `--filter` otherwise.
   if (own.length > 0 || !folders || !asksForAtLeast(read, 'tsdown', 0, 22)) return;
@@ -159,12 +159,12 @@ const tsdown: Reader = (own, read) => {
 };
 
 const cargo: Reader = (own) => {
-  const picking = words('-p --package --exclude --workspace --all');
-  const args = splitArguments(own, words('-p --package --exclude --target --profile -j --jobs --color -F --features'));
+  const picking = list('-p --package --exclude --workspace --all');
+  const args = splitArguments(own, list('-p --package --exclude --target --profile -j --jobs --color -F --features'));
   const command = operandsOf(args).find((operand) => !operand.startsWith('+')) ?? '';
-  if (!words('test check clippy build doc fmt nextest').includes(command) || hasFlag(args, ['--manifest-path'])) return;
+  if (!list('test check clippy build doc fmt nextest').includes(command) || hasFlag(args, ['--manifest-path'])) return;
   // Cargo refuses a feature or a target that none of the chosen packages has.
-  const needsAll = hasFlag(args, words('-F --features --lib --doc --bin --test --example --bench'));
+  const needsAll = hasFlag(args, list('-F --features --lib --doc --bin --test --example --bench'));
   const carryOn = ['test', 'nextest'].includes(command) ? missingFlags(args, ['--no-fail-fast']) : [];
   const only: PackageCall['only'] = (packages) => [
     [...without(args, picking), ...packages.flatMap(({ name }) => ['-p', name]), ...carryOn],
@@ -178,7 +178,7 @@ const cargo: Reader = (own) => {
   };
 };
 
-const GO_VALUE_FLAGS = words('-coverpkg -coverprofile -run -skip -tags -timeout -o --config -c --new-from-rev');
+const GO_VALUE_FLAGS = list('-coverpkg -coverprofile -run -skip -tags -timeout -o --config -c --new-from-rev');
 
 /** `go build` is left out: given one main package, it writes the program into the tree. */
 function goTool(...subcommands: string[]): Reader {

@@ -1,5 +1,6 @@
 // How each formatter and linter takes a list of files while it still honours its own ignore rules.
-import { type Argument, hasFlag, valuesOf, words } from './arguments.ts';
+import { list } from '../../shell/options.ts';
+import { type Argument, hasFlag, valuesOf } from './arguments.ts';
 import { MARKDOWN, PYTHON, SCRIPTS } from './languages.ts';
 import { asksForAtLeast, type ReadFile } from './versions.ts';
 
@@ -51,18 +52,18 @@ const SHARED_ESLINT_CONFIG = /eslint-config(?!-prettier)|(?:from|require\()\s*['
 
 function eslintListing({ args, files, text }: Setup): Listing | undefined {
   const named = valuesOf(args, ['--ext'])
-    .flatMap((list) => list.split(','))
+    .flatMap((value) => value.split(','))
     .map((extension) => extension.trim().replace(/^\.?/, '.'));
   const has = (name: RegExp): boolean => files.some((file) => name.test(file));
   if (has(/eslint\.config\.\w+$/) || (hasFlag(args, ['-c', '--config']) && !has(/eslintrc/))) {
     const isShared = SHARED_ESLINT_CONFIG.test(text);
-    const others = ESLINT_LANGUAGES.flatMap(([sign, list]) => (isShared || sign.test(text) ? words(list) : []));
+    const others = ESLINT_LANGUAGES.flatMap(([sign, names]) => (isShared || sign.test(text) ? list(names) : []));
     return { add: ['--no-warn-ignored'], extensions: [...SCRIPTS, ...others, ...named] };
   }
   // With an .eslintrc, naming an ignored file is a warning, and any named file is linted whatever its extension.
   if (hasFlag(args, ['--max-warnings'])) return undefined;
   if (named.length > 0) return { extensions: named };
-  const covers = ['.js', ...(/@typescript-eslint\/(recommended|strict)/.test(text) ? words('.ts .tsx .mts .cts') : [])];
+  const covers = ['.js', ...(/@typescript-eslint\/(recommended|strict)/.test(text) ? list('.ts .tsx .mts .cts') : [])];
   const presets = text.match(/extends['"]?\s*:\s*(\[[^\]]*\]|\S+)/)?.[1] ?? '';
   const hasOtherPresets = /\w/.test(presets.replace(/eslint:\w+|plugin:@typescript-eslint\/[\w-]+|prettier/g, ''));
   return hasOtherPresets || text.includes('overrides') ? undefined : { extensions: covers };
@@ -74,59 +75,59 @@ function unlessIgnoring(sign: RegExp): PerFileForm['listing'] {
     sign.test([text, ...files, ...args.map(({ flag }) => flag)].join('\n')) ? undefined : {};
 }
 
-const MARKDOWNLINT_FLAGS = words('-c --config --configPointer -i --ignore -p --ignore-path -o --output -r --rules');
+const MARKDOWNLINT_FLAGS = list('-c --config --configPointer -i --ignore -p --ignore-path -o --output -r --rules');
 
 const RUBOCOP: PerFileForm = {
-  valueFlags: words('-c --config -f --format -o --out -r --require --plugin --only --except --fail-level --cache'),
+  valueFlags: list('-c --config -f --format -o --out -r --require --plugin --only --except --fail-level --cache'),
   listing: () => ({ add: ['--force-exclusion', '--only-recognized-file-types'] }),
 };
 
 const FORMS: Record<string, PerFileForm> = {
   prettier: {
     isFormatter: true,
-    valueFlags: words(`--config --config-precedence --ignore-path --plugin --parser --log-level --loglevel
+    valueFlags: list(`--config --config-precedence --ignore-path --plugin --parser --log-level --loglevel
       --cache-location --cache-strategy --print-width --tab-width --trailing-comma --end-of-line --prose-wrap
       --arrow-parens --quote-props --object-wrap --html-whitespace-sensitivity --embedded-language-formatting`),
-    refusedFlags: words('--stdin-filepath --find-config-path --file-info'),
+    refusedFlags: list('--stdin-filepath --find-config-path --file-info'),
     listing: () => ({ add: ['--ignore-unknown', '--no-error-on-unmatched-pattern'] }),
   },
   oxfmt: {
     isFormatter: true,
-    valueFlags: words('-c --config --ignore-path --threads'),
+    valueFlags: list('-c --config --ignore-path --threads'),
     globsOnly: true,
     listing: () => ({ add: ['--no-error-on-unmatched-pattern'] }),
   },
   dprint: {
     isFormatter: true,
-    subcommands: words('check fmt'),
-    valueFlags: words('-c --config -L --log-level'),
-    refusedFlags: words('--staged --excludes --excludes-override --includes-override --plugins'),
+    subcommands: list('check fmt'),
+    valueFlags: list('-c --config -L --log-level'),
+    refusedFlags: list('--staged --excludes --excludes-override --includes-override --plugins'),
     globsOnly: true,
     listing: () => ({ add: ['--allow-no-files'] }),
   },
   biome: {
     isFormatter: true,
-    subcommands: words('check ci lint format'),
-    valueFlags: words(`--config-path --max-diagnostics --diagnostic-level --reporter --colors --log-level --log-kind
+    subcommands: list('check ci lint format'),
+    valueFlags: list(`--config-path --max-diagnostics --diagnostic-level --reporter --colors --log-level --log-kind
       --only --skip --threads --files-ignore-unknown --formatter-enabled --linter-enabled --assist-enabled`),
-    refusedFlags: words('--changed --staged --since --stdin-file-path'),
+    refusedFlags: list('--changed --staged --since --stdin-file-path'),
     listing: () => ({
       add: ['--no-errors-on-unmatched', '--files-ignore-unknown=true'],
-      extensions: [...SCRIPTS, ...words('.json .jsonc .webmanifest .css .graphql .gql .html .svg .grit')],
+      extensions: [...SCRIPTS, ...list('.json .jsonc .webmanifest .css .graphql .gql .html .svg .grit')],
     }),
   },
   eslint: {
-    valueFlags: words(`-c --config --ext --ignore-path --ignore-pattern --max-warnings -f --format -o --output-file
+    valueFlags: list(`-c --config --ext --ignore-path --ignore-pattern --max-warnings -f --format -o --output-file
       --cache-location --cache-file --cache-strategy --rule --rulesdir --plugin --parser --parser-options --global --env
       --fix-type --flag --concurrency --resolve-plugins-relative-to --report-unused-disable-directives-severity
       --report-unused-inline-configs --suppressions-location`),
-    refusedFlags: words('--stdin --print-config'),
+    refusedFlags: list('--stdin --print-config'),
     readsBuildOutput: true,
     reads: [...SCRIPTS, '.json'],
     listing: eslintListing,
   },
   oxlint: {
-    valueFlags: words(`-c --config --tsconfig -A --allow -W --warn -D --deny --ignore-path --ignore-pattern
+    valueFlags: list(`-c --config --tsconfig -A --allow -W --warn -D --deny --ignore-path --ignore-pattern
       --max-warnings -f --format --threads`),
     readsBuildOutput: true,
     reads: SCRIPTS,
@@ -136,13 +137,13 @@ const FORMS: Record<string, PerFileForm> = {
         : unlessIgnoring(/ignorePatterns|eslintignore|--ignore-/)(setup),
   },
   stylelint: {
-    valueFlags: words(`-c --config --config-basedir -i --ignore-path --ip --ignore-pattern --custom-syntax -f
+    valueFlags: list(`-c --config --config-basedir -i --ignore-path --ip --ignore-pattern --custom-syntax -f
       --formatter --mw --max-warnings --cache-location --cache-strategy -o --output-file`),
     listing: () => ({ add: ['--allow-empty-input'] }),
   },
   markdownlint: {
     valueFlags: MARKDOWNLINT_FLAGS,
-    refusedFlags: words('--enable --disable'),
+    refusedFlags: list('--enable --disable'),
     globsOnly: true,
     listing: () => ({ extensions: MARKDOWN }),
   },
@@ -153,10 +154,10 @@ const FORMS: Record<string, PerFileForm> = {
     listing: unlessIgnoring(/\bglobs\b/),
   },
   ruff: {
-    subcommands: words('check format'),
-    valueFlags: words(`--config --select --ignore --extend-select --exclude --extend-exclude --per-file-ignores
+    subcommands: list('check format'),
+    valueFlags: list(`--config --select --ignore --extend-select --exclude --extend-exclude --per-file-ignores
       --output-format -o --output-file --target-version --line-length --cache-dir --fixable --unfixable --extension`),
-    refusedFlags: words('--no-force-exclude --stdin-filename'),
+    refusedFlags: list('--no-force-exclude --stdin-filename'),
     listing: ({ text }) =>
       /^\s*(extend-)?include\s*=/m.test(text)
         ? undefined
@@ -164,16 +165,16 @@ const FORMS: Record<string, PerFileForm> = {
     reads: [...PYTHON, '.ipynb', '.md'],
   },
   black: {
-    valueFlags: words('--config -l --line-length -t --target-version --force-exclude -W --workers --required-version'),
+    valueFlags: list('--config -l --line-length -t --target-version --force-exclude -W --workers --required-version'),
     reads: PYTHON,
     listing: unlessIgnoring(/--(extend-)?(ex|in)clude|\[tool\.black\](?:(?!\n\[)[\s\S])*(ex|in)clude/),
   },
   isort: {
-    valueFlags: words('--profile --settings-path --sp -s --skip --skip-glob -l --line-length -p --project --src'),
+    valueFlags: list('--profile --settings-path --sp -s --skip --skip-glob -l --line-length -p --project --src'),
     listing: () => ({ add: ['--filter-files'], extensions: PYTHON }),
   },
   flake8: {
-    valueFlags: words(`--config --select --ignore --extend-select --extend-ignore --max-line-length --max-complexity
+    valueFlags: list(`--config --select --ignore --extend-select --extend-ignore --max-line-length --max-complexity
       --per-file-ignores --format -j --jobs`),
     reads: ['.py'],
     listing: unlessIgnoring(/exclude|filename/),
@@ -181,17 +182,17 @@ const FORMS: Record<string, PerFileForm> = {
   rubocop: RUBOCOP,
   standardrb: RUBOCOP,
   shellcheck: {
-    valueFlags: words('-e --exclude -i --include -f --format -s --shell -S --severity -o --enable -P --rcfile'),
+    valueFlags: list('-e --exclude -i --include -f --format -s --shell -S --severity -o --enable -P --rcfile'),
     listing: () => ({}),
   },
   yamllint: {
-    valueFlags: words('-c --config-file -d --config-data -f --format'),
+    valueFlags: list('-c --config-file -d --config-data -f --format'),
     reads: ['.yml', '.yaml'],
     listing: unlessIgnoring(/yaml-files/),
   },
   gofmt: { valueFlags: ['-r'], listing: () => ({ extensions: ['.go'] }) },
   typos: {
-    valueFlags: words('-c --config --exclude --format --color --locale -j --threads'),
+    valueFlags: list('-c --config --exclude --format --color --locale -j --threads'),
     listing: () => ({ add: ['--force-exclude'] }),
   },
 };

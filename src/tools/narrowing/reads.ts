@@ -1,5 +1,5 @@
 // What the checks that take no list of files can read.
-import { words } from './arguments.ts';
+import { list } from '../../shell/options.ts';
 
 const MANIFESTS = /(^|\/)(package\.json|\.syncpackrc[^/]*|syncpack\.config\.\w+)$/;
 const WORKFLOWS = /^\.github\/|(^|\/)(action|zizmor)\.ya?ml$/;
@@ -15,7 +15,7 @@ export const READS_ONLY: ReadonlyMap<string, RegExp> = new Map([
 
 /** Programs that read no documents, and those that only start others. */
 export const READS_NO_PROSE: ReadonlySet<string> = new Set(
-  words(`npm npx pnpm yarn bun turbo nx lerna run-s run-p npm-run-all npm-run-all2 cross-env uv poetry bundle make just
+  list(`npm npx pnpm yarn bun turbo nx lerna run-s run-p npm-run-all npm-run-all2 cross-env uv poetry bundle make just
     tsc tsgo biome oxlint xo standard stylelint publint attw size-limit depcheck madge depcruise
     black isort flake8 pylint mypy pyright bandit cargo rustfmt go gofmt gofumpt goimports golangci-lint staticcheck
     rubocop standardrb phpstan psalm phpcs shellcheck shfmt hadolint yamllint vitest jest mocha`),

@@ -1,5 +1,6 @@
 // How a test runner is asked for a part of its tests.
-import { type Argument, flagWords, hasFlag, missingFlags, operandsOf, splitArguments, words } from './arguments.ts';
+import { list } from '../../shell/options.ts';
+import { type Argument, flagWords, hasFlag, missingFlags, operandsOf, splitArguments } from './arguments.ts';
 
 export interface TestRunnerForm {
   /** It follows `require()` as well as `import`. */
@@ -15,10 +16,10 @@ export interface TestRunnerForm {
 // A part of the tests cannot meet a coverage threshold, and may be empty.
 function partialFlags(args: readonly Argument[], dropped: string): string[] {
   const kept = args.filter(({ flag = '' }) => !/coverage/i.test(flag));
-  return [...flagWords(kept, words(dropped)), ...missingFlags(kept, ['--passWithNoTests'])];
+  return [...flagWords(kept, list(dropped)), ...missingFlags(kept, ['--passWithNoTests'])];
 }
 
-const VITEST_VALUE_FLAGS = words(`-c --config --project --mode --reporter --outputFile --environment --pool --shard -t
+const VITEST_VALUE_FLAGS = list(`-c --config --project --mode --reporter --outputFile --environment --pool --shard -t
   --exclude --testNamePattern --testTimeout --hookTimeout --maxWorkers --minWorkers --retry --bail --tags-filter
   --configLoader --coverage.provider --coverage.reporter --coverage.include --coverage.exclude`);
 
@@ -26,7 +27,7 @@ const vitest: TestRunnerForm = {
   followsRequire: false,
   flags(given) {
     const args = splitArguments(given, VITEST_VALUE_FLAGS);
-    if (hasFlag(args, words('--changed --typecheck --typecheck.only --typecheck.enabled -r --root --dir'))) return;
+    if (hasFlag(args, list('--changed --typecheck --typecheck.only --typecheck.enabled -r --root --dir'))) return;
     if (operandsOf(args).some((operand, index) => index > 0 || operand !== 'run')) return;
     return [...partialFlags(args, '--run --bail'), '--coverage.enabled=false'];
   },
@@ -34,9 +35,9 @@ const vitest: TestRunnerForm = {
   under: (flags, paths) => ['run', ...flags, ...paths],
 };
 
-const JEST_VALUE_FLAGS = words(`-c --config -w --maxWorkers --env --testEnvironment --shard -t --testNamePattern
+const JEST_VALUE_FLAGS = list(`-c --config -w --maxWorkers --env --testEnvironment --shard -t --testNamePattern
   --testTimeout --outputFile --reporters --selectProjects --coverageReporters --coverageDirectory --coverageProvider`);
-const JEST_PICKING_FLAGS = words(`-o --onlyChanged --changedSince --lastCommit --findRelatedTests --testPathPattern
+const JEST_PICKING_FLAGS = list(`-o --onlyChanged --changedSince --lastCommit --findRelatedTests --testPathPattern
   --testPathPatterns --runTestsByPath --rootDir`);
 
 const jest: TestRunnerForm = {

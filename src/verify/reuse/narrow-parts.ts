@@ -1,8 +1,9 @@
 // The command that runs only some parts of a task. Each gives `undefined` for a call that it does not know to be safe.
 import type { Head } from '../../record/observed/observation.ts';
 import { readPlainScript } from '../../runner/observe/plain-script.ts';
+import { list } from '../../shell/options.ts';
 import { attempt } from '../../system/attempt.ts';
-import { flagWords, operandsOf, splitArguments, words } from '../../tools/narrowing/arguments.ts';
+import { flagWords, operandsOf, splitArguments } from '../../tools/narrowing/arguments.ts';
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Task } from '../../tools/task.ts';
@@ -12,15 +13,15 @@ import { asOperand, fromRoot, relativeTo } from '../scope/paths.ts';
 import { fitsOneLine, isCall, withArguments } from '../scope/with-arguments.ts';
 
 // The flags that mean the same for some of the test files as for all.
-const VITEST_VALUE_FLAGS = words('-c --config --project --reporter --environment --pool --maxWorkers --dir --mode');
+const VITEST_VALUE_FLAGS = list('-c --config --project --reporter --environment --pool --maxWorkers --dir --mode');
 const VITEST_FLAGS = [
   ...VITEST_VALUE_FLAGS,
-  ...words('--run --no-watch --watch --silent --color --no-color --globals --passWithNoTests --bail --testTimeout'),
+  ...list('--run --no-watch --watch --silent --color --no-color --globals --passWithNoTests --bail --testTimeout'),
 ];
-const NODE_VALUE_FLAGS = words('-r --require --import --loader -C --conditions --test-reporter --test-concurrency');
+const NODE_VALUE_FLAGS = list('-r --require --import --loader -C --conditions --test-reporter --test-concurrency');
 const NODE_FLAGS = [
   ...NODE_VALUE_FLAGS,
-  ...words(`--test --test-timeout --test-force-exit --no-warnings --disable-warning --enable-source-maps --expose-gc
+  ...list(`--test --test-timeout --test-force-exit --no-warnings --disable-warning --enable-source-maps --expose-gc
     --experimental-strip-types --experimental-transform-types --experimental-test-module-mocks`),
 ];
 

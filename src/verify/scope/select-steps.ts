@@ -128,17 +128,16 @@ export function selectSteps(selection: Selection): Pick<Scope, 'steps' | 'verdic
     return decided;
   };
   const verdicts = selection.steps.map((step) => decisionOn(step).verdict);
-  const running = new Set(verdicts.filter(({ extent }) => extent !== 'none').map(({ id }) => id));
+  const extents = new Map(verdicts.map(({ id, extent }) => [id, extent]));
   const steps = selection.steps
-    .filter(({ id }) => running.has(id))
+    .filter(({ id }) => extents.get(id) !== 'none')
     .map((step): PlannedStep => {
       const { verdict, tasks } = decisionOn(step);
       const earlier = ancestors.get(step)?.map(({ id }) => id) ?? [];
-      const after = earlier.filter((id) => running.has(id));
-      const onPartialBuild = after.some((id) => verdicts.find((other) => other.id === id)?.extent === 'narrowed');
       // A pass counts as the step's own only when all that comes before it in CI is whole too.
-      if (verdict.extent === 'whole' && !onPartialBuild && after.length === earlier.length) return step;
+      if ([step.id, ...earlier].every((id) => extents.get(id) === 'whole')) return step;
       const command = verdict.extent === 'whole' ? step.command : tasksCommand(tasks, step.cwd);
+      const after = earlier.filter((id) => extents.get(id) !== 'none');
       return { ...step, tasks, command, after, narrowed: true };
     });
   return { steps, verdicts };

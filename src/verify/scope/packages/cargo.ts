@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
+import { foldersUpFrom } from '../../../shell/files.ts';
 import type { Tree } from '../../../tree/tree.ts';
 import { readTable, stringsIn, type Table, table } from '../manifest.ts';
-import { foldersAbove, fromRoot, isWithin } from '../paths.ts';
+import { fromRoot, isWithin } from '../paths.ts';
 import type { Package } from './graph.ts';
 
 const SECTIONS = ['dependencies', 'dev-dependencies', 'build-dependencies'];
@@ -22,7 +23,7 @@ function pathDependencies(folder: string, manifest: Table, root: string, workspa
 /** The members of the Cargo workspace that holds `cwd`. */
 export function cargoPackages(tree: Tree, cwd: string): Package[] {
   const manifestAt = (folder: string): Table => readTable(tree, fromRoot(folder, 'Cargo.toml'), parse);
-  const above = [cwd, ...foldersAbove(cwd)].filter((folder) => tree.files.has(fromRoot(folder, 'Cargo.toml')));
+  const above = foldersUpFrom(cwd).filter((folder) => tree.files.has(fromRoot(folder, 'Cargo.toml')));
   const root = above.find((folder) => manifestAt(folder).workspace);
   if (root === undefined) return [];
   const rootManifest = manifestAt(root);

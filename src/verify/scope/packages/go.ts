@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../../shell/files.ts';
 import type { Tree } from '../../../tree/tree.ts';
 import { foldersAbove, fromRoot, isWithin, relativeTo } from '../paths.ts';
 import type { Package } from './graph.ts';
@@ -12,7 +13,7 @@ const PLATFORM_SUFFIX =
 export function goPackages(tree: Tree, cwd: string): Package[] {
   const moduleOf = (folders: string[]): string | undefined =>
     folders.find((folder) => tree.files.has(fromRoot(folder, 'go.mod')));
-  const root = moduleOf([cwd, ...foldersAbove(cwd)]);
+  const root = moduleOf(foldersUpFrom(cwd));
   const moduleName = root && tree.read(fromRoot(root, 'go.mod'))?.match(/^\s*module\s+"?([^\s"]+)/m)?.[1];
   if (!root || !moduleName) return [];
 
