@@ -108,7 +108,7 @@ async function runInFolder(
     signal: AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]),
     onDisk,
     failed: new Map(),
-    doubts: new Map(),
+    unsteady: new Map(),
     sightings: [],
     exports: new Map(),
   };

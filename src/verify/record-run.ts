@@ -1,6 +1,7 @@
 import { saveOutputsSeen } from '../record/observed/outputs-seen.ts';
 import { type Pass, type PassRecord, updateRecord } from '../record/store.ts';
 import { digest } from '../system/hash.ts';
+import { isUnderAny } from '../system/paths.ts';
 import { ignoredOnDisk } from '../tree/ignored.ts';
 import { saveTree } from '../tree/saved.ts';
 import type { PlannedStep, StepResult } from './events.ts';
@@ -56,9 +57,16 @@ export async function recordRun(
     run.replaced.size === 0 &&
     requested.every((step) => step.continueOnError || ['passed', 'reused'].includes(statusOf(step) ?? ''));
   const lapsed = isAllWell ? requested.filter((step) => statusOf(step) !== 'failed' && !after.hasPassed(step)) : [];
-  const [unsteady] = run.doubts.values();
+  const unsteady = [...run.unsteady.keys()].map((key) => unsteadiness(run, key)).find(Boolean);
   const late = unsteady ?? (lapsed[0] && `an ignored file that ${lapsed[0].id} reads changed during the run`);
   return { doubt: doubt ?? late, owedAgain: unsteady ? [] : lapsed };
+}
+
+/** Known only once all steps have ended: a change by one of them is no reason to doubt the run. */
+function unsteadiness({ unsteady, ledger }: Run, key: string): string | undefined {
+  const task = unsteady.get(key);
+  const path = task?.paths.find((each) => !isUnderAny(each, ledger.passes.outputs));
+  return path && `${path} changed while ${task?.step} ran`;
 }
 
 /** A failure where a pass was on record shows that the inputs miss something, so no pass of that task is trusted. */
@@ -75,7 +83,7 @@ function newPasses(run: Run, after: Ledger, steps: readonly PlannedStep[]): Map<
     for (const [index, task] of run.ledger.keysOf(step).entries()) {
       const pass = run.ledger.passes.fresh.get(task.key);
       const { key, context } = after.keysOf(step)[index] ?? task;
-      if (pass && !run.failed.has(task.key) && !run.doubts.has(task.key)) passes.set(key, { ...pass, context });
+      if (pass && !run.failed.has(task.key) && !unsteadiness(run, task.key)) passes.set(key, { ...pass, context });
     }
   }
   return passes;

@@ -29,8 +29,8 @@ export interface Run {
   signal: AbortSignal;
   /** What has failed, and whether a pass on record said otherwise. */
   failed: Map<string, { task: TaskKey; contradicts: boolean }>;
-  /** By task key: why its pass cannot be recorded. */
-  doubts: Map<string, string>;
+  /** By task key: the ignored inputs that changed while it ran. */
+  unsteady: Map<string, { step: string; paths: string[] }>;
   /** What each task that has ended was seen to do. */
   sightings: { task: Task; read(): Sighting }[];
   /** By step id. */
@@ -145,7 +145,7 @@ function capture(sighting: Sighting, { step, index }: TaskSlot, run: Run, starte
       ),
     },
   );
-  if (captured.unsteady) run.doubts.set(key.key, `${captured.unsteady} changed while ${step.id} ran`);
+  run.unsteady.set(key.key, { step: step.id, paths: captured.unsteady });
   return captured;
 }
 

@@ -31,8 +31,8 @@ export interface Capture {
   observation: Observation;
   /** The parts that ran. */
   ran: ReadonlySet<string>;
-  /** An ignored input that changed while the task ran, so that its pass cannot stand. */
-  unsteady?: string;
+  /** Ignored inputs that changed while the task ran. */
+  unsteady: string[];
 }
 
 /** A state that no path has: another step was rewriting the file, so what was read is unknown. */
@@ -58,7 +58,7 @@ class Capturer {
   };
   readonly #usedProducers = new Set<Candidate | undefined>();
   #gap: string | undefined;
-  #unsteady: string | undefined;
+  readonly #unsteady: string[] = [];
 
   constructor(sighting: Sighting, setting: CaptureSetting) {
     this.#sighting = sighting;
@@ -108,7 +108,7 @@ class Capturer {
       parts: gap || areas.length > 0 || this.#own.treeFiles.length > 0 ? undefined : parts?.kind,
     };
     const ran = new Set(parts?.all.map((part) => relativeTo(onDisk.root, part) ?? part));
-    return { observation, ran, unsteady: gap ? undefined : this.#unsteady };
+    return { observation, ran, unsteady: gap ? [] : this.#unsteady };
   }
 
   #take(use: Use): void {
@@ -166,13 +166,13 @@ class Capturer {
   }
 
   #takeOther(use: Use, path: string, owners: string[] | undefined): void {
-    const { onDisk, local, startedAt, outputs } = this.#setting;
+    const { onDisk, local, startedAt } = this.#setting;
     // Also after a run in a scratch checkout: it is closer to CI, so files that only the working tree has cannot undo it.
     const state = local.otherState(use.kind, path);
     const isWatched = use.kind === 'stat' ? !use.wasThere : local.childrenIn(local.tree).has(path);
     const stats = isWatched ? undefined : statsAt(`${onDisk.root}/${path}`);
     const hasMoved = stats ? changedAt(stats) > startedAt && !this.#own.writesIn(path) : !isWatched && use.wasThere;
-    if (hasMoved && !isUnderAny(path, outputs)) this.#unsteady ??= path;
+    if (hasMoved) this.#unsteady.push(path);
     if (!this.#gap || !hasMoved) this.#add('others', [use.kind, path, hasMoved ? NEVER_AGAIN : state, owners]);
   }
 
@@ -181,7 +181,9 @@ class Capturer {
     const isOutside = path === absolute;
     if (isOutside && !stats?.isFile()) return;
     if (stats && kind === 'read' && changedAt(stats) > this.#setting.startedAt) {
-      if (!isOutside) this.#unsteady ??= path;
+      if (isOutside) return;
+      this.#unsteady.push(path);
+      this.#add('dependencies', [kind, path, NEVER_AGAIN]);
     } else if (kind !== 'list' || !this.#own.writesIn(path) || path.endsWith('node_modules')) {
       this.#add('dependencies', [kind, path, dependencyState(kind, absolute, stats)]);
     }

@@ -121,3 +121,18 @@ test('an ignored file that a step once made is still an input of the steps that 
   repo.write({ 'local/a.txt': 'bad' });
   expect(verifyStatuses(repo)).toEqual({ test: 'failed' });
 });
+
+test('a folder that a step lists while another fills it does not keep the run off the record', () => {
+  // Each waits for the other, but not for ever, as one core runs them in turn.
+  const until = (condition: string) => `for (let turn = 0; turn < 200 && !(${condition}); turn++) ${NAP};`;
+  const hasEnded = `fs.readFileSync('.agentguard/logs/lint.log', 'utf8')`;
+  const repo = repoWithScripts(
+    { lint: 'node lint.js', test: 'node test.js' },
+    {
+      'lint.js': `const fs = require('fs'); ${until(`fs.existsSync('local')`)} fs.readdir('local', () => console.log('listed'));`,
+      'test.js': `const fs = require('fs'); fs['mkdir' + 'Sync']('local'); ${until(`fs.existsSync('.agentguard/logs/lint.log') && ${hasEnded}`)}`,
+    },
+  );
+  expect(repo.cli(['verify', '--json']).json()).toMatchObject({ ok: true, recorded: true });
+  expect(owedIds(repo)).toEqual([]);
+});
