@@ -42,7 +42,8 @@ function explain(yaml: YamlFile, issue: Issue): Problem {
   const cause = issue.message.startsWith('Invalid ')
     ? `must be ${wanted(issue)}, not ${issue.received}`
     : issue.message;
-  return yaml.problem(path, `${name} ${cause}`, 'Correct the value.');
+  const meant = issue.type === 'picklist' && suggest(String(issue.input), issue.expected?.match(/[\w-]+/g) ?? []);
+  return yaml.problem(path, `${name} ${cause}`, meant ? `Did you mean "${meant}"?` : 'Correct the value.');
 }
 
 const TYPE_NAMES: Record<string, string> = { Array: 'a list', Object: 'a mapping', string: 'text', number: 'a number' };

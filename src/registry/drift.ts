@@ -23,6 +23,15 @@ function mentions(config: Config): { id: string; path: KeyPath }[] {
   return [...inSteps, ...inScopes];
 }
 
+/** The ids in the config that no step has, and that are close to one. */
+export function misspeltIds(steps: readonly Step[], config: Config): { id: string; meant: string }[] {
+  const ids = steps.map(({ id }) => id);
+  return [...new Set(mentions(config).map(({ id }) => id))].flatMap((id) => {
+    const meant = ids.includes(id) ? undefined : suggest(id, ids);
+    return meant ? { id, meant } : [];
+  });
+}
+
 /** `steps` must be CI's with every `paths` filter open. `locate` gives places in the config. */
 export function findDrift(steps: readonly Step[], config: Config, locate: (path: KeyPath) => Required<Place>): Drift[] {
   const ids = steps.map(({ id }) => id);

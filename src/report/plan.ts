@@ -3,9 +3,8 @@ import { count, firstLine, inline } from '../system/text.ts';
 import type { Plan, PlanStep } from '../verify/plan.ts';
 import { configChoices } from './decide.ts';
 import type { Colors } from './text.ts';
-import { wrap } from './wrap.ts';
+import { COLUMNS, wrap } from './wrap.ts';
 
-const WIDTH = 80;
 const MAX_ID_WIDTH = 24;
 
 export const NO_WORKFLOW = 'No workflow in .github/workflows/ runs for a pull request into the default branch.';
@@ -58,7 +57,7 @@ function briefSection(title: string, steps: readonly PlanStep[], colors: Colors)
   const width = idWidth(steps);
   const rows = steps.map(({ id, reason }) => {
     const head = `  ${id.padEnd(width)}  `;
-    return head + colors.dim(wrap(inline(reason), ' '.repeat(head.length), WIDTH).join('\n').trimStart());
+    return head + colors.dim(wrap(inline(reason), ' '.repeat(head.length)).join('\n').trimStart());
   });
   return steps.length === 0 ? '' : [colors.bold(`${title}:`), ...rows].join('\n');
 }
@@ -68,10 +67,10 @@ function section(title: string, steps: readonly PlanStep[], paint: (id: string) 
   const width = idWidth(steps);
   const indent = ' '.repeat(width + 4);
   const rows = steps.flatMap((step) => {
-    const command = firstLine(step.command, WIDTH - indent.length);
+    const command = firstLine(step.command, COLUMNS - indent.length);
     const id = `  ${paint(step.id)}`;
     const head = step.id.length > width ? [id, indent + command] : [id + indent.slice(step.id.length + 2) + command];
-    return [...head, ...details(step).flatMap((line) => wrap(inline(line), indent, WIDTH).map(colors.dim))];
+    return [...head, ...details(step).flatMap((line) => wrap(inline(line), indent).map(colors.dim))];
   });
   return [colors.bold(`${title}:`), ...rows].join('\n');
 }

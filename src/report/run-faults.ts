@@ -5,11 +5,10 @@ import { findRepo } from '../system/repo.ts';
 import { firstLine, inline, quotedLines } from '../system/text.ts';
 import type { StepResult } from '../verify/events.ts';
 import type { Colors } from './text.ts';
-import { hanging } from './wrap.ts';
+import { COLUMNS, hanging } from './wrap.ts';
 
 /** The rows of an 80×24 screen that the closing lines of a run and of a Git hook leave free. */
 const FREE_ROWS = 18;
-const COLUMNS = 80;
 const QUOTED_COLUMNS = COLUMNS - '  │ '.length;
 
 /** Each fault in full. When that overflows a screen, the last screen still names what went wrong in each. */

@@ -27,7 +27,7 @@ export function runSummary(result: RunResult, colors: Colors, isScoped = false):
         modifiedLines(result.modified, colors),
         failLines(result, faults, colors),
       ];
-  return sections
+  return [misspeltLines(result, colors), ...sections]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
@@ -80,6 +80,12 @@ function undecidedLines(undecided: readonly NotChecked[]): string[] {
     `Decide each under \`steps:\` in ${CONFIG_FILE}, like this:`,
     ...configChoices(undecided[0]).map((choice) => `  ${choice}`),
   ];
+}
+
+function misspeltLines({ misspelt = [] }: RunResult, colors: Colors): string[] {
+  return misspelt.map(({ id, meant }) =>
+    hanging(`${colors.yellow(`${CONFIG_FILE}:`)} no step is named "${inline(id)}". Did you mean "${inline(meant)}"?`),
+  );
 }
 
 function blindSpotLines({ blindSpots }: RunResult): string[] {

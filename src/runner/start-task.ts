@@ -70,7 +70,7 @@ export async function startTask(planned: Task, given: Workplace, options: TaskOp
   const missing = [...task.shell.slice(0, 1), ...task.requires].find(
     (program) => !program.includes('/') && !findProgram(program, path),
   );
-  if (missing) throw new Problem(`${missing} is not installed`, { next: 'Install it, or put it on PATH.' });
+  if (missing) throw new Problem(`${missing} is not installed`, { next: howToInstall(workplace.root) });
 
   const own = mkdtempSync(join(workplace.temporary, 'task-'));
   const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
@@ -93,6 +93,11 @@ export async function startTask(planned: Task, given: Workplace, options: TaskOp
     onOutput: options.onOutput,
   });
   return { ending, exports: readExports(own), sighting: observer?.sighting };
+}
+
+function howToInstall(root: string): string {
+  const lacksPackages = existsSync(join(root, 'package.json')) && !existsSync(join(root, 'node_modules'));
+  return lacksPackages ? 'There is no node_modules: install the dependencies.' : 'Install it, or put it on PATH.';
 }
 
 /** Points the paths in a task and its environment at this run's folders. */

@@ -61,6 +61,8 @@ export interface RunResult {
   modified: Modification[];
   notChecked: NotChecked[];
   blindSpots: string[];
+  /** Ids in the config that no step has, each with the one that was probably meant. */
+  misspelt?: { id: string; meant: string }[];
   /** How many of the caller's variables the steps did not get. */
   withheld: number;
   ms: number;

@@ -1,3 +1,4 @@
+import { misspeltIds } from '../registry/drift.ts';
 import { Problem } from '../system/problem.ts';
 import { count } from '../system/text.ts';
 import type { RunOptions, RunResult } from './events.ts';
@@ -27,7 +28,9 @@ const MAX_REPLANS = 2;
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
   for (let replans = 0; ; replans++) {
     try {
-      return await verifyProject(await openProject(options.cwd), options);
+      const project = await openProject(options.cwd);
+      const misspelt = misspeltIds(project.registry.steps, project.config);
+      return { ...(await verifyProject(project, options)), ...(misspelt.length > 0 && { misspelt }) };
     } catch (error) {
       if (!(error instanceof TreeChanged) || replans === MAX_REPLANS) throw error;
     }

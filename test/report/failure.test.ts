@@ -61,3 +61,17 @@ test('an interrupted run still explains what had failed by then', () => {
   const result = { ok: false, interrupted: true, steps, modified: [], notChecked: [], blindSpots: [] };
   expect(runSummary(result, colorsFor({}))).toMatch(/│ line too long\n\nInterrupted/);
 });
+
+test('a misspelt step id or value in the config gets a suggestion', () => {
+  const repo = repoWithChecks({ lint: 'true' });
+  repo.write({ '.agents/agentguard.yml': 'steps: { lint: { run: true }, lnit: { skip: slow } }' });
+  expect(repo.cli(['verify'])).toMatchObject({ status: 0, stdout: expect.stringContaining('Did you mean "lint"?') });
+  repo.write({ '.agents/agentguard.yml': 'gate: { run: ful }' });
+  expect(repo.cli(['verify'])).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "full"?') });
+});
+
+test('a tool that is missing because nothing is installed says so', () => {
+  const files = { 'package.json': { devDependencies: { xo: '1' } } };
+  const repo = repoWithChecks({ lint: '' }, { steps: { lint: { run: 'xo' } }, files });
+  expect(repo.cli(['verify']).stdout.replace(/\s+/g, ' ')).toContain('xo is not installed. There is no node_modules');
+});
