@@ -35,8 +35,8 @@ export interface Tool {
   writes?: true | { unless: string[] };
   /** It writes source files, so it runs only where CI asserts that nothing changed. */
   generates?: boolean;
-  /** Skipping it changes what the later steps of its job would test. */
-  taints?: boolean;
+  /** Skipping it changes what the later steps of its job would test: always, or with one of these options. */
+  taints?: boolean | string[];
   /** Its verdict depends on commits or refs: always, or when it is given one of these options. */
   history?: true | string[];
 }

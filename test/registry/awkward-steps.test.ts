@@ -25,6 +25,8 @@ describe('judging', () => {
     ['node spec/ssr/render.js', { 'spec/ssr/render.js': '' }, 'run'],
     ['nox -s hints', nox('def hints(s):\n    s.run("mypy")\n'), 'run'],
     ['nox -s test', nox('def test(s):\n    get(s)\n'), 'undecided'],
+    ['nox -s test', nox('@nox.session(name="test")\ndef other(s):\n    get(s)\n'), 'undecided'],
+    ['node build.js ensure-tools', { 'build.js': '' }, 'undecided'],
     ['coverage run $(cat flags) -m pytest', {}, 'run'],
   ])('%s', (script, files, decision) => {
     expect(judge(script, files).map((piece) => piece.decision)).toEqual([decision]);
@@ -99,6 +101,11 @@ describe('what a skipped step leaves out', () => {
     const manifest = { scripts: { test: 'vitest run', lint: 'eslint .' }, dependencies: { pg: '8' } };
     const files = { 'package.json': manifest, 'compose.yml': 'image: postgres', '.env.example': '' };
     expect(commands(stepsFor([setUp, 'npm test', 'npm run lint'], files))).toEqual(['npm run lint']);
+  });
+
+  test('keeping up with releases is no swap, and asking for the oldest is one', () => {
+    expect(commands(stepsFor(['cargo update', 'cargo test']))).toEqual(['cargo test']);
+    expect(commands(stepsFor(['cargo update -Z minimal-versions', 'cargo test']))).toEqual([]);
   });
 
   test('tests that name Docker are skipped', () => {

@@ -132,13 +132,15 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
     const manager = managerCall(command);
     if (manager && swapsDependency(manager, view))
       return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
-    return { role: kind, reason: `${title} ${does}`, taints, tool };
+    const isTainting = Array.isArray(taints) ? optionGiven(usage, taints) !== undefined : taints;
+    return { role: kind, reason: `${title} ${does}`, taints: isTainting, tool };
   }
   const target = tool === 'cargo' ? optionValues(usage, '--target').find(isForeign) : undefined;
   if (target) return { role: 'ci-only', kind, reason: `${title} builds for ${readable(target)}` };
   if (needs) return { role: 'ci-only', kind, reason: `${title} needs ${needs}` };
   if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
   const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
+  if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
   const overwritten = sourceOverwrittenBy(usage, command, view);
   if (overwritten)
     return {
@@ -148,7 +150,6 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
       ...facts,
       writes: true,
     };
-  if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
   const reads = facts.writes ? 'checks the code and writes its build output' : 'only reads';
   const what = entryOf({ build: 'writes only build output', test: 'runs tests' }, kind) ?? reads;
   return { role: 'check', kind, reason: `${title} ${what}`, ...facts };

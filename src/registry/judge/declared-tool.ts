@@ -31,8 +31,10 @@ export function judgeDeclaredTool(
   const saysCheck =
     isLintScript || CHECKS.test(program) || /^(lint|check|validate)$/.test(args[0] ?? '') || args.includes('--check');
   const asksMore = [program, ...args].some((word) => !word.includes('/') && (actionInName(word) || ACTS.test(word)));
+  // A package may name its program after itself, with a suffix.
+  const words = program.replace(/(?<=\w-\w+)-(check|lint)$/, '').split('-');
   const isDeclared = declaredPackages(command, view).some((name) =>
-    program.split('-').every((word) => name.split(/[@/-]/).includes(word)),
+    words.every((word) => name.split(/[@/-]/).includes(word)),
   );
   const isOnline = /link|url|update|audit/.test(program) || args.some((word) => word.includes('://'));
   if (!kind || !saysCheck || asksMore || isOnline || !isDeclared) return undefined;

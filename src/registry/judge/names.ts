@@ -7,13 +7,13 @@ const KINDS: [CheckKind, RegExp][] = [
     'test',
     /^((unit|doc|py|smoke|run)?tests?|testing|specs?|unit|e2e|integration|smoke|coverage|cov|jest|vitest|mocha|rspec|minitest)$/,
   ],
-  ['check', /^(check(s|er)?|validat(e|ion|or)|verify|ensure|assert|ci)$/],
+  ['check', /^(check(s|er)?|validat(e|ion|or)|verify|assert|ci)$/],
   ['build', /^(build|compile|bundle)$/],
 ];
 
 /** Under such a name a program is not a check, whatever else the name holds. */
 const ACTS =
-  /^(publish|deploy|release|install|uninstall|bootstrap|upload|download|fetch|push|commit|bump|migrate|seed|serve|start|dev|watch|docker|bench|benchmarks?|fuzz|fix|notify|comment|db|drop|reset|login)$/;
+  /^(publish|deploy|release|install|uninstall|ensure|bootstrap|upload|download|fetch|push|commit|bump|migrate|seed|serve|start|dev|watch|docker|bench|benchmarks?|fuzz|fix|notify|comment|db|drop|reset|login)$/;
 const SUBJECTS = /^(fetch|download|upload|commit|comment|login|serve|dev)$/;
 const WRITES =
   /^(prepare|setup|update|upgrade|generate|gen|codegen|regen|regenerate|sync|clean|write|create|patch|format|fmt|init|set|remove|delete)$/;

@@ -84,9 +84,12 @@ export const openNox: Runner = (command, site) => {
   ].filter(Boolean);
   const defaults = /options\.sessions\s*=\s*[[(]([^\])]*)/.exec(text)?.[1]?.match(/[\w-]+/g);
   const all = [...text.matchAll(/^@(?:nox\.)?session\b[^@]*?^def (\w+)/gm)].map(([, name = '']) => name);
+  const renamed = text.matchAll(/^@(?:nox\.)?session\([^@]{0,500}?\bname=["']([\w-]+)["'][\s\S]{0,2000}?^def (\w+)/gm);
+  const functions = new Map([...renamed].map(([, session, definition]) => [session, definition]));
   const opaque = (asked.length > 0 ? asked : (defaults ?? all)).map((session) => {
     const name = session.replace(/-\d.*|-pypy.*|\(.*/, '');
-    const code = withCallees(text, name.replaceAll('-', '_'), (line) => /^def (\w+)/.exec(line)?.[1]) ?? '';
+    const code =
+      withCallees(text, functions.get(name) ?? name.replaceAll('-', '_'), (line) => /^def (\w+)/.exec(line)?.[1]) ?? '';
     // What a session installs with pip goes into its own environment.
     return { name, source: code.replace(/session\.run\w*\(\s*["']pip["']/g, '') };
   });

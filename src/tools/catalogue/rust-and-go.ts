@@ -59,7 +59,10 @@ const CARGO: Tool = {
     'bench fuzz codspeed mutants': BENCHMARK,
     'install binstall uninstall fetch': INSTALL,
     'add remove rm upgrade generate-lockfile vendor set-version': RELOCK,
-    update: checksWith('--locked --dry-run', RELOCK),
+    update: checksWith('--locked --dry-run', {
+      ...RELOCK,
+      taints: list('-Z -Zminimal-versions -Zdirect-minimal-versions --precise'),
+    }),
     fix: REWRITE,
     clean: { kind: 'ci-only', does: 'deletes the build cache' },
     package: { ...CHECK, needs: 'a committed tree and the network' },
