@@ -30,7 +30,7 @@ export async function owedBy(repo: Repo, rev?: string): Promise<Owed> {
   if (tree.id !== working.id && project.registry.steps.some(({ decision }) => decision === 'undecided')) {
     await (await import('./left-behind.ts')).refuseLeftBehindScripts(project);
   }
-  return { project, steps: await owedSteps(project) };
+  return { project, steps: await owedSteps(project, { countScoped: true }) };
 }
 
 /** One commit at a time, so that each sees the passes of the one before. */

@@ -10,6 +10,8 @@ export interface Pass {
   context: string;
   /** The id of what it was seen to depend on. */
   seen: string;
+  /** Only a scoped run has passed it. It spares the work, but is no full pass until a full run takes it over. */
+  scoped?: boolean;
 }
 
 /** What has passed in this worktree. */
@@ -31,6 +33,10 @@ export function readRecord(repo: Repo): PassRecord {
   const table = <Value>(value: Record<string, Value> | undefined): Record<string, Value> =>
     Object.assign(Object.create(null), typeof value === 'object' ? value : undefined);
   return { passes: table(stored?.passes), steps: table(stored?.steps) };
+}
+
+export function hasScopedPasses(repo: Repo): boolean {
+  return Object.values(readRecord(repo).passes).some((pass) => pass?.scoped);
 }
 
 /** Call with the run lock held. Keeps the newest passes. */

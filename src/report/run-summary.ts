@@ -33,7 +33,7 @@ export function runSummary(result: RunResult, colors: Colors, isScoped = false):
     .join('\n\n');
 }
 
-function passLine({ steps, notRecorded, recorded, ms }: RunResult, colors: Colors, isScoped: boolean): string {
+function passLine({ steps, notRecorded, ms }: RunResult, colors: Colors, isScoped: boolean): string {
   if (steps.length === 0) return `${colors.green('Nothing to check:')} no step is affected.`;
   const amount = (status: string): number => steps.filter((step) => step.status === status).length;
   const tolerated = steps.filter(isFault).map(({ id }) => id);
@@ -45,7 +45,7 @@ function passLine({ steps, notRecorded, recorded, ms }: RunResult, colors: Color
   ];
   if (tolerated.length > 0) lines.push(hanging(`Did not pass, which CI allows: ${shortList(tolerated)}.`));
   if (notRecorded) lines.push(hanging(`${colors.yellow('Not recorded:')} ${inline(notRecorded)}. Run it again.`));
-  else if (isScoped && !recorded) lines.push('This was a scoped run, not a full pass: `agentguard verify` gives that.');
+  else if (isScoped) lines.push('This was a scoped run, not a full pass: `agentguard verify` gives that.');
   return lines.join('\n');
 }
 

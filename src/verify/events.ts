@@ -81,6 +81,8 @@ export interface RunOptions {
   failFast?: boolean;
   /** After a task fails, still run the later tasks of its step, to report every failure. */
   carryOn?: boolean;
+  /** A `scoped` run marks its passes, and a `full` one clears the mark from those that it reuses. Hooks do neither. */
+  extent?: 'scoped' | 'full';
   /** Aborting ends the steps' process groups, and records nothing. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;

@@ -99,6 +99,7 @@ async function runInFolder(
     workplace: { folder: onDisk.root, root: project.repo.root, inherited, userPath, temporary: temporary.path },
     force: options.force ?? false,
     failFast,
+    isScoped: options.extent === 'scoped',
     carryOn: options.carryOn ?? false,
     replaced: new Set(
       runnableSteps(project)

@@ -1,11 +1,12 @@
 import { type InputGlobs, inputsDigest } from '../record/inputs.ts';
-import { type PassRecord, readRecord } from '../record/store.ts';
+import { type Pass, type PassRecord, readRecord } from '../record/store.ts';
 import { readSurroundings, type Surroundings } from '../record/surroundings.ts';
 import { programStamp, runsOnNode } from '../record/toolchain.ts';
 import type { Step } from '../registry/step.ts';
 import { type Inherited, inheritedEnvironment } from '../runner/environment.ts';
 import { taskPath, userPath } from '../runner/search-path.ts';
 import { defaultBranch, resolveCommit } from '../system/branches.ts';
+import { git } from '../system/git.ts';
 import { digest } from '../system/hash.ts';
 import type { Task } from '../tools/task.ts';
 import type { WorkingTree } from '../tree/working.ts';
@@ -16,6 +17,13 @@ import { Passes, type TaskKey } from './reuse/passes.ts';
 export function inputGlobsOf(step: Step, task: Task, { config }: Project): InputGlobs {
   if (step.inputs) return { only: step.inputs };
   return task.kind === 'format' || step.kind === 'format' || !config.docs ? {} : { except: config.docs };
+}
+
+/** A check that takes its files from Git, as `git ls-files | xargs` does, passes over a new file until `git add`. */
+function mayListTrackedFiles({ script, programs, readsHistory }: Task): boolean {
+  if (readsHistory || programs.includes('pre-commit') || programs.includes('prek')) return true;
+  const callsGitItself = /\bgit\b/.test(script);
+  return programs.includes('git') && (!callsGitItself || /\b(ls-files|grep)\b/.test(script));
 }
 
 /** The keys of a project's tasks on this machine as it is now, and which of them have passed. */
@@ -31,7 +39,9 @@ export class Ledger {
   readonly #programs = new Map<string, string[]>();
   /** Guards against a cycle in `after`, which the scheduler reports. */
   readonly #keying = new Set<Step>();
+  readonly #working: WorkingTree;
   #history: unknown[] | undefined;
+  #untrackedPaths: string | undefined;
 
   static async open(project: Project): Promise<Ledger> {
     const ledger = new Ledger(project, await workingTreeOf(project));
@@ -46,6 +56,7 @@ export class Ledger {
 
   private constructor(project: Project, working: WorkingTree) {
     this.project = project;
+    this.#working = working;
     this.surroundings = readSurroundings(working);
     this.record = readRecord(project.repo);
     this.passes = new Passes(project.repo, project.tree, working, this.record);
@@ -64,9 +75,20 @@ export class Ledger {
     return step.tasks.length > 0 && this.keysOf(step).every((task) => this.passes.holding(task));
   }
 
-  /** What a task's verdict depends on beside files and variables: its programs, and perhaps the history. */
+  /** Those of the step's passes that only a scoped run has made. */
+  scopedPassesOf(step: Step): Pass[] {
+    return this.keysOf(step)
+      .flatMap((task) => this.passes.holding(task)?.pass ?? [])
+      .filter(({ scoped }) => scoped);
+  }
+
+  hasPassedInFull(step: Step): boolean {
+    return this.hasPassed(step) && this.scopedPassesOf(step).length === 0;
+  }
+
+  /** What a task's verdict depends on beside files and variables: its programs, and perhaps what Git knows. */
   settingOf(task: Task): unknown[] {
-    return [this.#toolsOf(task), task.readsHistory && this.#commits()];
+    return [this.#toolsOf(task), task.readsHistory && this.#commits(), mayListTrackedFiles(task) && this.#untracked()];
   }
 
   #toolsOf(task: Task): string[] {
@@ -137,5 +159,13 @@ export class Ledger {
     const { repo, rev = 'HEAD' } = this.project;
     this.#history ??= [resolveCommit(repo, rev), defaultBranch(repo)?.commit];
     return this.#history;
+  }
+
+  /** Other content than the working tree is the index or a commit, where every file is tracked. */
+  #untracked(): string {
+    const { repo, tree } = this.project;
+    this.#untrackedPaths ??=
+      tree.id === this.#working.id ? git(repo.root, ['ls-files', '-z', '--others', '--exclude-standard']) : '';
+    return this.#untrackedPaths;
   }
 }

@@ -1,3 +1,4 @@
+import { hasScopedPasses } from '../record/store.ts';
 import type { NotChecked, PlannedStep, RunOptions, RunResult } from './events.ts';
 import { Ledger } from './ledger.ts';
 import { preflight } from './preflight.ts';
@@ -23,6 +24,11 @@ export async function runSteps(
         interrupted: false,
       }
     : await (await import('./execute.ts')).execute(ledger, steps, options);
+  if (options.extent === 'full' && !outcome.interrupted) {
+    const now = nothingOwed ? ledger : hasScopedPasses(project.repo) && (await Ledger.open(project));
+    const scoped = now ? steps.flatMap((step) => now.scopedPassesOf(step)) : [];
+    if (scoped.length > 0) await (await import('./adopt-passes.ts')).adoptPasses(project.repo, scoped, options.signal);
+  }
 
   const passed = outcome.steps.every(
     ({ status, allowedToFail }) => allowedToFail || ['passed', 'reused'].includes(status),
@@ -30,7 +36,12 @@ export async function runSteps(
   const ok = passed && outcome.modified.length === 0 && !outcome.interrupted;
   return {
     ok,
-    recorded: ok && !outcome.notRecorded && steps.length > 0 && !steps.some((step) => step.narrowed),
+    recorded:
+      ok &&
+      !outcome.notRecorded &&
+      steps.length > 0 &&
+      options.extent !== 'scoped' &&
+      !steps.some((step) => step.narrowed),
     ...outcome,
     notChecked: notCheckedIn(project),
     blindSpots: project.config.blindSpots ?? [],

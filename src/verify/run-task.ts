@@ -24,6 +24,7 @@ export interface Run {
   force: boolean;
   failFast: boolean;
   carryOn: boolean;
+  isScoped: boolean;
   /** Tasks whose output a narrowed step has made in their place, by identity. */
   replaced: ReadonlySet<string>;
   signal: AbortSignal;
@@ -59,7 +60,9 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
   const writes = writesOutput(step, index, project);
   const held = passes.holding(key);
   const startedAt = Date.now();
-  const pass = (seen: string, at: number, ms: number): void => passes.add(key, { at, ms, context: key.context, seen });
+  const scoped = (run.isScoped && (!held || held.pass.scoped)) || undefined;
+  const pass = (seen: string, at: number, ms: number): void =>
+    passes.add(key, { at, ms, context: key.context, seen, scoped });
   const fail = (verdict: Verdict): Verdict => {
     if (verdict.status === 'failed')
       run.failed.set(key.key, { task: key, contradicts: run.force || held !== undefined });

@@ -28,9 +28,10 @@ export interface Standing {
 }
 
 /** The steps that this content must still pass. Cheaper than `standing`. */
-export async function owedSteps(project: Project): Promise<Step[]> {
+export async function owedSteps(project: Project, { countScoped = false } = {}): Promise<Step[]> {
   const ledger = await Ledger.open(project);
-  return runnableSteps(project).filter((step) => !step.continueOnError && !ledger.hasPassed(step));
+  const hasPassed = (step: Step): boolean => (countScoped ? ledger.hasPassed(step) : ledger.hasPassedInFull(step));
+  return runnableSteps(project).filter((step) => !step.continueOnError && !hasPassed(step));
 }
 
 /** Why each step is owed or reused. Unlike `standing`, it asks Git nothing. */
@@ -41,12 +42,14 @@ export async function stepStandings(project: Project): Promise<StepStanding[]> {
 async function standingsIn(ledger: Ledger, changesSince: ChangeFinder): Promise<StepStanding[]> {
   const steps: StepStanding[] = [];
   for (const step of runnableSteps(ledger.project)) {
-    if (ledger.hasPassed(step)) {
+    if (ledger.hasPassedInFull(step)) {
       steps.push(passedStanding(ledger, step));
       continue;
     }
     const last = ledger.record.steps[step.id]?.tree;
-    const reason = whyOwed(ledger, step, last === undefined ? undefined : await changesSince(last));
+    const reason = ledger.hasPassed(step)
+      ? 'only a scoped run passed it'
+      : whyOwed(ledger, step, last === undefined ? undefined : await changesSince(last));
     steps.push({ id: step.id, command: step.command, state: step.continueOnError ? 'optional' : 'owed', reason });
   }
   return steps;

@@ -6,7 +6,7 @@ import { isFilteredOut, openProject, type Project, runnableSteps, TreeChanged } 
 import { notCheckedIn, runSteps } from './run-steps.ts';
 import type { Scope } from './scope/scope.ts';
 
-export interface VerifyOptions extends Omit<RunOptions, 'checkout' | 'carryOn'> {
+export interface VerifyOptions extends Omit<RunOptions, 'checkout' | 'carryOn' | 'extent'> {
   /** Any folder in the repository. The current one by default. */
   cwd?: string;
   /** Check only what has changed. */
@@ -41,7 +41,7 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
   const isScoped = options.changed || Boolean(options.paths?.length);
   const steps = runnableSteps(project);
   if (steps.length === 0 && !isFilteredOut(project)) throw nothingToRun(project);
-  if (!isScoped) return runSteps(project, steps, options);
+  if (!isScoped) return runSteps(project, steps, { ...options, extent: 'full' });
 
   const { scopeSteps } = await import('./scope/scope-steps.ts');
   const scope = await scopeSteps(project, {
@@ -50,9 +50,8 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
     cwd: options.cwd ?? process.cwd(),
   });
   options.onScope?.(scope);
-  const result = await runSteps(project, scope.steps, { ...options, carryOn: true });
-  const isWhole = steps.every(({ id }) => scope.steps.some((step) => step.id === id));
-  return { ...result, recorded: result.recorded && isWhole, files: scope.files };
+  const result = await runSteps(project, scope.steps, { ...options, carryOn: true, extent: 'scoped' });
+  return { ...result, files: scope.files };
 }
 
 function nothingToRun(project: Project): Problem {

@@ -19,7 +19,10 @@ export async function runIfTrusted(project: Project, mode: 'changed' | 'full'): 
   const timeUp = AbortSignal.timeout(RUN_LIMIT_MS);
   // The steps have process groups of their own, and would outlive a hook that the client ends.
   const result = await untilInterrupted((signal) =>
-    runSteps(project, steps, { signal: AbortSignal.any([signal, timeUp]) }),
+    runSteps(project, steps, {
+      signal: AbortSignal.any([signal, timeUp]),
+      extent: mode === 'full' ? 'full' : 'scoped',
+    }),
   );
   if (timeUp.aborted) throw new Problem(`the checks took longer than ${RUN_LIMIT_MS / 1000} s`);
   return failuresOf(result);

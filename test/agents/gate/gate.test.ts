@@ -206,8 +206,10 @@ test.each(['full', 'changed'])('gate.run: %s runs the checks only as they were a
   expect(repo.cli(['trust', '--list']).stdout).toContain('gate.run (needs approval)');
   expect(repo.cli(['trust']).stdout).toContain('test: npm test');
   expect(endAfter({ 'src/a.js': 'still broken' }).reason).toContain('a.js is broken');
-  expect(endAfter(EDIT)).toEqual(SILENT);
-  expect(repo.cli(['record']).status).toBe(0);
+  const mended = endAfter(EDIT);
+  if (mode === 'full') expect(mended).toEqual(SILENT);
+  else expect(mended.reason).toContain('A scoped run does not count');
+  expect(repo.cli(['record']).status).toBe(mode === 'full' ? 0 : 1);
 
   // It would pass, if it ran.
   const scripts = { test: 'node check.cjs --another-way' };

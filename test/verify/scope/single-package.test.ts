@@ -39,7 +39,7 @@ test('source gets the formatter, the type check and its related tests, and that 
   const { repo, verify } = project();
   repo.write({ 'src/a.ts': 'export const a: number = 2 - 1;\n' });
   expect(verify()).toEqual({ format: 'passed', lint: 'passed', types: 'passed', test: 'passed' });
-  expect(repo.cli(['record', '--json']).json().owed).toEqual(['format', 'lint', 'test']);
+  expect(repo.cli(['record', '--json']).json().owed).toEqual(['format', 'lint', 'types', 'test']);
 });
 
 test('every failure is reported, and nothing is fixed', () => {
