@@ -11,6 +11,7 @@ import { writesOutput } from './dependencies.ts';
 import type { PlannedStep, StepResult } from './events.ts';
 import type { Ledger } from './ledger.ts';
 import { type Capture, captureObservation } from './reuse/capture.ts';
+import { likelyReads } from './reuse/likely-reads.ts';
 import { stoppingAtFirstFailure } from './reuse/narrow-parts.ts';
 import { mergePartialRun, planPartialRun } from './reuse/partial.ts';
 import type { TaskKey } from './reuse/passes.ts';
@@ -130,8 +131,10 @@ async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<Attemp
 function capture(sighting: Sighting, { step, index }: TaskSlot, run: Run, startedAt: number): Capture {
   const { passes } = run.ledger;
   const key = run.ledger.keysOf(step)[index] as TaskKey;
+  const workings = { repo: run.ledger.project.repo, onDisk: run.onDisk, outputs: passes.outputs, startedAt };
+  const uses = step.inputs ? sighting.uses : [...sighting.uses, ...likelyReads(sighting, workings)];
   const captured = captureObservation(
-    { ...sighting, gap: gapOf(step) ?? sighting.gap },
+    { ...sighting, uses, gap: gapOf(step) ?? sighting.gap },
     {
       onDisk: run.onDisk,
       local: passes.comparer.view,

@@ -31,6 +31,8 @@ const PERMISSION_FLAG = /(^|\s)--(experimental-)?(permission|policy)\b/;
 const ENV_FILE_FLAG = /^--env-file(?:-if-exists)?(?:=(.*))?$/;
 const NATIVE_READ_FLAG =
   /^--(run|watch|watch-path|snapshot-blob|build-s\w+|localstorage-file|experimental-(sea|(default-)?config)[\w-]*)($|=.)/;
+const PATH_WORD = /[\p{L}\d_@+./-]+/gu;
+const MAX_MENTIONS = 500;
 const HEAD_BYTES = 16_384;
 const MAX_DEPTH = 8;
 
@@ -76,7 +78,7 @@ class LaunchJudge implements Launch {
     } else {
       const known = helperReads(file, args, place.cwd);
       if (known) this.events.push(['stat', file], ...known);
-      else this.executable(file, place);
+      else this.executable(file, args, place);
     }
   }
 
@@ -84,6 +86,7 @@ class LaunchJudge implements Launch {
     const plain = start.env.BASH_ENV || this.depth >= MAX_DEPTH ? undefined : readPlainScript(text);
     if (!plain) {
       this.opaque('a shell script');
+      this.mention([text], start);
       return;
     }
     this.depth++;
@@ -102,8 +105,10 @@ class LaunchJudge implements Launch {
     if (name === undefined || SILENT_BUILTINS.has(name)) return;
     if (name === 'set' && args.every((flag) => SHELL_FLAG.test(flag))) return;
     // Keywords and the other builtins (`if`, `cd`, `source`) are found nowhere on PATH.
-    if (this.find(name, place) === undefined) this.opaque(name);
-    else this.program(argv, place);
+    if (this.find(name, place) === undefined) {
+      this.opaque(name);
+      this.mention(args, place);
+    } else this.program(argv, place);
   }
 
   private shell(args: readonly string[], place: LaunchPlace): void {
@@ -120,14 +125,22 @@ class LaunchJudge implements Launch {
     else this.script(text, place);
   }
 
-  private executable(file: string, place: LaunchPlace): void {
+  private executable(file: string, args: readonly string[], place: LaunchPlace): void {
     const head = readHead(file);
     const [, interpreter = '', flags = ''] = SHEBANG.exec(head) ?? [];
     this.events.push([interpreter ? 'read' : 'stat', file]);
     if (basename(interpreter) === 'node') this.node(flags.trim().split(/\s+/), place);
     else if (NODE_SHIM.test(head) && file.includes('/node_modules/.bin/')) this.node([], place);
-    else if (SHELLS.test(basename(interpreter))) this.scriptFile(file, place);
-    else this.opaque(basename(file));
+    else {
+      if (SHELLS.test(basename(interpreter))) this.scriptFile(file, place);
+      else this.opaque(basename(file));
+      this.mention(args, place);
+    }
+  }
+
+  private mention(texts: readonly string[], { cwd }: LaunchPlace): void {
+    const words = new Set(texts.flatMap((text) => text.match(PATH_WORD) ?? []));
+    for (const word of [...words].slice(0, MAX_MENTIONS)) this.events.push(['mention', resolve(cwd, word)]);
   }
 
   private node(args: readonly string[], { cwd, env }: LaunchPlace): void {

@@ -32,6 +32,8 @@ export interface Sighting {
   folders: Set<string>;
   /** Files that it made because they were missing, and then read. The next run will read them as it finds them. */
   madeOnDemand: string[];
+  /** Paths that programs which cannot be observed were given. */
+  mentioned: Set<string>;
   parts?: Parts;
 }
 
@@ -82,6 +84,7 @@ class SightingReader {
       replaced,
       folders,
       madeOnDemand: [],
+      mentioned: new Set(),
       parts,
     };
   }
@@ -95,6 +98,10 @@ class SightingReader {
 
   #take(line: TraceLine): void {
     const [, type, path = ''] = line;
+    if (type === 'mention') {
+      this.#sighting.mentioned.add(path);
+      return;
+    }
     // Every test's process loads the same packages, so telling them apart would gain nothing.
     const owners = path.includes('/node_modules/') ? undefined : this.#parts?.ownersOf(line);
     const key = `${type} ${path} ${owners}`;

@@ -18,6 +18,8 @@ export type PathEvent =
   | 'scan'
   /** Run as a transformed module. */
   | 'evaluate'
+  /** A word on the command line of a program that cannot be observed. It may be a file. */
+  | 'mention'
   | 'write'
   | 'mkdir'
   /** Removed, or made anew, with all that it holds. */

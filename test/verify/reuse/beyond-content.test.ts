@@ -25,3 +25,31 @@ test('a check that takes its files from Git is owed once a new file is added', (
   repo.git('add', '-A');
   expect(verifyStatuses(repo)).toEqual({ lint: 'failed', test: 'reused' });
 });
+
+test('a program that cannot be observed depends on ignored source, and on the ignored files that it is given', () => {
+  const files = { 'local/a.txt': 'good', 'local/settings.py': 'good', 'local/notes.txt': '', 'dist/a.js': '' };
+  const repo = repoWithScripts({ lint: 'grep -q good local/a.txt', test: 'grep -rq good --include=*.py .' }, files);
+  expect(verifyStatuses(repo)).toEqual({ lint: 'passed', test: 'passed' });
+  repo.write({ 'local/notes.txt': 'edited', 'dist/a.js': 'edited' });
+  expect(owedIds(repo)).toEqual([]);
+  repo.write({ 'local/a.txt': 'bad' });
+  expect(verifyStatuses(repo)).toEqual({ lint: 'failed', test: 'reused' });
+  repo.write({ 'local/settings.py': 'bad' });
+  expect(verifyStatuses(repo).test).toBe('failed');
+});
+
+test('the native TypeScript compiler depends on generated code that Git ignores', () => {
+  const repo = repoWithScripts(
+    { typecheck: 'tsc --noEmit' },
+    {
+      'tsconfig.json': { include: ['src'] },
+      'src/a.ts': `import { value } from '../local/generated';\nexport const a: number = value;\n`,
+      'local/generated.ts': 'export const value = 1;\n',
+    },
+  );
+  repo.installTools('typescript');
+  expect(verifyStatuses(repo)).toEqual({ typecheck: 'passed' });
+  expect(owedIds(repo)).toEqual([]);
+  repo.write({ 'local/generated.ts': `export const value = 'one';\n` });
+  expect(verifyStatuses(repo)).toEqual({ typecheck: 'failed' });
+});
