@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { digest } from '../system/hash.ts';
 import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
@@ -24,6 +24,7 @@ export interface Writer {
 }
 
 const NOT_OUTPUT = /(^|\/)(node_modules|\.agentguard|\.?venv|__pycache__|\.turbo|\.nx)(\/|$)|\.log$/;
+const MAX_FILES_TOLD_APART = 500;
 /** File times come from a coarser clock than ours. */
 export const CLOCK_SLACK_MS = 20;
 
@@ -44,7 +45,7 @@ export function forgetOutputs(repo: Repo, folder: string, identity: string): voi
   outputsFile(repo, folder, identity).remove();
 }
 
-/** Gives the ignored paths that the task wrote in. */
+/** Gives the ignored paths that the task wrote. A small folder that also holds older files counts file by file. */
 export function noteOutputs(repo: Repo, folder: string, { identity, key }: Writer, startedAt: number): string[] {
   const isNew = (file: string): boolean =>
     (lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= startedAt - CLOCK_SLACK_MS;
@@ -52,7 +53,11 @@ export function noteOutputs(repo: Repo, folder: string, { identity, key }: Write
   const written = ignored.filter((path) => filesIn(folder, path).some(isNew));
   const others = ignored.filter((path) => !written.includes(path));
   outputsFile(repo, folder, identity).tryWrite({ key, written, digest: digestOf(folder, written), others });
-  return written;
+  return written.flatMap((path) => {
+    const files = filesIn(folder, path);
+    if (files.length > MAX_FILES_TOLD_APART || files.every(isNew)) return path;
+    return files.filter(isNew).map((file) => relative(folder, file));
+  });
 }
 
 /** Whether the folder still holds what the task wrote for this very content; `none` when it was seen to leave nothing. */

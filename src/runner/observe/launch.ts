@@ -1,9 +1,9 @@
 // Decides, before a program starts, whether all that it reads will be seen or is known in advance.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, resolve } from 'node:path';
 import { helperReads } from './native-code.ts';
 import { readPlainScript } from './plain-script.ts';
 import type { TraceEvent } from './trace.ts';
+import { closeSync, openSync, readSync, statSync } from './unmocked-fs.ts';
 
 export interface Launch {
   /** What starting it reads, and `opaque` where that cannot be told. */

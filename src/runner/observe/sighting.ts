@@ -15,6 +15,8 @@ export interface Use {
   path: string;
   /** It was there when it was read. */
   wasThere: boolean;
+  /** The first link on the way to it. */
+  link?: string;
   /** The only parts that depend on it. */
   owners?: Set<string>;
 }
@@ -198,7 +200,9 @@ class SightingReader {
     for (const link of found.links) this.#use('stat', link, owners);
     const isListing = kind === 'list' || kind === 'scan';
     const fits = found.type === (isListing ? 'folder' : 'file');
-    return this.#use(fits ? kind : 'stat', found.path, owners);
+    const use = this.#use(fits ? kind : 'stat', found.path, owners);
+    use.link ??= found.links[0];
+    return use;
   }
 
   #use(kind: Use['kind'], path: string, owners: Owners): Use {

@@ -120,7 +120,13 @@ class Capturer {
       if (use.path.startsWith(`${temporary}/temp/`) && !this.#own.has(use.path) && statsAt(use.path))
         this.#gap ??= 'a file in $RUNNER_TEMP';
       if (!isOurs) this.#isGenerated(use.path);
-      if (!isOurs && use.kind === 'read' && CODE_OR_SETTINGS.test(use.path) && !TOOL_CACHE.test(use.path))
+      const isLinkedIn = use.link !== undefined && relativeTo(onDisk.root, use.link) !== undefined;
+      if (
+        !isOurs &&
+        use.kind === 'read' &&
+        (isLinkedIn || CODE_OR_SETTINGS.test(use.path)) &&
+        !TOOL_CACHE.test(use.path)
+      )
         this.#takeDependency(use, use.path, use.path);
     } else if (inside !== undefined) {
       this.#takeInside(use, inside);

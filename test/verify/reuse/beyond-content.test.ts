@@ -1,5 +1,7 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { workflow } from '../../support/rig.ts';
 
 test('a scoped pass spares the work, but only a full run makes it count', () => {
   const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': '' });
@@ -52,4 +54,30 @@ test('the native TypeScript compiler depends on generated code that Git ignores'
   expect(owedIds(repo)).toEqual([]);
   repo.write({ 'local/generated.ts': `export const value = 'one';\n` });
   expect(verifyStatuses(repo)).toEqual({ typecheck: 'failed' });
+});
+
+const failOnBad = (path: string) => `process.exitCode = +fs.readFileSync('${path}', 'utf8').includes('bad');`;
+
+test.each([
+  ['under a mock of fs', 'data.txt', 'data.txt', 'fs.existsSync = () => false;'],
+  ['beside the output of a build', 'local/in.txt', 'local/in.txt', ''],
+  ['in a linked package', '../linked/a.json', 'node_modules/linked/a.json', ''],
+])('a file that is read %s is an input', (_, file, readAs, setUp) => {
+  const repo = repoWithScripts(
+    { build: 'mkdir -p local && cp package.json local/out.txt', test: 'node check.js' },
+    { 'check.js': `const fs = require('fs'); ${setUp} ${failOnBad(readAs)}`, 'node_modules/.keep': '', [file]: 'good' },
+  );
+  symlinkSync('../../linked', repo.path('node_modules/linked'));
+  // The build cannot be observed, and would count every tracked file.
+  if (setUp) repo.write({ '.github/workflows/ci.yml': workflow('npm test') });
+  expect(verifyStatuses(repo).test).toBe('passed');
+  expect(owedIds(repo)).toEqual([]);
+  repo.write({ [file]: 'bad' });
+  expect(verifyStatuses(repo).test).toBe('failed');
+});
+
+test("an uncaught error of fs shows none of the preload's source", () => {
+  const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': `require('fs').readFileSync('absent')` });
+  const [{ tail }] = repo.cli(['verify', '--json']).json().steps;
+  expect(tail.trim()).toMatch(/^Error: ENOENT/);
 });

@@ -82,4 +82,5 @@ export function watchWorkers(tracer: Tracer): void {
       return worker;
     },
   });
+  threads.Worker.prototype.constructor = threads.Worker;
 }

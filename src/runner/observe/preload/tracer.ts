@@ -1,8 +1,9 @@
-import { constants, existsSync, openSync, unlinkSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { threadId } from 'node:worker_threads';
 import type { Handover, PathEvent, TraceEvent } from '../trace.ts';
+import { existsSync, openSync, unlinkSync } from '../unmocked-fs.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: the arguments of other people's functions
 export type Loose = any;
@@ -112,6 +113,8 @@ export class Tracer {
     // Not through `intercept`: this leaves one frame in the stack of an error, where that leaves three.
     owner[key] = new Proxy(owner[key], {
       apply: (original, self, args) => {
+        // Node prints the source line of an uncaught error, unless that line holds these words.
+        'node-do-not-add-exception-line';
         this.aside(() => look(args, self));
         return apply(original, self, args);
       },
