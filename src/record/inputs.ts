@@ -10,7 +10,7 @@ export interface InputGlobs {
   except?: readonly string[];
 }
 
-export async function inputMatcher({ only, except = [] }: InputGlobs): Promise<(path: string) => boolean> {
+async function inputMatcher({ only, except = [] }: InputGlobs): Promise<(path: string) => boolean> {
   const { globMatcher } = await import('../system/globs.ts');
   if (only) return globMatcher(only);
   const isLeftOut = globMatcher(except);

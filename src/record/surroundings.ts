@@ -1,8 +1,9 @@
-import { readlinkSync, realpathSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { attempt } from '../system/attempt.ts';
 import { readTextFile } from '../system/files.ts';
 import { digest } from '../system/hash.ts';
+import { realPath } from '../system/inside.ts';
 import type { WorkingTree } from '../tree/working.ts';
 import { entriesOf, filesUnder, namesIn, stampOf } from './stamp.ts';
 import { librariesUnder } from './toolchain.ts';
@@ -65,7 +66,7 @@ function installedPackages(folder: string): string[] {
 
 /** A link's own content is only a path. What it leads to counts too, unless the tree already holds that. */
 function behindLink(tree: WorkingTree, link: string): string[] {
-  const target = attempt(() => realpathSync.native(join(tree.root, link)));
+  const target = realPath(join(tree.root, link));
   if (!target || target === '/' || `${tree.root}/`.startsWith(`${target}/`)) return [];
   const inside = relative(tree.root, target);
   if (tree.files.has(inside) || (!inside.startsWith('..') && holdsFolder(tree, inside))) return [];

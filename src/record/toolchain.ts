@@ -1,8 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { attempt } from '../system/attempt.ts';
 import { readTextFile } from '../system/files.ts';
+import { realPath } from '../system/inside.ts';
 import { buildId } from '../system/package.ts';
 import { findProgram } from '../system/which.ts';
 import { namesIn, stampOf } from './stamp.ts';
@@ -19,7 +18,7 @@ export function programStamp(program: string, path: readonly string[]): string[]
   // A GUI client brings its own Git, and that decides no check.
   const found = program === 'git' ? undefined : findProgram(program, path);
   if (!found) return [];
-  const stamp = stampOf(attempt(() => realpathSync.native(found)) ?? found);
+  const stamp = stampOf(realPath(found) ?? found);
   const hasLibraries = !found.includes('/node_modules/') && !NODE_PROGRAMS.has(program) && !/sh$/.test(program);
   return [stamp, ...behindShim(found), ...(hasLibraries ? librariesUnder(dirname(dirname(found))) : [])];
 }

@@ -4,7 +4,7 @@ import { digest } from '../system/hash.ts';
 import { type Repo, STATE_FOLDER } from '../system/repo.ts';
 import { type StateFile, stateFile, withStatePath } from '../system/state.ts';
 import { KEPT_FOLDER } from '../tree/content.ts';
-import { keepFile, uncommittedFiles } from '../tree/kept.ts';
+import { keepFile, stagedFiles, uncommittedFiles } from '../tree/kept.ts';
 import { blobOf, type Entry } from '../tree/tree.ts';
 import { entryAt, type WorkingTree } from '../tree/working.ts';
 
@@ -22,7 +22,9 @@ export function protectUncommitted(repo: Repo, tree: WorkingTree): void {
 
 function uncommittedIn(repo: Repo, tree: WorkingTree, prefix: string): AtRisk {
   return [
-    ...uncommittedFiles(repo, tree, tree.root).map(([path, entry]): AtRisk[number] => [prefix + path, entry]),
+    ...[...new Map([...uncommittedFiles(repo, tree, tree.root), ...stagedFiles(repo, tree, tree.root)])].map(
+      ([path, entry]): AtRisk[number] => [prefix + path, entry],
+    ),
     ...[...tree.nested].flatMap(([path, inner]) => uncommittedIn(repo, inner, `${prefix}${path}/`)),
   ];
 }

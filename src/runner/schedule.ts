@@ -9,7 +9,7 @@ export interface Job {
 }
 
 /** The first of `pending` that may start now. */
-export function nextJob<J extends Job>(pending: readonly J[], running: readonly J[], slots: number): J | undefined {
+function nextJob<J extends Job>(pending: readonly J[], running: readonly J[], slots: number): J | undefined {
   if (running.length >= slots || running.some((job) => job.alone)) return undefined;
   const open = new Set([...pending, ...running].map((job) => job.id));
   return pending.find((job) => job.waitsFor.every((id) => !open.has(id)) && !(job.alone && running.length > 0));

@@ -38,7 +38,13 @@ export function stateFile<Data>(repo: Repo, name: string, version: number | stri
 }
 
 export function writeState(repo: Repo, name: string, content: string | Uint8Array): void {
-  withStatePath(repo, name, (path) => writeByRename(path, content));
+  withStatePath(repo, name, (path) => replaceFile(path, content));
+}
+
+/** A folder in a state file's place is damage like any other. */
+function replaceFile(path: string, content: string | Uint8Array): void {
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) rmSync(path, { recursive: true });
+  writeByRename(path, content);
 }
 
 /** Makes the folders for a path under `.agentguard/`, and turns a refusal by the disk into a Problem. */
@@ -48,7 +54,7 @@ export function withStatePath<Result>(repo: Repo, name: string, use: (path: stri
     if (lstatSync(repo.stateDir, { throwIfNoEntry: false })?.isSymbolicLink()) {
       throw new Problem(`${STATE_FOLDER} is a link`, { next: 'Remove the link; agentguard makes the folder itself.' });
     }
-    if (readTextFile(ignoreFile) !== '*\n') writeByRename(ignoreFile, '*\n');
+    if (readTextFile(ignoreFile) !== '*\n') replaceFile(ignoreFile, '*\n');
     const path = join(repo.stateDir, name);
     mkdirSync(dirname(path), { recursive: true });
     return use(path);

@@ -1,13 +1,13 @@
 import { accessSync, constants, copyFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { temporaryName } from '../system/files.ts';
-import { OTHER_REPOSITORY } from '../system/git.ts';
+import { gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { touchState, withStatePath } from '../system/state.ts';
 import { algorithmOf } from './blob-id.ts';
 import { KEPT_FOLDER } from './content.ts';
 import { listIndex } from './git-listing.ts';
 import { inspect, lstatIfThere } from './inspect.ts';
-import { diskPath } from './path-bytes.ts';
+import { diskPath, splitRecords } from './path-bytes.ts';
 import { blobOf, type Entry, modeOf, type Tree } from './tree.ts';
 
 /** Files of the tree on disk at `root` whose bytes Git does not hold in its index. */
@@ -15,6 +15,17 @@ export function uncommittedFiles(repo: Repo, tree: Tree, root: string = repo.roo
   const { files: staged } = listIndex(root, [], root === repo.root ? {} : { env: OTHER_REPOSITORY });
   const inGit = (path: string, entry: Entry): boolean => staged.get(path)?.endsWith(blobOf(entry)) ?? false;
   return [...tree.files].filter(([path, entry]) => modeOf(entry) !== '160000' && !inGit(path, entry));
+}
+
+/** Files of the tree on disk at `root` that are staged and not committed: a `git reset --hard` leaves no name on them. */
+export function stagedFiles(repo: Repo, tree: Tree, root: string): [string, Entry][] {
+  const options = root === repo.root ? {} : { env: OTHER_REPOSITORY };
+  const hasCommit = tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD'], options) !== undefined;
+  const args = hasCommit ? ['diff-index', '--cached', '--name-only', '-z', 'HEAD', '--'] : ['ls-files', '-z'];
+  return splitRecords(gitBytes(root, args, options)).flatMap((path): [string, Entry][] => {
+    const entry = tree.files.get(path);
+    return entry && modeOf(entry) !== '160000' ? [[path, entry]] : [];
+  });
 }
 
 /** Copies a file into the state folder under its blob id, unless it is there, too large, or no longer `entry`. */

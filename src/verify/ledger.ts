@@ -14,7 +14,7 @@ import { ancestorsOf, writesOutput } from './dependencies.ts';
 import { type Project, runnableSteps, workingTreeOf } from './project.ts';
 import { Passes, type TaskKey } from './reuse/passes.ts';
 
-export function inputGlobsOf(step: Step, task: Task, { config }: Project): InputGlobs {
+function inputGlobsOf(step: Step, task: Task, { config }: Project): InputGlobs {
   if (step.inputs) return { only: step.inputs };
   return task.kind === 'format' || step.kind === 'format' || !config.docs ? {} : { except: config.docs };
 }

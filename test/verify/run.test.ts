@@ -195,6 +195,14 @@ describe('steps that change files', () => {
     ]);
   });
 
+  test('staged work can be had back too', () => {
+    const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt' });
+    repo.write({ 'src/a.txt': 'my work\n' });
+    repo.git('add', '-A');
+    const [{ rescued }] = repo.cli(['verify', '--json']).json().modified;
+    expect(repo.read(rescued)).toBe('my work\n');
+  });
+
   test('what a killed run overwrote is handed back by the next', async () => {
     const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt; pause' });
     repo.write({ 'src/a.txt': 'my work\n' });

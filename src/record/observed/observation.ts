@@ -14,6 +14,11 @@ export type InputKind = 'read' | 'stat' | 'list' | 'scan';
 /** A path from the root, or an absolute one outside it; what was there; and the only parts that depend on it. */
 export type Input = [kind: InputKind, path: string, state: string, owners?: string[]];
 
+/** In the order of their keys, so that the same inputs are stored under the same id. */
+export function sortedInputs(byKey: ReadonlyMap<string, Input>): Input[] {
+  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
+}
+
 export interface Head {
   /** What may have read files unseen. With a gap, the pass holds only for the tree that it ran on. */
   gap?: string;

@@ -1,6 +1,6 @@
 // Turns the paths that a task was seen to use into inputs with their states, right after it passed.
 import { changedAt, dependencyState, statsAt } from '../../record/observed/disk-state.ts';
-import type { Input, Observation } from '../../record/observed/observation.ts';
+import { type Input, type Observation, sortedInputs } from '../../record/observed/observation.ts';
 import { fileState, type View } from '../../record/observed/view.ts';
 import type { Sighting, Use } from '../../runner/observe/sighting.ts';
 import { isUnderAny, relativeTo } from '../../system/paths.ts';
@@ -88,15 +88,13 @@ class Capturer {
 
     const gap = this.#gap;
     const readsUnseen = gap !== undefined || bounds.has('names') || bounds.has('code');
-    const sorted = (list: Map<string, Input>): Input[] =>
-      [...list].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
     const observation: Observation = {
       gap,
       bounds: Object.fromEntries(gap ? [] : [...bounds].sort().map((bound) => [bound, boundDigest(onDisk, bound)])),
       // With a gap, the tree as a whole is what its output came from.
-      files: gap ? [['read', '', onDisk.id]] : sorted(this.#lists.files),
-      others: sorted(this.#lists.others),
-      dependencies: sorted(this.#lists.dependencies),
+      files: gap ? [['read', '', onDisk.id]] : sortedInputs(this.#lists.files),
+      others: sortedInputs(this.#lists.others),
+      dependencies: sortedInputs(this.#lists.dependencies),
       producers: Object.fromEntries(
         [...producers].map(([id, each]) => [
           id,

@@ -33,9 +33,11 @@ export function likelyReads(
   const sources = ignoredSources(repo, onDisk.root).filter((path) => (gap ? SOURCE : TYPESCRIPT).test(path));
   return [...named, ...sources].flatMap((path): Use[] => {
     const absolute = `${onDisk.root}/${path}`;
-    const stats = onDisk.files.has(path) || isUnderAny(path, outputs) ? undefined : statsAt(absolute);
+    if (onDisk.files.has(path) || isUnderAny(path, outputs)) return [];
+    const stats = statsAt(absolute);
+    if (!stats) return [{ kind: 'stat', path: absolute, wasThere: false }];
     // One that changed meanwhile is most likely its own output.
-    const isInput = stats?.isFile() && changedAt(stats) < startedAt - CLOCK_SLACK_MS;
+    const isInput = stats.isFile() && changedAt(stats) < startedAt - CLOCK_SLACK_MS;
     return isInput ? [{ kind: 'read', path: absolute, wasThere: false }] : [];
   });
 }

@@ -1,5 +1,5 @@
 // Runs only the parts of a task whose inputs changed: a formatter's files, test files, or packages.
-import type { Input, Observation } from '../../record/observed/observation.ts';
+import { type Input, type Observation, sortedInputs } from '../../record/observed/observation.ts';
 import type { Step } from '../../registry/step.ts';
 import type { Task } from '../../tools/task.ts';
 import type { WorkingTree } from '../../tree/working.ts';
@@ -88,5 +88,5 @@ function mergeInputs(before: readonly Input[], now: readonly Input[], rerun: Rea
       owners && others ? [kind, path, state, [...new Set([...others, ...owners])].sort()] : [kind, path, state],
     );
   }
-  return [...merged].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
+  return sortedInputs(merged);
 }

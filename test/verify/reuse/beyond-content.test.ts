@@ -40,6 +40,13 @@ test('a program that cannot be observed depends on ignored source, and on the ig
   expect(verifyStatuses(repo).test).toBe('failed');
 });
 
+test('an ignored file that a shell script names makes it owed by appearing', () => {
+  const repo = repoWithScripts({ lint: 'grep -q Sample README.md && test ! -e local/secret' });
+  expect(verifyStatuses(repo)).toEqual({ lint: 'passed' });
+  repo.write({ 'local/secret': '' });
+  expect(verifyStatuses(repo)).toEqual({ lint: 'failed' });
+});
+
 test('the native TypeScript compiler depends on generated code that Git ignores', () => {
   const repo = repoWithScripts(
     { typecheck: 'tsc --noEmit' },
