@@ -26,12 +26,7 @@ const HAZARDS: [RegExp, string][] = [
     ),
     'installs packages',
   ],
-  [
-    new RegExp(
-      `${START}git${GAP}(?:push|commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|config${GAP}--(?:global|system)|tag (?:-[afsd]|v\\d+))\\b`,
-    ),
-    'changes Git state',
-  ],
+  [new RegExp(`${START}git${GAP}(?:push|config${GAP}--(?:global|system))\\b`), 'changes Git state'],
   [
     new RegExp(`${START}(?:sudo|docker|docker-compose|kubectl|gh|aws|ssh|curl|wget)['"\\x60\\s]`),
     'reaches beyond the repository',
@@ -52,6 +47,12 @@ const HAZARDS: [RegExp, string][] = [
     'writes to your home folder',
   ],
 ];
+
+const CHANGES_A_REPOSITORY = new RegExp(
+  `${START}git${GAP}(?:commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|tag (?:-[afsd]|v\\d+))\\b`,
+);
+const STARTS_A_REPOSITORY = new RegExp(`${START}git${GAP}init\\b`);
+const MAKES_A_TEMPORARY_FOLDER = /mkdtemp|TemporaryDirectory|mktmpdir|MkdirTemp/;
 
 const WRITES_FILES =
   /\b(?:(?:write|append|copy)File|rm|rmdir|unlink|rename|cp|outputFile|writeJson)(?:Sync)?\(|\.write_(?:text|bytes)\(|rmtree\(|\bopen\([^)\n]{0,80}['"][wa]b?['"]|File\.write|file_put_contents|os\.(?:WriteFile|Create|Remove)/;
@@ -115,9 +116,15 @@ export function taskSource(source: string, task: string): string {
 export function hazardIn(source: string): string | undefined {
   if (!scanned.has(source)) {
     const code = withoutComments(source);
-    scanned.set(source, HAZARDS.find(([pattern]) => pattern.test(code))?.[1]);
+    scanned.set(source, HAZARDS.find(([pattern]) => pattern.test(code))?.[1] ?? gitHazardIn(code));
   }
   return scanned.get(source);
+}
+
+/** A test that starts a repository in a temporary folder does its Git work there. */
+function gitHazardIn(code: string): string | undefined {
+  const hasItsOwn = MAKES_A_TEMPORARY_FOLDER.test(code) && STARTS_A_REPOSITORY.test(code);
+  return !hasItsOwn && CHANGES_A_REPOSITORY.test(code) ? 'changes Git state' : undefined;
 }
 
 export function writesFiles(source: string): boolean {

@@ -1,4 +1,5 @@
 import { isKnown, readable } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
 import type { CheckKind } from '../../tools/kind.ts';
 import { hazardIn, pathsChangedBy, ROOT_MARK, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesFormatter, namesGenerator } from './names.ts';
@@ -39,20 +40,26 @@ function kindOfProgram(names: readonly string[], source: string, isCheckMode: bo
 }
 
 /** Whether later steps may read what it writes. A log or a scratch file of a linter or a test is no output. */
-function leavesOutput(source: string, kind: CheckKind | undefined): boolean {
+function leavesOutput(source: string, changed: readonly string[], kind: CheckKind | undefined): boolean {
   if (kind === 'build') return true;
-  if (kind && kind !== 'check')
-    return pathsChangedBy(source).some((path) => path.startsWith(ROOT_MARK) || !/^(\/|\.\.\/)/.test(path));
+  if (kind && kind !== 'check') return changed.some((path) => path.startsWith(ROOT_MARK) || !/^(\/|\.\.\/)/.test(path));
+  if (kind && changed.length < pathsChangedBy(source).length) return changed.length > 0;
   return writesFiles(kind ? source.replaceAll('appendFile', '') : source);
 }
 
-function factsOf(source: string, kind: CheckKind | undefined): Partial<Verdict> {
+function factsOf(source: string, changed: readonly string[], kind: CheckKind | undefined): Partial<Verdict> {
   return {
-    writes: leavesOutput(source, kind),
+    writes: leavesOutput(source, changed, kind),
     history: /['"`]git['"`\s]/.test(source),
     needsManager: /npm_(config|package|execpath|node_execpath|command)|INIT_CWD/.test(source),
     exports: /GITHUB_(ENV|PATH)|\b(exportVariable|addPath)\(/.test(source),
   };
+}
+
+/** A test may change one file and put it back. If it does not, the runner fails it and keeps what it overwrote. */
+function isCaughtByRunner(kind: CheckKind | undefined, path: string | undefined, { tree }: RepositoryView): boolean {
+  const onlyJudges = kind === 'test' || kind === 'lint' || kind === 'typecheck' || kind === 'check';
+  return onlyJudges && path !== undefined && tree.files.has(path) && !/(^|\/)package\.json$/.test(path);
 }
 
 /** The repository's own program is a check when it is reached under a check's name and shows no hazard. */
@@ -71,22 +78,18 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
     return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
 
   const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
-  const harm = pathsChangedBy(isCheckMode ? '' : source)
-    .map((path) =>
-      judgeChange(
-        title,
-        'write',
-        cwd,
-        path.replace(ROOT_MARK, () => view.root),
-        view,
-      ),
-    )
+  const located = (path: string): string => path.replace(ROOT_MARK, () => view.root);
+  const changed = pathsChangedBy(source).filter(
+    (path) => own.isInline || !isCaughtByRunner(kind, pathInRepository(view.root, cwd, located(path)), view),
+  );
+  const harm = (isCheckMode ? [] : changed)
+    .map((path) => judgeChange(title, 'write', cwd, located(path), view))
     .find(({ role }) => role === 'unsafe');
   if (harm && own.isInline) return harm;
   const isOutput = harm?.changesSource && (isGenerator || kind === 'build');
   if (harm && !isOutput) return { ...harm, role: 'unknown', taints: harm.taints && !kind };
 
-  const facts = factsOf(source, kind);
+  const facts = factsOf(source, changed, kind);
   if (harm && (kind !== 'build' || !harm.taints))
     return { role: 'generate', kind, reason: harm.reason, ...facts, writes: true };
   if (kind) {
