@@ -53,6 +53,7 @@ const LOOKS = {
   pattern: `cp.execSync('echo ' + d + '/*.js')`,
   exists: `fs.existsSync(d + '/new.js')`,
   access: `fs.access(d + '/new.js', () => {})`,
+  open: `fs.open(d + '/new.js', 'r+', () => {})`,
   lstat: `fs.promises.lstat(d + '/new.js').catch(() => {})`,
   read: `try { fs.readFileSync(d + '/new.js') } catch {}`,
   require: `try { require('../' + d + '/new') } catch {}`,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { PathEvent } from '../trace.ts';
+import { existsSync } from '../unmocked-fs.ts';
 import { callerRole } from './callers.ts';
 import { intercept, type Loose, nativeBinding, type Tracer } from './tracer.ts';
 
@@ -80,8 +81,14 @@ function watcherOf(name: string, tracer: Tracer): (args: Loose[]) => void {
 
 function noteOpen(tracer: Tracer, path: string | undefined, flags: number): void {
   if (path === undefined) return;
+  const isWriting = flags & (O_WRONLY | O_RDWR | O_CREAT);
+  // Such an open fails, and has only asked whether the file is there.
+  if (isWriting && !(flags & O_CREAT) && !existsSync(path)) {
+    tracer.notePath('stat', path);
+    return;
+  }
   if (!(flags & (O_WRONLY | O_TRUNC | O_EXCL))) tracer.notePath(callerRole('read', path), path);
-  if (flags & (O_WRONLY | O_RDWR | O_CREAT)) tracer.note('write', path);
+  if (isWriting) tracer.note('write', path);
 }
 
 /** Shows `look` what a function returns, resolves to or hands to its callback, before the caller sees it. */
