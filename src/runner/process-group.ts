@@ -3,11 +3,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 /**
  * Runs "$@" with three guarantees. Its output is a real pipe, so `> /dev/stderr` works as on CI. Its exit code comes
  * on descriptor 3 even while a daemon holds that pipe. And when descriptor 3 closes, because agentguard was killed,
- * the whole group dies.
+ * the whole group dies. SIGTERM is ignored before any fork, or a quick command's end could kill `cat` with its output.
  */
 const SUPERVISOR = `
-(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null &
-{ "$@" 2>&1 3>&-; echo $? >&3; } | (trap '' TERM; command -p cat 3>&-)
+trap '' TERM
+(read -r _ <&3; kill -KILL 0) >/dev/null &
+{ trap - TERM; "$@" 2>&1 3>&-; echo $? >&3; } | command -p cat 3>&-
 `;
 
 /** How long the group's members get to end after SIGTERM. */

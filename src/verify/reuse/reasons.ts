@@ -23,7 +23,7 @@ export function whyOwed(ledger: Ledger, step: Step, changedFiles: readonly strin
   const isOtherTree = ledger.record.passes[task?.key ?? ''] !== nearest.pass;
   if (!head.gap || !isOtherTree) return changedSince([...new Set(differences.map(({ what }) => what))]) ?? '';
   const changed = changedSince(changedFiles ?? []) ?? 'files changed since it passed';
-  return step.inputs ? changed : `${changed}; every file counts, because of ${head.gap}`;
+  return step.inputs ? changed : `${changed}; every file counts, as its inputs are hidden by ${head.gap}`;
 }
 
 function changedSince([first, ...rest]: readonly string[]): string | undefined {

@@ -106,7 +106,9 @@ test('a reader that cannot be observed makes every file an input, and the record
   repo.write({ 'README.md': 'Another text\n' });
   const record = repo.cli(['record', '--json']).json();
   expect(record.owed).toEqual(ids);
-  expect(record.steps[0].reason).toBe('README.md changed since it passed; every file counts, because of grep');
+  expect(record.steps[0].reason).toBe(
+    'README.md changed since it passed; every file counts, as its inputs are hidden by grep',
+  );
 });
 
 test('ignored files and dependencies count even when the observation is incomplete', () => {
