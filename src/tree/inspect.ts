@@ -6,8 +6,15 @@ import { diskPath } from './path-bytes.ts';
 import { type IndexedFile, indexFile, statsMatch } from './stat-index.ts';
 import { type Mode, modeOf } from './tree.ts';
 
-/** Git compares whole seconds, and some file systems keep every other one. A newer file could change unseen. */
-const SETTLE_MS = 2000;
+/** File times come from a coarser clock than ours. */
+const CLOCK_SLACK_MS = 50;
+
+/** Git compares whole seconds, so a file could change unseen until its second is over. FAT keeps every other one. */
+function isSettled({ ctimeMs, mtimeMs }: Stats, now: number): boolean {
+  const changed = Math.max(ctimeMs, mtimeMs);
+  const tickMs = ctimeMs % 1000 === 0 || mtimeMs % 2000 === 0 ? 2000 : 1000;
+  return changed - (changed % 1000) + tickMs + CLOCK_SLACK_MS <= now;
+}
 
 export function lstatIfThere(path: string | Buffer): Stats | undefined {
   try {
@@ -36,8 +43,7 @@ export function inspect(
     const blob = stats.isFile()
       ? hashFile(blobHash(algorithm, stats.size), location)
       : blobId(algorithm, readlinkSync(location, 'buffer'));
-    const settled = Math.max(stats.ctimeMs, stats.mtimeMs) < now - SETTLE_MS;
-    const file = indexFile(path, `${mode} ${blob}`, settled ? stats : undefined);
+    const file = indexFile(path, `${mode} ${blob}`, isSettled(stats, now) ? stats : undefined);
     return known?.record.equals(file.record) ? known : file;
   } catch (error) {
     if (isMissing(error)) return 'absent';

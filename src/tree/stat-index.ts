@@ -9,6 +9,8 @@ import { blobOf, type Entry, modeOf } from './tree.ts';
 const STAT_BYTES = 40;
 const MODE_OFFSET = 24;
 const EXTENSION = 'AGRD';
+const SURROGATE = /[\ud800-\udfff]/;
+const NOT_ASCII = /[\x80-\xff]/;
 
 export interface IndexedFile {
   path: string;
@@ -59,9 +61,13 @@ export function encodeIndex(algorithm: Algorithm, files: readonly IndexedFile[],
   const header = Buffer.from('DIRC\0\0\0\x02\0\0\0\0', 'latin1');
   header.writeUInt32BE(files.length, 8);
   const nameOffset = nameOffsetFor(algorithm);
+  const byBytes = ({ record: a }: IndexedFile, { record: b }: IndexedFile): number =>
+    a.compare(b, nameOffset, b.length, nameOffset, a.length);
+  // Comparing strings is much quicker, and gives Git's order up to the surrogates.
+  const sortsAsText = files.every(({ path }) => !SURROGATE.test(path));
   const records = files
-    .map((file) => file.record)
-    .sort((a, b) => a.compare(b, nameOffset, b.length, nameOffset, a.length));
+    .toSorted(sortsAsText ? (a, b) => (a.path < b.path ? -1 : 1) : byBytes)
+    .map(({ record }) => record);
   // The extension ends with its own length, so that it can be found without walking the records.
   const json = Buffer.from(JSON.stringify(summary));
   const body = Buffer.concat([
@@ -109,14 +115,16 @@ export function decodeIndex<Summary>(bytes: Buffer): DecodedIndex<Summary> | und
 
 function decodeFiles(body: Buffer, nameOffset: number): IndexedFile[] {
   const files: IndexedFile[] = [];
+  // Slicing two strings is much quicker than decoding each field.
+  const [text, hex] = [body.toString('latin1'), body.toString('hex')];
   for (let start = 12, left = body.readUInt32BE(8); left > 0; left--) {
-    const nameEnd = body.indexOf(0, start + nameOffset);
+    const nameEnd = text.indexOf('\0', start + nameOffset);
     const end = start + paddedLength(nameEnd - start);
     const mode = body.readUInt32BE(start + MODE_OFFSET).toString(8);
-    const name = body.toString('utf8', start + nameOffset, nameEnd);
+    const name = text.slice(start + nameOffset, nameEnd);
     files.push({
-      path: name.includes('\ufffd') ? pathText(body.subarray(start + nameOffset, nameEnd)) : name,
-      entry: `${mode} ${body.toString('hex', start + STAT_BYTES, start + nameOffset - 2)}` as Entry,
+      path: NOT_ASCII.test(name) ? pathText(body.subarray(start + nameOffset, nameEnd)) : name,
+      entry: `${mode} ${hex.slice((start + STAT_BYTES) * 2, (start + nameOffset - 2) * 2)}` as Entry,
       record: body.subarray(start, end),
     });
     start = end;
