@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { asRecord, foldersUpFrom, readJson } from '../shell/files.ts';
+import { asRecord, readJson } from '../shell/files.ts';
+import { foldersUpFrom } from '../system/paths.ts';
 import { LOCKFILE } from '../tools/narrowing/config-files.ts';
 import type { Project } from '../verify/project.ts';
 

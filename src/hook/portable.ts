@@ -1,9 +1,9 @@
 // `hook portable`: the protocol for any client that can run a command.
 import { resolve } from 'node:path';
-import { type Fields, textOf } from '../agents/clients/payload.ts';
 import { rewrittenInput, toolEvent } from '../agents/clients/tools.ts';
 import { respond } from '../agents/core.ts';
 import type { AgentEvent, Conversation } from '../agents/events.ts';
+import { type Fields, textOf } from '../system/fields.ts';
 import { describeError, Problem } from '../system/problem.ts';
 import { findRepo, openRepo, type Repo } from '../system/repo.ts';
 

@@ -1,5 +1,5 @@
-import { type Fields, isFields } from '../agents/clients/payload.ts';
 import { inTime } from '../agents/deadline.ts';
+import { type Fields, isFields } from '../system/fields.ts';
 import { decodeText } from '../system/files.ts';
 import { Problem } from '../system/problem.ts';
 

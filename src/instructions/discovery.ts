@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { foldersUpFrom } from '../shell/files.ts';
 import { attempt } from '../system/attempt.ts';
+import { foldersUpFrom } from '../system/paths.ts';
 
 /** In each folder, the first of these wins. */
 export const INSTRUCTION_NAMES: readonly string[] = ['AGENTS.md', 'AGENT.md', 'CLAUDE.md'];

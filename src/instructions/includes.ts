@@ -10,7 +10,7 @@ const MAX_INCLUDE_BYTES = 8 * 1024;
 const MAX_FILES_PER_PATTERN = 10;
 const MAX_INCLUDES = 200;
 
-export type OmissionKind = 'missing' | 'refused' | 'cut' | 'passed-over';
+type OmissionKind = 'missing' | 'refused' | 'cut' | 'passed-over';
 
 /** Something that is not loaded, or not in full. */
 export interface Omission {

@@ -1,17 +1,12 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { attempt } from '../system/attempt.ts';
+import { entriesOf } from '../system/files.ts';
 
 /** Stands for a file that is too large or too many to hash. No ctime: pnpm's hard links change it from elsewhere. */
 export function stampOf(path: string): string {
   const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return '';
   return stats.isDirectory() ? 'folder' : `${stats.size} ${stats.mtimeMs} ${stats.ino} ${stats.mode}`;
-}
-
-/** Sorted here, as not every runtime does it. */
-export function entriesOf(folder: string): Dirent[] {
-  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,11 +1,11 @@
 import { readlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { attempt } from '../system/attempt.ts';
-import { readTextFile } from '../system/files.ts';
+import { entriesOf, readTextFile } from '../system/files.ts';
 import { digest } from '../system/hash.ts';
 import { realPath } from '../system/inside.ts';
 import type { WorkingTree } from '../tree/working.ts';
-import { entriesOf, filesUnder, namesIn, stampOf } from './stamp.ts';
+import { filesUnder, namesIn, stampOf } from './stamp.ts';
 import { librariesUnder } from './toolchain.ts';
 
 /** What steps read that is no part of the tree. */

@@ -7,7 +7,7 @@ import { COLUMNS, wrap } from './wrap.ts';
 
 const MAX_ID_WIDTH = 24;
 
-export const NO_WORKFLOW = 'No workflow in .github/workflows/ runs for a pull request into the default branch.';
+const NO_WORKFLOW = 'No workflow in .github/workflows/ runs for a pull request into the default branch.';
 
 /** Steps by what happens to them, those that run first. */
 export function planText(plan: Plan, colors: Colors): string {

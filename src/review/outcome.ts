@@ -1,4 +1,4 @@
-export type FindingEnd = 'fixed' | 'dismissed' | 'open';
+type FindingEnd = 'fixed' | 'dismissed' | 'open';
 
 export interface ReviewFinding {
   summary: string;

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isMissing, readTextFile } from '../system/files.ts';
+import { lstatIfThere, readTextFile } from '../system/files.ts';
 import { git, gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
 import { pathInside, realPath, realPathInside } from '../system/inside.ts';
 import { describeError, Problem } from '../system/problem.ts';
@@ -20,7 +20,7 @@ const env = OTHER_REPOSITORY;
  * which agent sandboxes forbid, and would let a reviewer's stash, branch or config reach the author.
  */
 export function createReviewCopy(root: string, folder: string): ReviewCopy {
-  if (statOf(folder)) {
+  if (lstatIfThere(folder)) {
     throw new Problem(`${folder} already exists`, { next: 'Name a folder that does not exist yet.' });
   }
   const shared = [root, realPath(commonGitFolder(root)) ?? root];
@@ -45,15 +45,6 @@ function removeOwn(folder: string, firstMade: string): void {
   fs.rmSync(folder, { recursive: true, force: true });
   for (let parent = dirname(folder); parent.length >= firstMade.length; parent = dirname(parent)) {
     if (fs.readdirSync(parent).length === 0) fs.rmdirSync(parent);
-  }
-}
-
-function statOf(path: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(path);
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
   }
 }
 
@@ -84,7 +75,7 @@ function copyRepository(source: string, copy: string): string | undefined {
   const listed = inSource('ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard').toString().split('\0');
   const paths = new Set(listed.filter(Boolean).map((line) => line.slice(2).replace(/\/$/, '')));
   for (const path of paths) copyEntry(source, copy, path);
-  const sparse = listed.filter((line) => line.startsWith('S ') && !statOf(join(source, line.slice(2))));
+  const sparse = listed.filter((line) => line.startsWith('S ') && !lstatIfThere(join(source, line.slice(2))));
   inCopy(['update-index', '-z', '--skip-worktree', '--stdin'], sparse.map((line) => `${line.slice(2)}\0`).join(''));
   return head;
 }
@@ -104,7 +95,7 @@ function borrowHistory(from: string, to: string): void {
 
 function copyEntry(source: string, copy: string, path: string): void {
   const [from, to] = [join(source, path), join(copy, path)];
-  const stat = statOf(from);
+  const stat = lstatIfThere(from);
   // A tracked file whose folder has become a link is gone. Copying it would write through that link.
   if (!stat || realPath(dirname(from))?.toLowerCase() !== dirname(from).toLowerCase()) return;
   fs.mkdirSync(stat.isDirectory() ? to : dirname(to), { recursive: true });

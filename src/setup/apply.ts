@@ -1,9 +1,10 @@
 import { rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeByRename } from '../system/files.ts';
-import { pathInside, realLocation } from '../system/inside.ts';
+import { pathInside } from '../system/inside.ts';
 import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { withoutLinks } from '../system/typed-path.ts';
 import { type FileEdit, HOOKS_FOLDER, plainText, readExactly } from './edit.ts';
 
 /** An edit that changes something, with the exact text on both sides. */
@@ -38,7 +39,7 @@ function inStyleOf(original: string, text: string): string {
 
 /** Where a write to `path` lands. A link may lead to the user's global settings, which are not ours to change. */
 function destinationOf(repo: Repo, path: string): string {
-  const location = realLocation(join(repo.root, path));
+  const location = withoutLinks(join(repo.root, path));
   if (pathInside(repo.root, location)) return location;
   throw new Problem('a link leads this path out of the repository', {
     place: { file: path },

@@ -1,11 +1,10 @@
 import { join, resolve } from 'node:path';
-import { readTextFile } from '../system/files.ts';
+import { isLink, readTextFile } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
-import { realLocation } from '../system/inside.ts';
 import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { withoutLinks } from '../system/typed-path.ts';
 import { HOOKS_FOLDER } from './edit.ts';
-import { isLink } from './on-disk.ts';
 
 /** Where one clone keeps its hooks. All its worktrees share them. */
 export interface Clone {
@@ -59,7 +58,7 @@ export function divertedHooksPath(clone: Clone): HooksPath | undefined {
   const fields = tryGit(clone.root, ['config', '-z', '--show-scope', '--type=path', '--get', 'core.hooksPath']);
   const [scope, value] = fields?.split('\0') ?? [];
   if (scope === undefined || value === undefined) return undefined;
-  return realLocation(resolve(clone.root, value)) === realLocation(clone.hooks) ? undefined : { scope, value };
+  return withoutLinks(resolve(clone.root, value)) === withoutLinks(clone.hooks) ? undefined : { scope, value };
 }
 
 export function readLocal(clone: Clone, name: string): string | undefined {

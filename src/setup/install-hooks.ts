@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readTextFile, writeByRename } from '../system/files.ts';
+import { exists, isLink, readTextFile, writeByRename } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
@@ -18,7 +18,7 @@ import {
 } from './clone.ts';
 import { hookAsset } from './edit.ts';
 import { GIT_HOOKS } from './lefthook-entries.ts';
-import { exists, isExecutable, isLink, moveAside } from './on-disk.ts';
+import { isExecutable, moveAside } from './on-disk.ts';
 import { LAUNCHERS } from './wiring.ts';
 
 /** Marks a hook that is kept for `uninstall` and does not run. */

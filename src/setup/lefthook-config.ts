@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument, visit } from 'yaml';
 import { parseYamlFile } from '../config/yaml-file.ts';
+import { type Fields, isFields } from '../system/fields.ts';
 import { Problem } from '../system/problem.ts';
 import { type Job, OUR_HOOKS, OUR_JOB, ourJob, SETTINGS } from './lefthook-entries.ts';
 
-type Data = Record<string, unknown>;
 interface Hook {
   jobs?: Job[] | null;
 }
@@ -12,7 +12,7 @@ interface Hook {
 /** The user's config with our settings and jobs added. Every line of theirs stays as it is, where YAML allows. */
 export function addToConfig(file: string, text: string): string {
   const data = readData(file, text);
-  const wanted: Data = { ...SETTINGS, ...data };
+  const wanted: Fields = { ...SETTINGS, ...data };
   let edited = text === '' || text.endsWith('\n') ? text : `${text}\n`;
   const unit = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? '  ';
   const settings = Object.entries(SETTINGS).filter(([key]) => !(key in data));
@@ -51,24 +51,20 @@ export function removeFromConfig(file: string, text: string): string {
   return settle(file, text, edited.replace(/\n+$/, '\n'), wanted);
 }
 
-export function readData(file: string, text: string): Data {
+export function readData(file: string, text: string): Fields {
   const yaml = parseYamlFile(file, text);
   const data = yaml.data ?? {};
-  if (!isMapping(data)) throw yaml.problem([], 'a lefthook config must be a mapping', 'Mend it, or remove the file.');
+  if (!isFields(data)) throw yaml.problem([], 'a lefthook config must be a mapping', 'Mend it, or remove the file.');
   return data;
-}
-
-function isMapping(value: unknown): value is Data {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isOurs(job: Job | null): boolean {
   return job?.name === OUR_JOB && String(job.run).includes('.agents/hooks/git');
 }
 
-function jobsOf(file: string, data: Data, name: string): Job[] {
+function jobsOf(file: string, data: Fields, name: string): Job[] {
   const hook = data[name] ?? {};
-  const jobs = isMapping(hook) ? (hook.jobs ?? []) : undefined;
+  const jobs = isFields(hook) ? (hook.jobs ?? []) : undefined;
   if (!Array.isArray(jobs)) {
     throw new Problem(`${name} must be a mapping, and its jobs a list`, { place: { file }, next: 'Mend it.' });
   }
@@ -127,7 +123,7 @@ function cut(text: string, path: readonly (string | number)[]): string {
 }
 
 /** `edited` when it means `wanted`. Flow style and aliases defeat edits by line, so then the YAML is printed anew. */
-function settle(file: string, original: string, edited: string, wanted: Data): string {
+function settle(file: string, original: string, edited: string, wanted: Fields): string {
   if (means(original, wanted)) return original;
   if (means(edited, wanted)) return edited;
   const reprinted = reprint(original, wanted);
@@ -138,7 +134,7 @@ function settle(file: string, original: string, edited: string, wanted: Data): s
   });
 }
 
-function means(text: string, wanted: Data): boolean {
+function means(text: string, wanted: Fields): boolean {
   try {
     return isDeepStrictEqual(readData('', text), wanted);
   } catch {
@@ -146,9 +142,9 @@ function means(text: string, wanted: Data): boolean {
   }
 }
 
-function reprint(text: string, wanted: Data): string {
+function reprint(text: string, wanted: Fields): string {
   const document = parse(text);
-  const data: Data = document.toJS() ?? {};
+  const data: Fields = document.toJS() ?? {};
   // An alias of a hook that gains a job would gain it too.
   const shared = OUR_HOOKS.flatMap((name) => [document.get(name, true), document.getIn([name, 'jobs'], true)]);
   visit(document, {

@@ -1,14 +1,5 @@
 import * as fs from 'node:fs';
-import { readTextFile } from '../system/files.ts';
-
-/** Also for a link that leads nowhere. */
-export function exists(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-}
-
-export function isLink(path: string): boolean {
-  return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-}
+import { exists, readTextFile } from '../system/files.ts';
 
 export function isExecutable(path: string): boolean {
   const stats = fs.statSync(path, { throwIfNoEntry: false });

@@ -1,10 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { readTextFile } from '../system/files.ts';
+import { exists, isLink, readTextFile } from '../system/files.ts';
 import { git, tryGit } from '../system/git.ts';
 import { type Action, type Clone, callsOurLauncher, keptHooksFolder, readLocal } from './clone.ts';
 import { DORMANT } from './install-hooks.ts';
-import { exists, isLink } from './on-disk.ts';
 
 /** The reverse of `planInstall`. A hook that someone else has written since stays. */
 export function planRemoval(clone: Clone): Action[] {

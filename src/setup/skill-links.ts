@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { linkSkills, missingLinks, usesClaude } from '../skills/link.ts';
 import { CLAUDE_SKILLS, PROJECT_SKILLS } from '../skills/roots.ts';
+import { isLink } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
 import { type Change, removeEmptyFolders } from './apply.ts';
 import type { Action } from './clone.ts';
-import { isLink } from './on-disk.ts';
 
 function madeLinks(repo: Repo): StateFile<string[]> {
   return stateFile<string[]>(repo, 'init-links', 1);

@@ -15,12 +15,6 @@ export function pathInRepository(root: string, cwd: string, path: string): strin
   return relative === '..' || relative.startsWith('../') ? undefined : relative || '.';
 }
 
-/** `folder` and each folder above it, up to `.`. */
-export function foldersUpFrom(folder: string): string[] {
-  const parent = posix.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
-
 /** The object in a JSON file; `undefined` when there is no such file, or no object in it. */
 export function readJson(files: Files, path: string): Record<string, unknown> | undefined {
   try {

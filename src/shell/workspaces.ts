@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
-import { asRecord, asStrings, type Files, foldersUpFrom, readJson } from './files.ts';
+import { foldersUpFrom } from '../system/paths.ts';
+import { asRecord, asStrings, type Files, readJson } from './files.ts';
 
 /** A folder with a `package.json`. */
 export interface Package {

@@ -1,11 +1,12 @@
 import { join, posix } from 'node:path';
 import type { Config } from '../config/load.ts';
+import { entriesOf } from '../system/files.ts';
 import type { Finding } from '../system/finding.ts';
 import { pathInside, realPath } from '../system/inside.ts';
 import type { Repo } from '../system/repo.ts';
 import { ignoredPaths } from '../tree/ignored.ts';
 import { discoverSkills, type Skill } from './catalog.ts';
-import { entriesOf, filesOfSkill } from './folders.ts';
+import { filesOfSkill } from './folders.ts';
 import { missingLinks, usesClaude } from './link.ts';
 import { lintSkill } from './lint.ts';
 import { CLAUDE_SKILLS, PROJECT_SKILLS, skillRoots } from './roots.ts';

@@ -1,6 +1,6 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../system/attempt.ts';
+import { entriesOf } from '../system/files.ts';
 import { pathInside, realPath } from '../system/inside.ts';
 import { SKILL_FILE } from './parse.ts';
 
@@ -14,11 +14,6 @@ export interface SkillFolder {
   folder: string;
   /** Its SKILL.md, with links resolved. Two entries with the same file are the same skill. */
   file: string;
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function skillFolderAt(entry: string): SkillFolder | undefined {

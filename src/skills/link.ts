@@ -1,5 +1,6 @@
-import { lstatSync, mkdirSync, statSync, symlinkSync, unlinkSync } from 'node:fs';
+import { mkdirSync, statSync, symlinkSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { exists, isLink } from '../system/files.ts';
 import { pathInside, realPath, realPathInside } from '../system/inside.ts';
 import { Problem } from '../system/problem.ts';
 import { skillFoldersIn } from './folders.ts';
@@ -37,7 +38,7 @@ export function linkSkills(root: string, links: SkillLink[] = missingLinks(root)
   const folder = claudeSkillsFolder(root);
   for (const { name, target } of links) {
     const link = join(folder, name);
-    if (lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(link);
+    if (isLink(link)) unlinkSync(link);
     symlinkSync(relative(dirname(link), join(root, target)), link, 'dir');
   }
   return links;
@@ -46,7 +47,7 @@ export function linkSkills(root: string, links: SkillLink[] = missingLinks(root)
 function claudeSkillsFolder(root: string): string {
   for (const path of ['.claude', CLAUDE_SKILLS]) {
     const folder = join(root, path);
-    if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync(folder);
+    if (!exists(folder)) mkdirSync(folder);
     if (realPathInside(root, folder) === undefined || !statSync(folder).isDirectory()) {
       throw new Problem(`${path} is not a folder in this repository`, { next: 'Make it one, or remove it.' });
     }

@@ -1,6 +1,6 @@
-import { cpSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { readTextFile } from '../system/files.ts';
+import { exists, readTextFile } from '../system/files.ts';
 import { pathInside, realPath, realPathInside } from '../system/inside.ts';
 import { Problem } from '../system/problem.ts';
 import type { Skill } from './catalog.ts';
@@ -33,7 +33,7 @@ export function installSkill(source: string, root: string, options: InstallOptio
     throw new Problem(`"${name}" is not a valid skill name`, { next: `Pass --name with ${NAME_RULE}.` });
   }
   const destination = join(root, name);
-  if (!options.overwrite && lstatSync(destination, { throwIfNoEntry: false })) {
+  if (!options.overwrite && exists(destination)) {
     throw new Problem(`the skill "${name}" already exists in ${root}`, {
       next: 'Pass --overwrite, or another --name.',
     });
@@ -92,7 +92,7 @@ function withRequiredFields(text: string, { frontmatter, description }: SkillTex
 }
 
 function replace(destination: string, copy: string, backup: string): void {
-  const existed = lstatSync(destination, { throwIfNoEntry: false }) !== undefined;
+  const existed = exists(destination);
   if (existed) renameSync(destination, backup);
   try {
     renameSync(copy, destination);
@@ -112,7 +112,7 @@ export function deleteSkill(skill: Skill): string[] {
   const removed: string[] = [];
   for (const { entry, root } of skill.entries) {
     const rootFolder = realPath(root.folder);
-    if (root.source === 'built-in' || !rootFolder || !lstatSync(entry, { throwIfNoEntry: false })) continue;
+    if (root.source === 'built-in' || !rootFolder || !exists(entry)) continue;
     if (realPathInside(rootFolder, dirname(entry)) === undefined) continue;
     withStage(root.folder, (stage) => renameSync(entry, join(stage, 'old')));
     removed.push(entry);

@@ -1,5 +1,17 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from './attempt.ts';
 import { errorCode } from './problem.ts';
 
 /** UTF-8 text without a byte order mark. */
@@ -37,4 +49,34 @@ export function writeByRename(path: string, content: string | Uint8Array, mode?:
     rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** `undefined` when nothing is there. Any other failure is thrown. */
+export function lstatIfThere(path: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (isMissing(error) || errorCode(error) === 'ELOOP') return undefined;
+    throw error;
+  }
+}
+
+/** Like `lstatIfThere`, where a failure also means "not there". */
+export function statsAt(path: string): Stats | undefined {
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Also for a link that leads nowhere. */
+export function exists(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+export function isLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+}
+
+/** Sorted here, as not every runtime does it. */
+export function entriesOf(folder: string): Dirent[] {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 import { attempt } from './attempt.ts';
 
 /** `path` from `folder`, with `/`; '' for the folder itself, and `undefined` for a path outside it. */
@@ -17,9 +17,4 @@ export function realPath(path: string): string | undefined {
 export function realPathInside(folder: string, path: string): string | undefined {
   const real = realPath(path);
   return real === undefined ? undefined : pathInside(folder, real);
-}
-
-/** Where `path` is or would be: links are resolved in as much of it as exists. */
-export function realLocation(path: string): string {
-  return realPath(path) ?? join(realLocation(dirname(path)), basename(path));
 }

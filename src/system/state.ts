@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { attempt } from './attempt.ts';
-import { readTextFile, writeByRename } from './files.ts';
+import { isLink, readTextFile, writeByRename } from './files.ts';
 import { errorCode, Problem } from './problem.ts';
 import { type Repo, STATE_FOLDER } from './repo.ts';
 
@@ -51,7 +51,7 @@ function replaceFile(path: string, content: string | Uint8Array): void {
 export function withStatePath<Result>(repo: Repo, name: string, use: (path: string) => Result): Result {
   try {
     const ignoreFile = join(repo.stateDir, '.gitignore');
-    if (lstatSync(repo.stateDir, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    if (isLink(repo.stateDir)) {
       throw new Problem(`${STATE_FOLDER} is a link`, { next: 'Remove the link; agentguard makes the folder itself.' });
     }
     if (readTextFile(ignoreFile) !== '*\n') replaceFile(ignoreFile, '*\n');

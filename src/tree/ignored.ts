@@ -1,6 +1,6 @@
+import { lstatIfThere } from '../system/files.ts';
 import { gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
-import { lstatIfThere } from './inspect.ts';
 import { joinRecords, splitRecords } from './path-bytes.ts';
 
 /** Those of `paths` that Git ignores and does not track. They need not exist; end a folder with `/`. */

@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
-import { isMissing } from '../system/files.ts';
+import { readlinkSync, type Stats } from 'node:fs';
+import { isMissing, lstatIfThere } from '../system/files.ts';
 import { errorCode } from '../system/problem.ts';
 import { type Algorithm, blobHash, blobId, hashFile } from './blob-id.ts';
 import { diskPath } from './path-bytes.ts';
@@ -14,15 +14,6 @@ function isSettled({ ctimeMs, mtimeMs }: Stats, now: number): boolean {
   const changed = Math.max(ctimeMs, mtimeMs);
   const tickMs = ctimeMs % 1000 === 0 || mtimeMs % 2000 === 0 ? 2000 : 1000;
   return changed - (changed % 1000) + tickMs + CLOCK_SLACK_MS <= now;
-}
-
-export function lstatIfThere(path: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (isMissing(error) || errorCode(error) === 'ELOOP') return undefined;
-    throw error;
-  }
 }
 
 /** What is at a listed path now. `known` spares the read when its stats still hold. */

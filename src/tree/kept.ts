@@ -1,12 +1,12 @@
 import { accessSync, constants, copyFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { temporaryName } from '../system/files.ts';
+import { lstatIfThere, temporaryName } from '../system/files.ts';
 import { gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { touchState, withStatePath } from '../system/state.ts';
 import { algorithmOf } from './blob-id.ts';
 import { KEPT_FOLDER } from './content.ts';
 import { listIndex } from './git-listing.ts';
-import { inspect, lstatIfThere } from './inspect.ts';
+import { inspect } from './inspect.ts';
 import { diskPath, splitRecords } from './path-bytes.ts';
 import { blobOf, type Entry, modeOf, type Tree } from './tree.ts';
 

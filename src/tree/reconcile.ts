@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { lstatIfThere } from '../system/files.ts';
 import { git, OTHER_REPOSITORY } from '../system/git.ts';
 import { digest } from '../system/hash.ts';
 import type { Repo } from '../system/repo.ts';
@@ -6,7 +7,6 @@ import { stateFile } from '../system/state.ts';
 import { algorithmOf, blobId, hashFile } from './blob-id.ts';
 import { bytesOf, bytesOnDisk } from './content.ts';
 import { type IndexListing, listIndex } from './git-listing.ts';
-import { lstatIfThere } from './inspect.ts';
 import { makeTree, treeId } from './make-tree.ts';
 import { diskPath } from './path-bytes.ts';
 import { blobOf, type Entry, modeOf, type Tree } from './tree.ts';

@@ -1,5 +1,5 @@
+import type { Fields } from '../../system/fields.ts';
 import type { AgentEvent, Answer, ClientName } from '../events.ts';
-import type { Fields } from './payload.ts';
 
 /** A client that runs a command for each event. */
 export interface CommandAdapter {

@@ -1,7 +1,8 @@
 // pi and OpenCode load agentguard in process. `hook pi` and `hook opencode` answer the same events on stdin.
+
+import { type Fields, fieldsOf } from '../../system/fields.ts';
 import { byEventName, type CommandAdapter } from './adapter.ts';
 import { customMessage, textOfParts } from './messages.ts';
-import { type Fields, fieldsOf } from './payload.ts';
 
 export const piByCommand: CommandAdapter = {
   client: 'pi',

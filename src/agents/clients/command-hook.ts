@@ -1,5 +1,6 @@
 // One call of a command hook: the client's payload in, the lines to print out.
 import { resolve } from 'node:path';
+import { type Fields, fieldsOf, listOf, textOf } from '../../system/fields.ts';
 import { Problem } from '../../system/problem.ts';
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import type { AgentEvent, Answer, BackgroundTask, Delivery } from '../events.ts';
@@ -10,7 +11,6 @@ import { codex } from './codex.ts';
 import { copilot, copilotAsClaude } from './copilot.ts';
 import { cursor } from './cursor.ts';
 import { gemini } from './gemini.ts';
-import { type Fields, fieldsOf, listOf, textOf } from './payload.ts';
 import { rewrittenInput, toolEvent } from './tools.ts';
 import { worktreeOf } from './worktree.ts';
 

@@ -1,5 +1,5 @@
 // Messages in the shapes of pi and OpenCode.
-import { fieldsOf, listOf, textOf } from './payload.ts';
+import { fieldsOf, listOf, textOf } from '../../system/fields.ts';
 
 /** The text of an OpenCode message, without what OpenCode itself added. */
 export function textOfParts(parts: unknown): string {

@@ -1,13 +1,14 @@
 // The OpenCode plugin. OpenCode has no stop hook, so a send-back is a new prompt to a session that has gone idle.
+
+import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../system/fields.ts';
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import type { Answer, Conversation } from '../events.ts';
 import { conversationIn, guardInPlace } from './in-process.ts';
 import { textOfParts } from './messages.ts';
-import { type Fields, fieldsOf, isFields, listOf, textOf } from './payload.ts';
 
 type Call = (request: object) => Promise<{ data?: unknown; error?: unknown } | undefined>;
 
-export interface OpenCodeHost {
+interface OpenCodeHost {
   directory: string;
   client: { session: Record<'get' | 'todo' | 'messages' | 'promptAsync', Call>; tui: { showToast: Call } };
 }

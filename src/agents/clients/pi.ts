@@ -1,11 +1,12 @@
 // The pi extension.
+
+import { type Fields, textOf } from '../../system/fields.ts';
 import { failedOpen, isDisabled, respond } from '../core.ts';
 import { type Answer, type Conversation, tagged } from '../events.ts';
 import { type PiTodos, registerPiTodos } from '../todos/pi.ts';
 import type { PiApi, PiContext, PiSettle } from '../todos/pi-api.ts';
 import { conversationIn, guardInPlace } from './in-process.ts';
 import { customMessage } from './messages.ts';
-import { type Fields, textOf } from './payload.ts';
 
 export interface PiHost extends Omit<PiApi, 'on'> {
   on(event: string, handler: (event: Fields, context: PiContext) => unknown): unknown;

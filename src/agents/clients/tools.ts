@@ -1,10 +1,10 @@
 // Every client's shell, edit and patch tools. Their names and fields never clash, so one reader serves all.
 import { resolve } from 'node:path';
+import { type Fields, fieldsOf, keyOf, listOf, textOf } from '../../system/fields.ts';
 import { Problem } from '../../system/problem.ts';
 import { shellJoin } from '../../system/quote.ts';
 import type { ToolEvent } from '../events.ts';
 import type { Replacement, ToolCall } from '../guard/tool-call.ts';
-import { type Fields, fieldsOf, keyOf, listOf, textOf } from './payload.ts';
 
 const SHELLS = ['shell', 'bash', 'powershell', 'exec_command', 'shell_command', 'run_shell_command'];
 const EDITORS = ['write', 'write_file', 'create', 'edit', 'multiedit', 'notebookedit', 'replace', 'str_replace_editor'];

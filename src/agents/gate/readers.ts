@@ -1,10 +1,11 @@
 // The docs and CI-only files that a check is known to read. A scoped run asks the opposite: what it might read.
 import type { Step } from '../../registry/step.ts';
 import { globMatcher } from '../../system/globs.ts';
+import { isWithin } from '../../system/paths.ts';
 import type { Task } from '../../tools/task.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { coverage } from '../../verify/scope/narrow-task.ts';
-import { fromRoot, isWithin } from '../../verify/scope/paths.ts';
+import { fromRoot } from '../../verify/scope/paths.ts';
 import { isCall } from '../../verify/scope/with-arguments.ts';
 
 const FORMATTED = /\.(md|markdown|mdx|ya?ml|json5?)$/i;

@@ -3,13 +3,23 @@ import { pathInside } from '../../system/inside.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { withoutLinks } from '../../system/typed-path.ts';
 import { type Block, findBlocks, isMarkdown, lostBlock } from './blocks.ts';
-import { generatedReason, matchesAny } from './generated.ts';
-import { buildOutputReason, lockfileReason, type RepoFile, releaseReason } from './owners.ts';
+import { buildOutputReason } from './build-output.ts';
+import { generatedReason, matchesGlobs } from './generated.ts';
+import { lockfileReason } from './lockfiles.ts';
 import { patchedPaths } from './patch.ts';
 import { peek } from './peek.ts';
 import { bypassRefusal, guardProtected } from './protected.ts';
+import { releaseReason } from './release-files.ts';
 import { applyReplacements, unixLines } from './replacements.ts';
-import { type GuardContext, type GuardRule, isOn, type Refusal, type Replacement, refuse } from './tool-call.ts';
+import {
+  type GuardContext,
+  type GuardRule,
+  isOn,
+  type Refusal,
+  type Replacement,
+  type RepoFile,
+  refuse,
+} from './tool-call.ts';
 
 export type FileChange =
   | { kind: 'write'; content?: string }
@@ -41,8 +51,8 @@ export async function guardFile(
   const refusal = guardProtected(real, context);
   if (refusal || path === undefined) return refusal;
   if (path === '.git/config') return guardGitConfig(peek(real), change, context);
-  if (await matchesAny(path, config?.editable)) return undefined;
-  if (TEST_DATA.test(path) && !(await matchesAny(path, config?.generated))) return undefined;
+  if (await matchesGlobs(path, config?.editable)) return undefined;
+  if (TEST_DATA.test(path) && !(await matchesGlobs(path, config?.generated))) return undefined;
   for (const [rule, find] of OWNERS) {
     const reason = isOn(context, rule) ? await find({ repo, path }, context) : undefined;
     if (reason) return refuse(rule, reason);

@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
-import { foldersUpFrom } from '../../shell/files.ts';
+import { foldersAbove } from '../../system/paths.ts';
 import { firstLine, inline } from '../../system/text.ts';
 import { findBlocks, isMarkdown } from './blocks.ts';
-import type { RepoFile } from './owners.ts';
 import { peek } from './peek.ts';
+import type { RepoFile } from './tool-call.ts';
 
 const HEAD_BYTES = 4096;
 const GENERATED_NAME =
@@ -20,7 +20,7 @@ const MENTIONS = /^\W*(?:\w+\W+){0,3}(?:auto-?)?generated\b|\b(?:file|code|it) (
 const INVITES =
   /(?<!not )\b(?:feel free|safe to (?:edit|modify)|(?:can|may) (?:be )?(?:safely )?(?:edit|modif)|please modify)/i;
 
-export async function matchesAny(path: string, globs: readonly string[] = []): Promise<boolean> {
+export async function matchesGlobs(path: string, globs: readonly string[] = []): Promise<boolean> {
   return globs.length > 0 && (await import('../../system/globs.ts')).globMatcher(globs)(path);
 }
 
@@ -35,14 +35,15 @@ export function generatedHeader(path: string, head: string): string | undefined 
 
 /** What `.gitattributes` says by `linguist-generated`: the nearest file, and its last matching line, win. */
 async function attribute({ repo, path }: RepoFile): Promise<boolean | undefined> {
-  for (const folder of foldersUpFrom(posix.dirname(path))) {
+  for (const folder of foldersAbove(path)) {
     const lines = peek(join(repo.root, folder, '.gitattributes')).split('\n');
     for (const line of lines.reverse()) {
       const [pattern = '#', ...attributes] = line.trim().split(/\s+/);
       const setting = attributes.find((word) => word.includes('linguist-generated'));
       if (!setting || pattern.startsWith('#')) continue;
       const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
-      if (glob && (await matchesAny(posix.relative(folder, path), [glob]))) return /^l[\w-]+(?:=true)?$/.test(setting);
+      if (glob && (await matchesGlobs(posix.relative(folder, path), [glob])))
+        return /^l[\w-]+(?:=true)?$/.test(setting);
     }
   }
   return undefined;
@@ -50,7 +51,7 @@ async function attribute({ repo, path }: RepoFile): Promise<boolean | undefined>
 
 async function evidence(file: RepoFile, globs: readonly string[] | undefined): Promise<string | undefined> {
   const { repo, path } = file;
-  if (await matchesAny(path, globs)) return 'by guard.generated in the config';
+  if (await matchesGlobs(path, globs)) return 'by guard.generated in the config';
   const marked = await attribute(file);
   if (marked !== undefined) return marked ? 'by .gitattributes' : undefined;
   const header = generatedHeader(path, peek(join(repo.root, path), HEAD_BYTES));

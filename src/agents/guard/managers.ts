@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldersUpFrom } from '../../shell/files.ts';
 import { entryOf, list } from '../../shell/options.ts';
 import { pathInside } from '../../system/inside.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
 import { withoutLinks } from '../../system/typed-path.ts';
 import { readManifest } from './peek.ts';

@@ -1,6 +1,7 @@
 // The guard's reads of the repository: bounded, and never an error.
+
 import { join } from 'node:path';
-import { attempt } from '../../system/attempt.ts';
+import { parseFields } from '../../system/fields.ts';
 import { readPart } from '../read-part.ts';
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -17,5 +18,5 @@ export interface Manifest {
 }
 
 export function readManifest(folder: string): Manifest {
-  return attempt(() => JSON.parse(peek(join(folder, 'package.json')) || '{}')) ?? {};
+  return parseFields(peek(join(folder, 'package.json')));
 }

@@ -45,3 +45,9 @@ export function refuse(rule: GuardRule, reason: string): Refusal {
 export function isOn({ config }: GuardContext, rule: GuardRule): boolean {
   return config?.[rule] !== false;
 }
+
+export interface RepoFile {
+  repo: Repo;
+  /** From the root. */
+  path: string;
+}

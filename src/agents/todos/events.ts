@@ -12,7 +12,7 @@ import { readTranscriptTail } from './sources/transcript.ts';
 import { logDecision, userMessageFile } from './state.ts';
 import { type Conversation, MAX_TEXT, type TodoDecision, type TurnEnd } from './types.ts';
 
-export { noteToolResult, TODO_TOOLS } from './sources/journal.ts';
+export { noteToolResult } from './sources/journal.ts';
 
 /** Keeps the user's message, but only when some rule would read it. */
 export async function noteUserMessage(conversation: Conversation, text: string): Promise<void> {

@@ -1,6 +1,5 @@
-import { attempt } from '../../system/attempt.ts';
+import { type Fields, fieldsOf, listOf } from '../../system/fields.ts';
 import { firstLine } from '../../system/text.ts';
-import { type Fields, fieldsOf, listOf } from '../clients/payload.ts';
 import type { Todo, TodoSnapshot, TodoStatus } from './types.ts';
 
 const MAX_LISTED = 50;
@@ -16,11 +15,6 @@ const STATUSES = new Map<string, TodoStatus | 'deleted'>([
   ['cancelled', 'deleted'],
   ['canceled', 'deleted'],
 ]);
-
-/** The fields of some JSON text; none when it is broken. */
-export function parseFields(json: string): Fields {
-  return fieldsOf(attempt(() => JSON.parse(json)));
-}
 
 export function idOf(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;

@@ -9,7 +9,7 @@ export interface PiContext {
   hasPendingMessages?(): boolean;
 }
 
-export interface PiCustomMessage {
+interface PiCustomMessage {
   customType: string;
   content: string;
   display: boolean;

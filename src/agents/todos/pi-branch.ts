@@ -1,4 +1,4 @@
-import { fieldsOf } from '../clients/payload.ts';
+import { fieldsOf } from '../../system/fields.ts';
 import { isAutomaticPrompt } from '../events.ts';
 import { isText, readList } from './list.ts';
 import { contentText } from './sources/transcript.ts';

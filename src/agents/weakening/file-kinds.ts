@@ -1,4 +1,5 @@
 // What a file may hold, judged by its path alone.
+import { nameOf } from '../../system/paths.ts';
 
 export type LanguageName = 'javascript' | 'python' | 'rust' | 'go' | 'ruby' | 'php';
 
@@ -46,10 +47,6 @@ const TOOL_CONFIG =
 /** Files that configure checks among other things. */
 const SHARED_CONFIG =
   /^(?:package\.json|deno\.jsonc?|pyproject\.toml|Cargo\.toml|setup\.cfg|tox\.ini|(?:vite|next)\.config\.\w+|(?:spec|rails|test)_helper\.rb|\.(?:eslint|prettier|stylelint)ignore)$/;
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
 
 export function isToolConfig(path: string): boolean {
   return TOOL_CONFIG.test(nameOf(path));

@@ -1,5 +1,5 @@
 // Any config file as a flat list of keys and values. A config that is a program is read as text, never run.
-import { nameOf } from './file-kinds.ts';
+import { nameOf } from '../../system/paths.ts';
 import { LANGUAGES } from './languages.ts';
 
 export interface Setting {

@@ -1,4 +1,5 @@
-import { isToolConfig, nameOf } from './file-kinds.ts';
+import { nameOf } from '../../system/paths.ts';
+import { isToolConfig } from './file-kinds.ts';
 import { type Finding, type KeyChange, loosening, looserOptions } from './loosening.ts';
 import { readSettings, type Setting } from './read-settings.ts';
 import { type Change, pairOff, type Weakening } from './weakening.ts';

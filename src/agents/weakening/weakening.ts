@@ -1,3 +1,4 @@
+import { memoize } from '../../system/memo.ts';
 import type { Tree } from '../../tree/tree.ts';
 
 export type WeakeningKind =
@@ -52,8 +53,8 @@ export class ChangeReader {
       path,
       isNew,
       isGone,
-      before: once(() => (isNew ? '' : this.readOld(path))),
-      after: once(() => (isGone ? '' : textOf(this.after, path))),
+      before: memoize(() => (isNew ? '' : this.readOld(path))),
+      after: memoize(() => (isGone ? '' : textOf(this.after, path))),
     };
   }
 
@@ -67,14 +68,6 @@ export class ChangeReader {
 function textOf(tree: Tree, path: string): string | undefined {
   const text = tree.read(path);
   return text !== undefined && text.length <= MAX_CHARACTERS ? text.replaceAll('\r\n', '\n') : undefined;
-}
-
-function once<Value>(make: () => Value): () => Value {
-  let made: [Value] | undefined;
-  return () => {
-    made ??= [make()];
-    return made[0];
-  };
 }
 
 /** Pairs items off by each key in turn, and gives those that found no partner. An `undefined` key pairs with nothing. */

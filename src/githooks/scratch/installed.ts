@@ -1,6 +1,8 @@
-import { existsSync, lstatSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, readlinkSync, rmSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix } from 'node:path';
+import { isLink } from '../../system/files.ts';
 import { pathInside, realPathInside } from '../../system/inside.ts';
+import { isWithin } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
 import { ignoredOnDisk } from '../../tree/ignored.ts';
 import type { Files } from '../../tree/make-tree.ts';
@@ -25,10 +27,7 @@ export function installedPaths(repo: Repo, root: string, files: Files): string[]
   }
   const tracked = [...files.keys()];
   const paths = [...found].filter(
-    (path) =>
-      INSTALLED.test(path) &&
-      existsSync(join(root, path)) &&
-      !tracked.some((file) => file === path || file.startsWith(`${path}/`)),
+    (path) => INSTALLED.test(path) && existsSync(join(root, path)) && !tracked.some((file) => isWithin(file, path)),
   );
   return paths.filter((path) => !paths.some((outer) => path.startsWith(`${outer}/`)));
 }
@@ -56,7 +55,7 @@ export function linkHoisted({ from, to }: Roots): void {
 export function redirectLinks({ from, to }: Roots, files: Files): void {
   for (const [path, entry] of files) {
     const link = join(to, path);
-    if (modeOf(entry) !== '120000' || !lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    if (modeOf(entry) !== '120000' || !isLink(link)) continue;
     const destination = readlinkSync(link);
     const inside = isAbsolute(destination) ? pathInside(from, destination) : undefined;
     if (inside !== undefined) placeLink(link, join(to, inside));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { foldersUpFrom } from '../../shell/files.ts';
 import type { Finding } from '../../system/finding.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import type { Markdown } from './markdown.ts';
 
 /** A Markdown file to check. */

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { asRecord, asStrings, foldersUpFrom } from '../../shell/files.ts';
+import { asRecord, asStrings } from '../../shell/files.ts';
 import { nearestPackage, type Package } from '../../shell/workspaces.ts';
 import type { Finding } from '../../system/finding.ts';
+import { foldersAbove } from '../../system/paths.ts';
 import { shortList } from '../../system/text.ts';
 import type { FileIndex } from './files.ts';
 import { isSample } from './sources.ts';
@@ -35,7 +36,7 @@ function wouldShip(path: string, owner: Package, index: FileIndex): boolean {
   const { files } = owner.manifest;
   const hasList = Array.isArray(files);
   if (hasList && !lastMatch(asStrings(files).map(anchored), inPackage(owner, path))) return false;
-  return !foldersUpFrom(posix.dirname(path)).some((folder) => {
+  return !foldersAbove(path).some((folder) => {
     const isWithin = owner.dir === '.' || `${folder}/`.startsWith(`${owner.dir}/`);
     if (hasList && (!isWithin || folder === owner.dir)) return false;
     const rules = index.read(posix.join(folder, '.npmignore')) ?? index.read(posix.join(folder, '.gitignore')) ?? '';

@@ -1,5 +1,6 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { exists } from '../../system/files.ts';
 import type { Finding } from '../../system/finding.ts';
 import { realPathInside } from '../../system/inside.ts';
 import { chooseInFolder, INSTRUCTION_NAMES, skippedFolderOf } from '../discovery.ts';
@@ -42,7 +43,7 @@ export async function instructionSources(
 }
 
 function isDanglingLink(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false }) !== undefined && !existsSync(path);
+  return exists(path) && !existsSync(path);
 }
 
 function dangling(file: string): Finding {

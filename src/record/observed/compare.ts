@@ -1,4 +1,5 @@
 // Whether what a task was seen to depend on is still as it was.
+import { remember } from '../../system/memo.ts';
 import { isUnderAny } from '../../system/paths.ts';
 import { type Bound, boundDigest, boundLabel } from '../../tree/bounds.ts';
 import { dependencyState, FOLDER, MISSING, splitNames } from './disk-state.ts';
@@ -40,7 +41,7 @@ export class Comparer {
       if (fileState(kind, now) !== state) differences.push({ what: path, parts: now && owners });
     }
     for (const [bound, state] of Object.entries(head.bounds) as [Bound, string][]) {
-      if (once(this.#states, bound, () => boundDigest(tree, bound)) !== state)
+      if (remember(this.#states, bound, () => boundDigest(tree, bound)) !== state)
         differences.push({ what: boundLabel(bound) });
     }
     return differences;
@@ -57,7 +58,7 @@ export class Comparer {
       const inputs = this.#store.inputs(id);
       const changed = inputs?.find(([kind, path, state]) => {
         const absolute = path.startsWith('/') ? path : `${this.view.working.root}/${path}`;
-        return once(this.#states, `${kind} ${absolute}`, () => dependencyState(kind, absolute)) !== state;
+        return remember(this.#states, `${kind} ${absolute}`, () => dependencyState(kind, absolute)) !== state;
       });
       differences = inputs ? (changed ? [{ what: changed[1] }] : []) : [UNREADABLE];
       this.#dependencyLists.set(id, differences);
@@ -72,7 +73,7 @@ export class Comparer {
       if (!isSameTree) return { what: path };
       if (kind !== 'read') return undefined;
     }
-    const now = once(this.#otherStates, `${kind} ${path}`, () => this.view.otherState(kind, path));
+    const now = remember(this.#otherStates, `${kind} ${path}`, () => this.view.otherState(kind, path));
     if (now === state) return undefined;
     if (!state.startsWith('/') || !now.startsWith('/')) return { what: path, parts: owners };
 
@@ -93,10 +94,4 @@ export class Comparer {
   forgetIgnoredFiles(): void {
     this.#otherStates.clear();
   }
-}
-
-function once(known: Map<string, string>, key: string, compute: () => string): string {
-  const state = known.get(key) ?? compute();
-  known.set(key, state);
-  return state;
 }

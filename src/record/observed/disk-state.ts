@@ -1,19 +1,16 @@
 // What is at a path outside the tree, as text that changes whenever a reader could tell the difference.
-import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+
+import { readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { attempt } from '../../system/attempt.ts';
+import { entriesOf, statsAt } from '../../system/files.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
 import { blobHash, hashFile } from '../../tree/blob-id.ts';
-import { entriesOf } from '../stamp.ts';
 import type { InputKind } from './observation.ts';
 
 export const MISSING = '';
 export const FOLDER = 'folder';
 
 const MAX_HASHED_BYTES = 4 << 20;
-
-export function statsAt(path: string): Stats | undefined {
-  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-}
 
 /** A hard link's ctime moves whenever pnpm links the same file into another project. */
 export function changedAt(stats: Stats): number {

@@ -1,7 +1,8 @@
-import { parentOf } from '../../system/paths.ts';
+import { statsAt } from '../../system/files.ts';
+import { nameOf, parentOf } from '../../system/paths.ts';
 import { type Entry, modeOf, type Tree } from '../../tree/tree.ts';
 import type { WorkingTree } from '../../tree/working.ts';
-import { FOLDER, ignoredState, isSandboxMount, joinNames, MISSING, namesAt, statsAt } from './disk-state.ts';
+import { FOLDER, ignoredState, isSandboxMount, joinNames, MISSING, namesAt } from './disk-state.ts';
 import type { InputKind } from './observation.ts';
 
 const TYPE_LETTERS = { '100644': 'f', '100755': 'f', '120000': 'l', '160000': 'd' } as const;
@@ -51,7 +52,7 @@ export class View {
       for (let path = file, isNew = true; isNew; path = parentOf(path), letter = 'd') {
         const known: Set<string> | undefined = folders.get(parentOf(path));
         isNew = !known;
-        folders.set(parentOf(path), (known ?? new Set<string>()).add(letter + path.slice(path.lastIndexOf('/') + 1)));
+        folders.set(parentOf(path), (known ?? new Set<string>()).add(letter + nameOf(path)));
       }
     }
     this.#children.set(tree, folders);

@@ -1,6 +1,7 @@
 import { programOf, type SimpleCommand } from '../../shell/command.ts';
-import { foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { pathInRepository } from '../../shell/files.ts';
 import { readPackage } from '../../shell/workspaces.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { actionInName, kindOfName } from './names.ts';
 import type { RepositoryView } from './types.ts';
 import type { Verdict } from './verdict.ts';

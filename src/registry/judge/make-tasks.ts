@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { foldersUpFrom } from '../../shell/files.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { shellJoin } from '../../system/quote.ts';
 import type { Task } from '../../tools/task.ts';
 import { checkArguments } from '../../tools/usage.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isKnown, programOf, type SimpleCommand } from '../../shell/command.ts';
 import { unwrapAll } from '../../shell/commands.ts';
-import { asStrings, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { asStrings, pathInRepository } from '../../shell/files.ts';
 import { hasOption } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
 import {
@@ -14,6 +14,7 @@ import {
 import { runAllTargets } from '../../shell/runners/script-groups.ts';
 import { ShellWalker } from '../../shell/walk.ts';
 import { type Package, workspaceRoot } from '../../shell/workspaces.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import type { Task } from '../../tools/task.ts';

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { TEMPORARY_PATH } from '../../shell/builtins.ts';
 import { isKnown, readable, resolvePath, UNKNOWN } from '../../shell/command.ts';
-import { type Files, foldersUpFrom, pathInRepository } from '../../shell/files.ts';
+import { type Files, pathInRepository } from '../../shell/files.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
 

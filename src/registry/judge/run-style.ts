@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { type Files, foldersUpFrom } from '../../shell/files.ts';
+import type { Files } from '../../shell/files.ts';
 import { managerAt } from '../../shell/runners/package-scripts.ts';
 import type { Package } from '../../shell/workspaces.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 
 /** How a package manager starts scripts, where it differs from `sh` with `node_modules/.bin` on PATH. */
 interface RunStyle {

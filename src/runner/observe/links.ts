@@ -1,6 +1,7 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { attempt } from '../../system/attempt.ts';
-import { parentOf } from '../../system/paths.ts';
+import { statsAt } from '../../system/files.ts';
+import { nameOf, parentOf } from '../../system/paths.ts';
 
 const MAX_LINKS = 40;
 
@@ -36,7 +37,7 @@ export class LinkFollower {
 
   /** Where a path is, or was, without following its last part. */
   locate(path: string): string {
-    const [folder, name] = [parentOf(path), path.slice(path.lastIndexOf('/') + 1)];
+    const [folder, name] = [parentOf(path), nameOf(path)];
     if (['', '.', '..'].includes(name)) return this.follow(path).path;
     const above = this.follow(folder);
     return `${above.type === 'missing' ? this.locate(folder) : above.path}/${name}`;
@@ -44,13 +45,13 @@ export class LinkFollower {
 
   #step(path: string, depth: number): Destination {
     const above = this.follow(parentOf(path), depth);
-    const name = path.slice(path.lastIndexOf('/') + 1);
+    const name = nameOf(path);
     const made = this.#madeLinks.get(path);
     if (made === undefined && above.type === 'missing') return above;
     if (name === '' || name === '.') return above;
     if (name === '..') return { ...above, path: parentOf(above.path) };
     const here = `${above.path}/${name}`;
-    const stats = attempt(() => lstatSync(here, { throwIfNoEntry: false }));
+    const stats = statsAt(here);
     const target = made ?? (stats?.isSymbolicLink() ? attempt(() => readlinkSync(here)) : undefined);
     if (target === undefined || depth >= MAX_LINKS) {
       return { path: here, type: stats ? (stats.isDirectory() ? 'folder' : 'file') : 'missing', links: above.links };

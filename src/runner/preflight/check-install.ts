@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { foldersUpFrom } from '../../shell/files.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { checkLockfile, lockfileIn } from './lockfile.ts';
 import { checkNodeVersion } from './node-version.ts';

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { foldersUpFrom, readJson } from '../../shell/files.ts';
+import { readJson } from '../../shell/files.ts';
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { attempt } from '../../system/attempt.ts';
 import { readTextFile } from '../../system/files.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { describeError, Problem } from '../../system/problem.ts';
 import { shellQuote } from '../../system/quote.ts';
 import type { Tree } from '../../tree/tree.ts';

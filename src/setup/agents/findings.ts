@@ -1,12 +1,12 @@
 // The agents' part of `doctor`.
 import { dirname, join } from 'node:path';
-import { fieldsOf } from '../../agents/clients/payload.ts';
 import { sharedGitFolder } from '../../agents/clients/worktree.ts';
 import { isDisabled } from '../../agents/core.ts';
 import { CLIENTS, type ClientName } from '../../agents/events.ts';
 import { lastSeen } from '../../agents/seen.ts';
 import { todoToolHint } from '../../agents/todos/setup.ts';
 import { isTrusted } from '../../config/trust.ts';
+import { fieldsOf } from '../../system/fields.ts';
 import { readTextFile } from '../../system/files.ts';
 import { describeError } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';

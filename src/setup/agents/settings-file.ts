@@ -9,8 +9,8 @@ import {
   type Node,
   parseTree,
 } from 'jsonc-parser';
-import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../agents/clients/payload.ts';
 import { parseJsoncFile } from '../../config/jsonc-file.ts';
+import { type Fields, fieldsOf, isFields, listOf, textOf } from '../../system/fields.ts';
 import { Problem } from '../../system/problem.ts';
 import type { SettingsWiring } from './clients.ts';
 

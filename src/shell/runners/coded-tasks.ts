@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../system/paths.ts';
 import type { SimpleCommand } from '../command.ts';
-import { foldersUpFrom, pathInRepository } from '../files.ts';
+import { pathInRepository } from '../files.ts';
 import { list, optionValues, parseArguments } from '../options.ts';
 import { type Runner, type Site, unreadable } from './runner.ts';
 

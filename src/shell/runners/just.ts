@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { UNKNOWN } from '../command.ts';
-import { foldersUpFrom, pathInRepository } from '../files.ts';
+import { pathInRepository } from '../files.ts';
 import { entryOf, hasOption, leadingOptions, list, optionValues } from '../options.ts';
 import { type Opened, type Runner, type Site, unreadable } from './runner.ts';
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { isKnown, programOf, type SimpleCommand } from '../command.ts';
-import { asStrings, type Files, foldersUpFrom, pathInRepository, readJson } from '../files.ts';
+import { asStrings, type Files, pathInRepository, readJson } from '../files.ts';
 import { entryOf, hasOption, list } from '../options.ts';
 import { type Manager, type ManagerCall, managerCall } from '../package-managers.ts';
 import { nearestPackage, type Package, readPackage, workspacePackages, workspaceRoot } from '../workspaces.ts';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { resolvePath, type SimpleCommand, UNKNOWN } from '../command.ts';
-import { asRecord, asStrings, type Files, foldersUpFrom, pathInRepository } from '../files.ts';
+import { asRecord, asStrings, type Files, pathInRepository } from '../files.ts';
 import { leadingOptions, list, optionValues } from '../options.ts';
 import { type Opened, type Runner, type Site, unreadable } from './runner.ts';
 import { at, readSettings } from './settings.ts';

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { list } from '../../shell/options.ts';
 
-export const JAVASCRIPT = list('.js .jsx .mjs .cjs');
+const JAVASCRIPT = list('.js .jsx .mjs .cjs');
 export const TYPESCRIPT = list('.ts .tsx .mts .cts');
-export const COMPONENTS = list('.vue .svelte .astro .gjs .gts');
+const COMPONENTS = list('.vue .svelte .astro .gjs .gts');
 export const SCRIPTS = [...JAVASCRIPT, ...TYPESCRIPT, ...COMPONENTS];
 export const PYTHON = list('.py .pyi');
 export const MARKDOWN = list('.md .markdown');

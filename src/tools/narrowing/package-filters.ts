@@ -13,7 +13,7 @@ import { asksForAtLeast, type ReadFile } from './versions.ts';
 
 export type Ecosystem = 'javascript' | 'cargo' | 'go';
 
-export interface PackageName {
+interface PackageName {
   name: string;
   /** From the folder that the call runs in. */
   path: string;

@@ -5,7 +5,7 @@ import { MARKDOWN, PYTHON, SCRIPTS } from './languages.ts';
 import { asksForAtLeast, type ReadFile } from './versions.ts';
 
 /** How a repository has set a tool up. */
-export interface Setup {
+interface Setup {
   args: readonly Argument[];
   /** The paths of its config files. */
   files: readonly string[];
@@ -14,7 +14,7 @@ export interface Setup {
   read: ReadFile;
 }
 
-export interface Listing {
+interface Listing {
   /** Flags that make it treat a named file as it treats one that it finds in a folder. */
   add?: string[];
   /** What it picks up in a folder, where that depends on its set-up. */

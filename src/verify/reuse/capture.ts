@@ -1,9 +1,11 @@
 // Turns the paths that a task was seen to use into inputs with their states, right after it passed.
-import { changedAt, dependencyState, statsAt } from '../../record/observed/disk-state.ts';
+
+import { changedAt, dependencyState } from '../../record/observed/disk-state.ts';
 import { type Input, type Observation, sortedInputs } from '../../record/observed/observation.ts';
 import { fileState, type View } from '../../record/observed/view.ts';
 import type { Sighting, Use } from '../../runner/observe/sighting.ts';
-import { isUnderAny, relativeTo } from '../../system/paths.ts';
+import { statsAt } from '../../system/files.ts';
+import { isUnderAny, isWithin, relativeTo } from '../../system/paths.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
 import { boundDigest } from '../../tree/bounds.ts';
 import type { WorkingTree } from '../../tree/working.ts';
@@ -138,7 +140,7 @@ class Capturer {
   #takeInside(use: Use, path: string): void {
     const { onDisk, local } = this.#setting;
     const owners = use.owners && [...use.owners].map((owner) => relativeTo(onDisk.root, owner) ?? owner).sort();
-    const nested = [...onDisk.nested.keys()].find((folder) => path === folder || path.startsWith(`${folder}/`));
+    const nested = [...onDisk.nested.keys()].find((folder) => isWithin(path, folder));
     if (nested) this.#add('files', ['read', nested, fileState('read', onDisk.files.get(nested))]);
     if (onDisk.files.has(path) && use.kind !== 'list' && use.kind !== 'scan') {
       this.#add('files', [use.kind, path, fileState(use.kind, onDisk.files.get(path)), owners]);

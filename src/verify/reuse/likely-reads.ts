@@ -1,8 +1,8 @@
 // The tree stands for what a program reads unseen, except for ignored files. These are the ones that it is likely to read.
-import { changedAt, statsAt } from '../../record/observed/disk-state.ts';
+import { changedAt } from '../../record/observed/disk-state.ts';
 import { CLOCK_SLACK_MS } from '../../record/outputs.ts';
-import { entriesOf } from '../../record/stamp.ts';
 import type { Sighting, Use } from '../../runner/observe/sighting.ts';
+import { entriesOf, statsAt } from '../../system/files.ts';
 import { isUnderAny, relativeTo } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
 import { ignoredOnDisk } from '../../tree/ignored.ts';

@@ -1,15 +1,16 @@
 // The command that runs only some parts of a task. Each gives `undefined` for a call that it does not know to be safe.
+
 import type { Head } from '../../record/observed/observation.ts';
 import { readPlainScript } from '../../runner/observe/plain-script.ts';
 import { list } from '../../shell/options.ts';
-import { attempt } from '../../system/attempt.ts';
+import { parseFields, textOf } from '../../system/fields.ts';
 import { flagWords, operandsOf, splitArguments } from '../../tools/narrowing/arguments.ts';
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Task } from '../../tools/task.ts';
 import type { WorkingTree } from '../../tree/working.ts';
 import { narrowTask } from '../scope/narrow-task.ts';
-import { asOperand, fromRoot, relativeTo } from '../scope/paths.ts';
+import { asOperand, fromFolder, fromRoot } from '../scope/paths.ts';
 import { fitsOneLine, isCall, withArguments } from '../scope/with-arguments.ts';
 
 // The flags that mean the same for some of the test files as for all.
@@ -60,10 +61,10 @@ function onNodeTestFiles(task: Task, files: readonly string[]): Task | undefined
 function onPackages(task: Task, folders: readonly string[], tree: WorkingTree): Task | undefined {
   if (!isCall(task) || !['npm', 'pnpm', 'yarn'].includes(task.call.tool)) return undefined;
   const packages = folders.map((folder) => ({
-    name: attempt(() => JSON.parse(tree.read(fromRoot(folder, 'package.json')) ?? '').name),
-    path: relativeTo(task.cwd, folder),
+    name: textOf(parseFields(tree.read(fromRoot(folder, 'package.json'))), 'name') ?? '',
+    path: fromFolder(task.cwd, folder),
   }));
-  if (!packages.every(({ name }) => typeof name === 'string')) return undefined;
+  if (packages.some(({ name }) => name === '')) return undefined;
   const call = readPackageCall(task.call.tool, task.call.args, (name) => tree.read(fromRoot(task.cwd, name)));
   const [args, ...more] = call?.only?.(packages) ?? [];
   return args && more.length === 0 && fitsOneLine(args) ? withArguments(task, args) : undefined;

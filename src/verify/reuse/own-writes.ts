@@ -1,6 +1,6 @@
-import { statsAt } from '../../record/observed/disk-state.ts';
 import { CLOCK_SLACK_MS } from '../../record/outputs.ts';
 import type { Sighting } from '../../runner/observe/sighting.ts';
+import { statsAt } from '../../system/files.ts';
 import { isUnderAny, parentOf, relativeTo } from '../../system/paths.ts';
 import type { WorkingTree } from '../../tree/working.ts';
 

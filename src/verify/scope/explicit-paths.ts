@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { tryGit } from '../../system/git.ts';
-import { pathInside, realLocation } from '../../system/inside.ts';
+import { pathInside } from '../../system/inside.ts';
+import { foldersAbove } from '../../system/paths.ts';
 import { Problem } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
 import { suggest } from '../../system/suggest.ts';
 import { inline } from '../../system/text.ts';
+import { withoutLinks } from '../../system/typed-path.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { foldersAbove, relativeTo } from './paths.ts';
+import { fromFolder } from './paths.ts';
 
 function inRepository(repo: Repo, absolute: string): string | undefined {
   const path = pathInside(repo.root, absolute);
@@ -17,7 +19,7 @@ function inRepository(repo: Repo, absolute: string): string | undefined {
 /** A link that the repository holds stands for itself, and for its target when that is inside too. */
 function locate(repo: Repo, cwd: string, typed: string): string[] {
   const absolute = resolve(cwd, typed);
-  const readings = [join(realLocation(dirname(absolute)), basename(absolute)), realLocation(absolute)];
+  const readings = [join(withoutLinks(dirname(absolute)), basename(absolute)), withoutLinks(absolute)];
   const paths = readings.flatMap((reading) => inRepository(repo, reading) ?? []);
   if (paths.length > 0) return paths;
   throw new Problem(`${inline(typed)} is outside the repository`, { next: `Give paths inside ${inline(repo.root)}.` });
@@ -58,9 +60,9 @@ export function explicitFiles(
     for (const other of others) files.add(other);
     if (isOnDisk || others.length > 0) continue;
     const nearest = suggest(path, [...tree.files.keys()]);
-    const here = inRepository(repo, realLocation(cwd)) ?? '.';
+    const here = inRepository(repo, withoutLinks(cwd)) ?? '.';
     throw new Problem(`${inline(text)} does not exist, and never has on this branch`, {
-      next: nearest ? `Did you mean ${inline(relativeTo(here, nearest))}?` : 'Paths start from the current folder.',
+      next: nearest ? `Did you mean ${inline(fromFolder(here, nearest))}?` : 'Paths start from the current folder.',
     });
   }
   return [...files].sort();

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
+import { parseFields } from '../../system/fields.ts';
+import { foldersAbove, isWithin } from '../../system/paths.ts';
 import { toolsConfiguredBy } from '../../tools/narrowing/config-files.ts';
 import { hasExtension, SCRIPTS } from '../../tools/narrowing/languages.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { isManifest, readTable, stringsIn } from './manifest.ts';
-import { foldersAbove, fromRoot, isWithin } from './paths.ts';
+import { isManifest, stringsIn } from './manifest.ts';
+import { fromRoot } from './paths.ts';
 
 /**
  * `generated`: a build's output. `prose`: documents. `housekeeping`: settings of editors, forges, agents, formatters
@@ -40,7 +42,7 @@ export function isTestData(path: string): boolean {
 function holdsSource(folder: string, path: string, tree: Tree): boolean {
   if (MANIFESTS.some((name) => tree.files.has(`${folder}/${name}`))) return true;
   if (posix.basename(folder) !== 'build') return false;
-  const scripts = stringsIn(readTable(tree, fromRoot(folder, '../package.json')).scripts);
+  const scripts = stringsIn(parseFields(tree.read(fromRoot(folder, '../package.json'))).scripts);
   return (
     isWithin(path, `${folder}/src`) ||
     !/\.([cm]?js|d\.[cm]?ts|map|css|html|json|txt)$/.test(path) ||

@@ -1,11 +1,12 @@
 // A formatter's or linter's call, on just some of the files that it covers in CI.
 import picomatch from 'picomatch';
+import { isWithin } from '../../system/paths.ts';
 import { flagWords, hasFlag, missingFlags, splitArguments } from '../../tools/narrowing/arguments.ts';
 import { hasExtension } from '../../tools/narrowing/languages.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Task } from '../../tools/task.ts';
 import { modeOf, type Tree } from '../../tree/tree.ts';
-import { asOperand, fromRoot, isWithin } from './paths.ts';
+import { asOperand, fromRoot } from './paths.ts';
 import { configFiles } from './tool-config.ts';
 import { batches, type CallTask, isCall, withArguments } from './with-arguments.ts';
 

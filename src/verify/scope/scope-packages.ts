@@ -1,11 +1,12 @@
 // Calls that run over the packages of a workspace.
 import picomatch from 'picomatch';
+import { foldersAbove } from '../../system/paths.ts';
 import { count, shortList } from '../../system/text.ts';
 import { nxAffectedArguments, type PackageCall } from '../../tools/narrowing/package-filters.ts';
 import { type Change, joinNeeds, type Layout, leftOut, type Needs, narrowed, type TaskScope, whole } from './change.ts';
 import { affectedPackages } from './packages/affected.ts';
 import type { Package, PackageGraph } from './packages/graph.ts';
-import { foldersAbove, fromRoot, relativeTo } from './paths.ts';
+import { fromFolder, fromRoot } from './paths.ts';
 import { type CallTask, fitsOneLine, withArguments } from './with-arguments.ts';
 
 /** Selectors that follow dependencies, compare commits or pin a version. */
@@ -80,7 +81,7 @@ export function scopePackageCall(
   if (!call.only || chosen.some(({ name, isConditional }) => !name || isConditional)) {
     return whole(task, 'its packages cannot be named one by one');
   }
-  const names = chosen.map(({ name, folder }) => ({ name, path: relativeTo(task.cwd, folder) }));
+  const names = chosen.map(({ name, folder }) => ({ name, path: fromFolder(task.cwd, folder) }));
   const calls = call.only(hasRootTasks ? [...names, { name: '//', path: '.' }] : names);
   if (!calls.every(fitsOneLine)) return whole(task, 'too many packages are affected');
   const tasks = calls.map((args) => withArguments(task, args));

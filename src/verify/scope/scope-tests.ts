@@ -1,15 +1,16 @@
 // Test runners that can pick a part of their tests.
 import { posix } from 'node:path';
+import { parseFields } from '../../system/fields.ts';
+import { isWithin } from '../../system/paths.ts';
 import { shortList } from '../../system/text.ts';
 import { hasExtension, SCRIPTS } from '../../tools/narrowing/languages.ts';
 import type { TestRunnerForm } from '../../tools/narrowing/related-tests.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { type Change, type Layout, narrowed, type TaskScope, whole } from './change.ts';
 import { isTestCode, isTestData, isTestFile } from './file-role.ts';
-import { readTable } from './manifest.ts';
 import { affectedPackages } from './packages/affected.ts';
 import type { PackageGraph } from './packages/graph.ts';
-import { asOperand, fromRoot, isWithin } from './paths.ts';
+import { asOperand, fromRoot } from './paths.ts';
 import { packageList } from './scope-packages.ts';
 import { configFiles, findChangedConfig, mentions, withoutExtension } from './tool-config.ts';
 import { type CallTask, fitsOneLine, withArguments } from './with-arguments.ts';
@@ -49,7 +50,7 @@ function loadedThroughConfig(task: CallTask, tree: Tree): Set<string> {
 
 /** Tests and their helpers that start programs, read files or import a build. They count as related to any source. */
 function indirectTests(task: CallTask, tree: Tree): string[] {
-  const { name } = readTable(tree, fromRoot(task.cwd, 'package.json'));
+  const { name } = parseFields(tree.read(fromRoot(task.cwd, 'package.json')));
   const isAliased = configFiles(task, tree).some(({ text }) => /alias|moduleNameMapper|tsconfig-?paths/i.test(text));
   const importsOwnPackage = (text: string): boolean =>
     typeof name === 'string' &&

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
+import { parseFields } from '../../system/fields.ts';
+import { foldersAbove, isWithin } from '../../system/paths.ts';
 import { splitArguments, valuesOf } from '../../tools/narrowing/arguments.ts';
 import { CONFIG_FLAGS, configures, LOCKFILE, MANIFEST_KEYS } from '../../tools/narrowing/config-files.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Tree } from '../../tree/tree.ts';
-import { readTable } from './manifest.ts';
-import { foldersAbove, fromRoot, isWithin } from './paths.ts';
+import { fromRoot } from './paths.ts';
 import type { CallTask } from './with-arguments.ts';
 
 export interface ConfigFile {
@@ -24,7 +25,7 @@ function namedByFlags({ call, cwd }: CallTask): string[] {
 
 function manifestSettings(tool: string, path: string, tree: Tree): unknown {
   const key = MANIFEST_KEYS[tool];
-  return key && posix.basename(path) === 'package.json' ? readTable(tree, path)[key] : undefined;
+  return key && posix.basename(path) === 'package.json' ? parseFields(tree.read(path))[key] : undefined;
 }
 
 /** The files that hold the tool's own settings. TypeScript's and Git's, which it also reads, are left out. */
@@ -62,7 +63,7 @@ function importedBy(configs: readonly ConfigFile[], tree: Tree): (path: string) 
   const holdsPlugin = (folder: string): boolean => {
     if (folder === '.' || !tree.files.has(`${folder}/package.json`)) return false;
     if (!isPlugin.has(folder)) {
-      const { name } = readTable(tree, `${folder}/package.json`);
+      const { name } = parseFields(tree.read(`${folder}/package.json`));
       isPlugin.set(folder, typeof name === 'string' && plugins.some((text) => isWithin(text, name)));
     }
     return isPlugin.get(folder) === true;

@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { parseFields } from '../../../system/fields.ts';
 import { readTextFile } from '../../../system/files.ts';
-import { parseFields, readList } from '../list.ts';
+import { readList } from '../list.ts';
 import type { Todo } from '../types.ts';
 
 /** Claude Code's task files, which also hold what its subagents changed. `undefined` when it keeps none. */
@@ -13,7 +14,7 @@ export function readClaudeTasks(session: string): Todo[] | undefined {
   try {
     const names = readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name));
     names.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
-    return readList(names.map((name) => parseFields(readTextFile(join(folder, name)) ?? '')));
+    return readList(names.map((name) => parseFields(readTextFile(join(folder, name)))));
   } catch {
     return undefined;
   }

@@ -1,18 +1,15 @@
 // A conversation's list as its tool calls built it. Parallel hooks each append a line, so that none loses another's.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Fields, fieldsOf, parseFields } from '../../../system/fields.ts';
 import { readTextFile } from '../../../system/files.ts';
 import { withStatePath, writeState } from '../../../system/state.ts';
-import { type Fields, fieldsOf } from '../../clients/payload.ts';
 import { conversationFolder } from '../../conversation.ts';
-import { idOf, idsOf, parseFields, readList } from '../list.ts';
+import { idOf, idsOf, readList } from '../list.ts';
 import type { Conversation, Todo, ToolResult } from '../types.ts';
 
 /** Tools that take the whole list each time. */
 export const LIST_TOOLS: readonly string[] = ['TodoWrite', 'update_plan', 'write_todos', 'todowrite'];
-
-/** The tools whose results `noteToolResult` wants. */
-export const TODO_TOOLS: readonly string[] = [...LIST_TOOLS, 'TaskCreate', 'TaskUpdate', 'todo'];
 
 function journalName(conversation: Conversation): string {
   return `${conversationFolder(conversation)}/todo-journal-1`;
@@ -41,7 +38,10 @@ export interface Journal {
 export function readJournal(conversation: Conversation): Journal | undefined {
   const text = readTextFile(join(conversation.repo.stateDir, journalName(conversation)));
   if (!text) return undefined;
-  const entries = text.trim().split('\n').map(parseFields);
+  const entries = text
+    .trim()
+    .split('\n')
+    .map((line) => parseFields(line));
   const whole = readList(entries.at(-1)?.list);
   return { tasks: whole ?? foldTasks(entries), isWhole: whole !== undefined };
 }

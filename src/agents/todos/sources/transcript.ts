@@ -1,8 +1,8 @@
 // A transcript can be hundreds of megabytes, so only its end is read, and only when no other source has the answer.
 
-import { type Fields, fieldsOf } from '../../clients/payload.ts';
+import { type Fields, fieldsOf, parseFields } from '../../../system/fields.ts';
 import { readPart } from '../../read-part.ts';
-import { isText, parseFields, readList } from '../list.ts';
+import { isText, readList } from '../list.ts';
 import type { Todo } from '../types.ts';
 import { LIST_TOOLS } from './journal.ts';
 

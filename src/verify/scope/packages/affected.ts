@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { parseFields } from '../../../system/fields.ts';
 import { LOCKFILE } from '../../../tools/narrowing/config-files.ts';
 import type { Tree } from '../../../tree/tree.ts';
 import type { Change } from '../change.ts';
 import { isTestData, isTestFile } from '../file-role.ts';
-import { isManifest, readTable } from '../manifest.ts';
+import { isManifest } from '../manifest.ts';
 import type { Package, PackageGraph } from './graph.ts';
 
 /** The changed packages with their dependents, or why every package counts. */
@@ -11,7 +12,7 @@ export type Affected = { packages: Package[]; all?: undefined } | { all: string 
 
 function wasRenamed(path: string, { before }: Change, tree: Tree): boolean {
   if (posix.basename(path) !== 'package.json' || !before?.files.has(path)) return false;
-  return readTable(before, path).name !== readTable(tree, path).name;
+  return parseFields(before.read(path)).name !== parseFields(tree.read(path)).name;
 }
 
 /** Why a file reaches further than its package's dependents, if it does. */

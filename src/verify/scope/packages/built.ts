@@ -1,8 +1,8 @@
-import { lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { statsAt } from '../../../system/files.ts';
+import { foldersAbove } from '../../../system/paths.ts';
 import type { Tree } from '../../../tree/tree.ts';
 import { isTestCode, roleOf } from '../file-role.ts';
-import { foldersAbove } from '../paths.ts';
 import type { Package, PackageGraph } from './graph.ts';
 
 /**
@@ -10,18 +10,11 @@ import type { Package, PackageGraph } from './graph.ts';
  * settings. Sources go by ctime, which a checkout or a restored mtime cannot turn back.
  */
 export function builtPackages(root: string, tree: Tree, graph: PackageGraph): Set<Package> {
-  const stat = (path: string): ReturnType<typeof lstatSync> => {
-    try {
-      return lstatSync(join(root, path));
-    } catch {
-      return undefined;
-    }
-  };
   const lastEdit = new Map<Package | undefined, number>();
   const sharedFolders = new Set(graph.packages.flatMap(({ folder }) => foldersAbove(folder)));
   const seenFolders = new Set<string>();
   const note = (owner: Package | undefined, path: string): void => {
-    lastEdit.set(owner, Math.max(lastEdit.get(owner) ?? 0, Number(stat(path)?.ctimeMs ?? 0)));
+    lastEdit.set(owner, Math.max(lastEdit.get(owner) ?? 0, statsAt(join(root, path))?.ctimeMs ?? 0));
   };
   for (const path of tree.files.keys()) {
     const [owner, folder] = [graph.owner(path), posix.dirname(path)];
@@ -37,7 +30,7 @@ export function builtPackages(root: string, tree: Tree, graph: PackageGraph): Se
     graph.packages.filter((found) => {
       const sources = [undefined, ...graph.withDependencies([found])].map((source) => lastEdit.get(source) ?? 0);
       const edited = Math.max(...sources);
-      return found.outputs?.length && found.outputs.every((path) => Number(stat(path)?.mtimeMs ?? 0) > edited);
+      return found.outputs?.length && found.outputs.every((path) => (statsAt(join(root, path))?.mtimeMs ?? 0) > edited);
     }),
   );
 }

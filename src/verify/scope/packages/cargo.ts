@@ -1,33 +1,34 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
-import { foldersUpFrom } from '../../../shell/files.ts';
+import { type Fields, fieldsOf, parseFields } from '../../../system/fields.ts';
+import { foldersUpFrom, isWithin } from '../../../system/paths.ts';
 import type { Tree } from '../../../tree/tree.ts';
-import { readTable, stringsIn, type Table, table } from '../manifest.ts';
-import { fromRoot, isWithin } from '../paths.ts';
+import { stringsIn } from '../manifest.ts';
+import { fromRoot } from '../paths.ts';
 import type { Package } from './graph.ts';
 
 const SECTIONS = ['dependencies', 'dev-dependencies', 'build-dependencies'];
 
 /** The folders that a manifest's path dependencies lead to, on any platform. */
-function pathDependencies(folder: string, manifest: Table, root: string, workspace: Table): string[] {
-  const holders = [manifest, ...Object.values(table(manifest.target)).map(table)];
-  const entries = holders.flatMap((holder) => SECTIONS.flatMap((section) => Object.entries(table(holder[section]))));
+function pathDependencies(folder: string, manifest: Fields, root: string, workspace: Fields): string[] {
+  const holders = [manifest, ...Object.values(fieldsOf(manifest.target)).map(fieldsOf)];
+  const entries = holders.flatMap((holder) => SECTIONS.flatMap((section) => Object.entries(fieldsOf(holder[section]))));
   return entries.flatMap(([name, entry]) => {
-    const isInherited = table(entry).workspace === true;
-    const { path } = table(isInherited ? table(workspace.dependencies)[name] : entry);
+    const isInherited = fieldsOf(entry).workspace === true;
+    const { path } = fieldsOf(isInherited ? fieldsOf(workspace.dependencies)[name] : entry);
     return typeof path === 'string' ? [fromRoot(isInherited ? root : folder, path)] : [];
   });
 }
 
 /** The members of the Cargo workspace that holds `cwd`. */
 export function cargoPackages(tree: Tree, cwd: string): Package[] {
-  const manifestAt = (folder: string): Table => readTable(tree, fromRoot(folder, 'Cargo.toml'), parse);
+  const manifestAt = (folder: string): Fields => parseFields(tree.read(fromRoot(folder, 'Cargo.toml')), parse);
   const above = foldersUpFrom(cwd).filter((folder) => tree.files.has(fromRoot(folder, 'Cargo.toml')));
   const root = above.find((folder) => manifestAt(folder).workspace);
   if (root === undefined) return [];
   const rootManifest = manifestAt(root);
-  const workspace = table(rootManifest.workspace);
+  const workspace = fieldsOf(rootManifest.workspace);
   const listed = (key: string): string[] => stringsIn(workspace[key]).map((glob) => fromRoot(root, glob));
   const [isListed, isListedDefault] = [picomatch(listed('members')), picomatch(listed('default-members'))];
   const isExcluded = (folder: string): boolean =>
@@ -38,7 +39,7 @@ export function cargoPackages(tree: Tree, cwd: string): Package[] {
     return !rootManifest.package || folder === root;
   };
   // `[patch]` makes a dependency by version lead to a member too.
-  const patched = Object.values(table(rootManifest.patch)).flatMap((source) =>
+  const patched = Object.values(fieldsOf(rootManifest.patch)).flatMap((source) =>
     pathDependencies(root, { dependencies: source }, root, workspace),
   );
 
@@ -47,7 +48,7 @@ export function cargoPackages(tree: Tree, cwd: string): Package[] {
   const packages: Package[] = [];
   for (const folder of members) {
     const manifest = manifestAt(folder);
-    const { name } = table(manifest.package);
+    const { name } = fieldsOf(manifest.package);
     if (typeof name !== 'string') continue;
     const needs = pathDependencies(folder, manifest, root, workspace);
     for (const needed of needs) if (isWithin(needed, root) && !isExcluded(needed)) members.add(needed);

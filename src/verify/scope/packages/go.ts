@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { foldersUpFrom } from '../../../shell/files.ts';
+import { foldersAbove, foldersUpFrom, isWithin } from '../../../system/paths.ts';
 import type { Tree } from '../../../tree/tree.ts';
-import { foldersAbove, fromRoot, isWithin, relativeTo } from '../paths.ts';
+import { fromFolder, fromRoot } from '../paths.ts';
 import type { Package } from './graph.ts';
 
 /** What `./...` passes over. */
@@ -20,9 +20,9 @@ export function goPackages(tree: Tree, cwd: string): Package[] {
   const packages = new Map<string, Package>();
   for (const path of tree.files.keys()) {
     if (!path.endsWith('.go') || moduleOf(foldersAbove(path)) !== root) continue;
-    if (PASSED_OVER.test(relativeTo(root, path))) continue;
+    if (PASSED_OVER.test(fromFolder(root, path))) continue;
     const folder = posix.dirname(path);
-    const name = posix.join(moduleName, relativeTo(root, folder));
+    const name = posix.join(moduleName, fromFolder(root, folder));
     const found = packages.get(folder) ?? { name, folder, needs: [], isConditional: true };
     packages.set(folder, found);
     const text = tree.read(path) ?? '';

@@ -1,4 +1,4 @@
-import { foldersAbove } from '../paths.ts';
+import { foldersAbove } from '../../../system/paths.ts';
 
 export interface Package {
   name: string;

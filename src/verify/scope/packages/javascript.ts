@@ -1,6 +1,7 @@
 import { type Package as Member, workspacePackages, workspaceRoot } from '../../../shell/workspaces.ts';
+import { fieldsOf } from '../../../system/fields.ts';
 import type { Tree } from '../../../tree/tree.ts';
-import { stringsIn, table } from '../manifest.ts';
+import { stringsIn } from '../manifest.ts';
 import { fromRoot } from '../paths.ts';
 import { mentions } from '../tool-config.ts';
 import type { Package } from './graph.ts';
@@ -9,7 +10,7 @@ const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'peerDependencies'
 
 /** The names and paths that a package's dependencies stand for, through aliases and links. */
 function dependencyTargets({ dir, manifest, dependencies }: Member): string[] {
-  const ranges = DEPENDENCY_FIELDS.flatMap((field) => stringsIn(table(manifest[field])));
+  const ranges = DEPENDENCY_FIELDS.flatMap((field) => stringsIn(fieldsOf(manifest[field])));
   const aliases = ranges.flatMap((range) => range.match(/^(?:workspace|npm):(@?[^@.*^~][^@]*)/)?.[1] ?? []);
   const links = ranges.flatMap((range) => range.match(/^(?:workspace:|file:|link:|portal:)?(\.\.?\/.*)/)?.[1] ?? []);
   return [...dependencies, ...aliases, ...links.map((link) => fromRoot(dir, link))];

@@ -1,4 +1,5 @@
-// Reading what a client sent. A field of another type counts as absent.
+// Reading data of unknown shape, such as a payload or a manifest. A field of another type counts as absent.
+import { attempt } from './attempt.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -8,6 +9,11 @@ export function isFields(value: unknown): value is Fields {
 
 export function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};
+}
+
+/** The fields of some text; none when it is absent or broken. */
+export function parseFields(text = '', parse: (text: string) => unknown = JSON.parse): Fields {
+  return fieldsOf(attempt(() => parse(text)));
 }
 
 /** The first of `keys` that holds text. */
