@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { runsBeforeCommit } from '../githooks/select.ts';
 import { planText } from '../report/plan.ts';
 import { problemText } from '../report/problem.ts';
@@ -13,7 +12,8 @@ import { Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { makePlan } from '../verify/plan.ts';
 import { openProject, runnableSteps } from '../verify/project.ts';
-import { EXIT, print } from './output.ts';
+import { ask } from './ask.ts';
+import { print } from './output.ts';
 
 export interface InitFlags {
   agents?: string | true;
@@ -50,14 +50,8 @@ async function choose(repo: Repo, { agents, starter = false, dryRun }: InitFlags
   };
 }
 
-function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  terminal.on('SIGINT', () => process.exit(EXIT.interrupted));
-  const ended = new Promise<string>((resolve) => terminal.on('close', () => resolve('')));
-  return Promise.race([terminal.question(`${question} [y/N] `).catch(() => ''), ended]).then((answer) => {
-    terminal.close();
-    return /^\s*y/i.test(answer);
-  });
+async function confirm(question: string): Promise<boolean> {
+  return /^y/i.test(await ask(`${question} [y/N]`));
 }
 
 /** A broken workflow is worth a word here, and no reason to leave the branch unguarded. */

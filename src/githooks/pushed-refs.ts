@@ -1,3 +1,4 @@
+import { headCommit } from '../system/branches.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 
@@ -22,7 +23,7 @@ export function parsePushedRefs(lines: string): PushedRef[] {
 
 /** The line that Git would write for a push of the current branch, for a call from a terminal. */
 export function currentBranchLine(repo: Repo): string {
-  const commit = tryGit(repo.root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+  const commit = headCommit(repo.root);
   const ref = tryGit(repo.root, ['symbolic-ref', '--quiet', 'HEAD']);
   const upstream = tryGit(repo.root, ['rev-parse', '--verify', '--quiet', '@{upstream}']);
   return commit && ref ? `${ref} ${commit} ${ref} ${upstream ?? '0'.repeat(commit.length)}\n` : '';

@@ -6,6 +6,7 @@ import { realPathInside } from '../system/inside.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { withStatePath } from '../system/state.ts';
+import { unixLines } from '../system/text.ts';
 import { listIndex } from '../tree/git-listing.ts';
 import { joinRecords } from '../tree/path-bytes.ts';
 import { type Entry, modeOf } from '../tree/tree.ts';
@@ -96,7 +97,7 @@ function replaceWorkingCopy(repo: Repo, { path, before, after }: Fix): boolean {
 /** Equal, or apart only by line ends that Git converts for this path. */
 function isSameText(repo: Repo, path: string, onDisk: Buffer, checkedOut: Buffer): boolean {
   if (onDisk.equals(checkedOut)) return true;
-  const withLf = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
+  const withLf = (bytes: Buffer): string => unixLines(bytes.toString('latin1'));
   const stored = (input: Buffer): string => git(repo.root, ['hash-object', '--stdin', `--path=${path}`], { input });
   if (withLf(onDisk) !== withLf(checkedOut) || stored(onDisk) !== stored(checkedOut)) return false;
   return readFileSync(join(repo.root, path)).equals(onDisk);

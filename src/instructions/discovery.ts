@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { list } from '../shell/options.ts';
 import { attempt } from '../system/attempt.ts';
 import { foldersUpFrom } from '../system/paths.ts';
 
@@ -6,9 +7,7 @@ import { foldersUpFrom } from '../system/paths.ts';
 export const INSTRUCTION_NAMES: readonly string[] = ['AGENTS.md', 'AGENT.md', 'CLAUDE.md'];
 
 const SKIPPED_FOLDERS: ReadonlySet<string> = new Set(
-  '.git .anode-harness .agents .claude node_modules vendor dist build target .next coverage .cache .venv venv'.split(
-    ' ',
-  ),
+  list('.git .anode-harness .agents .claude node_modules vendor dist build target .next coverage .cache .venv venv'),
 );
 
 export const SKIPPED_GLOBS: string[] = [...SKIPPED_FOLDERS].map((name) => `**/${name}/**`);

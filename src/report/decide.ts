@@ -6,13 +6,13 @@ interface Decidable {
 }
 
 /** A YAML key that stays text: `1e3` or `null` would not. */
-function key(id: string): string {
+function yamlKey(id: string): string {
   return /^\d|^(null|true|false)$/.test(id) ? `"${id}"` : id;
 }
 
 /** The lines under `steps:` in the config, one of which decides an undecided step. */
 export function configChoices({ id, approvable }: Decidable): string[] {
-  return [...(approvable ? [`${key(id)}: { run: true }`] : []), `${key(id)}: { skip: <reason> }`];
+  return [...(approvable ? [`${yamlKey(id)}: { run: true }`] : []), `${yamlKey(id)}: { skip: <reason> }`];
 }
 
 /** One sentence that says how to decide an undecided step. */

@@ -1,7 +1,9 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { lstatIfThere, readTextFile } from '../system/files.ts';
+import { headCommit } from '../system/branches.ts';
+import { lstatIfThere } from '../system/files.ts';
 import { git, gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
+import { borrowObjects, commonGitFolder } from '../system/git-folder.ts';
 import { pathInside, realPath, realPathInside } from '../system/inside.ts';
 import { describeError, Problem } from '../system/problem.ts';
 import { withoutLinks } from '../system/typed-path.ts';
@@ -23,7 +25,7 @@ export function createReviewCopy(root: string, folder: string): ReviewCopy {
   if (lstatIfThere(folder)) {
     throw new Problem(`${folder} already exists`, { next: 'Name a folder that does not exist yet.' });
   }
-  const shared = [root, realPath(commonGitFolder(root)) ?? root];
+  const shared = [root, realPath(commonGitFolder(root, { env })) ?? root];
   if (shared.some((place) => pathInside(place, withoutLinks(folder)) !== undefined)) {
     throw new Problem(`${folder} is inside the checkout`, { next: 'Name a folder outside it, such as ../review.' });
   }
@@ -48,10 +50,6 @@ function removeOwn(folder: string, firstMade: string): void {
   }
 }
 
-function commonGitFolder(root: string): string {
-  return resolve(root, git(root, ['rev-parse', '--git-common-dir'], { env }));
-}
-
 function copyRepository(source: string, copy: string): string | undefined {
   const inSource = (...args: string[]): Buffer => gitBytes(source, args, { env });
   // The user's global hooks must not run for these steps.
@@ -60,11 +58,11 @@ function copyRepository(source: string, copy: string): string | undefined {
 
   const format = inSource('rev-parse', '--show-object-format').toString().trim();
   inCopy(['init', '--quiet', '--template=', `--object-format=${format}`]);
-  borrowHistory(commonGitFolder(source), join(copy, '.git'));
+  borrowObjects(commonGitFolder(source, { env }), join(copy, '.git'), ['shallow', 'info/exclude']);
   const settings = tryGit(source, ['config', '--local', '--get-regexp', '^core\\.(autocrlf|eol|filemode)$'], { env });
   for (const setting of settings?.split('\n') ?? []) inCopy(['config', ...setting.split(' ')]);
 
-  const head = tryGit(source, ['rev-parse', '--verify', '--quiet', 'HEAD'], { env });
+  const head = headCommit(source, { env });
   if (head) inCopy(['update-ref', '--no-deref', 'HEAD', head]);
   const refs = ['refs/heads', 'refs/remotes', 'refs/tags'];
   inCopy(['update-ref', '--stdin'], inSource('for-each-ref', '--format=create %(refname) %(objectname)', ...refs));
@@ -78,19 +76,6 @@ function copyRepository(source: string, copy: string): string | undefined {
   const sparse = listed.filter((line) => line.startsWith('S ') && !lstatIfThere(join(source, line.slice(2))));
   inCopy(['update-index', '-z', '--skip-worktree', '--stdin'], sparse.map((line) => `${line.slice(2)}\0`).join(''));
   return head;
-}
-
-function borrowHistory(from: string, to: string): void {
-  const files = {
-    'objects/info/alternates': `${join(from, 'objects')}\n`,
-    shallow: readTextFile(join(from, 'shallow')),
-    'info/exclude': readTextFile(join(from, 'info/exclude')),
-  };
-  for (const [name, content] of Object.entries(files)) {
-    if (content === undefined) continue;
-    fs.mkdirSync(dirname(join(to, name)), { recursive: true });
-    fs.writeFileSync(join(to, name), content);
-  }
 }
 
 function copyEntry(source: string, copy: string, path: string): void {

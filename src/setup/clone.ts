@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { isLink, readTextFile } from '../system/files.ts';
-import { git, tryGit } from '../system/git.ts';
+import { tryGit } from '../system/git.ts';
+import { commonGitFolder } from '../system/git-folder.ts';
 import { errorCode, Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
 import { withoutLinks } from '../system/typed-path.ts';
@@ -44,7 +45,7 @@ export interface HooksPath {
 }
 
 export function openClone(repo: Repo): Clone {
-  const common = resolve(repo.root, git(repo.root, ['rev-parse', '--git-common-dir']));
+  const common = commonGitFolder(repo.root);
   return {
     root: repo.root,
     hooks: join(common, 'hooks'),

@@ -4,6 +4,7 @@ import { isMissing } from '../system/files.ts';
 import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import type { Repo } from '../system/repo.ts';
+import { unixLines } from '../system/text.ts';
 
 /**
  * What one file in the working tree should hold. Planning writes nothing: `init` and `uninstall` drop the edits that
@@ -35,7 +36,7 @@ export function readForEdit(repo: Repo, path: string): string | undefined {
 }
 
 export function plainText(text: string): string {
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return unixLines(text.replace(/^\uFEFF/, ''));
 }
 
 /** Text that gives back the same bytes when it is written. */

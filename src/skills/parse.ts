@@ -18,8 +18,8 @@ export function parseSkill(text: string, folderName: string): SkillText {
   return {
     name: scalar(fields.name) || folderName,
     description: scalar(fields.description) || titleOf(frontmatter.body),
-    triggers: [...new Set([...list(fields.trigger), ...list(fields.triggers)])],
-    declaredResources: list(fields.resources),
+    triggers: [...new Set([...listOrCommas(fields.trigger), ...listOrCommas(fields.triggers)])],
+    declaredResources: listOrCommas(fields.resources),
     frontmatter,
   };
 }
@@ -28,7 +28,7 @@ export function scalar(value: unknown): string {
   return ['string', 'number', 'boolean'].includes(typeof value) ? String(value).trim() : '';
 }
 
-function list(value: unknown): string[] {
+function listOrCommas(value: unknown): string[] {
   const items = Array.isArray(value) ? value.map(scalar) : scalar(value).split(',');
   return items.map((item) => item.trim()).filter(Boolean);
 }

@@ -1,4 +1,4 @@
-import { tryGit } from './git.ts';
+import { type GitOptions, tryGit } from './git.ts';
 import type { Repo } from './repo.ts';
 
 export interface DefaultBranch {
@@ -40,4 +40,9 @@ export function mergeBase(repo: Repo, rev = 'HEAD', branch = defaultBranch(repo)
 /** The commit that `rev` names, if it names one. */
 export function resolveCommit(repo: Repo, rev: string): string | undefined {
   return tryGit(repo.root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`]);
+}
+
+/** `undefined` before the first commit. */
+export function headCommit(root: string, options?: GitOptions): string | undefined {
+  return tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD'], options);
 }

@@ -35,3 +35,7 @@ export function shortList(items: readonly string[], most = 5): string {
   const shown = items.slice(0, most).map(inline).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
+
+export function unixLines(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}

@@ -1,6 +1,7 @@
 import { accessSync, constants, copyFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { headCommit } from '../system/branches.ts';
 import { lstatIfThere, temporaryName } from '../system/files.ts';
-import { gitBytes, OTHER_REPOSITORY, tryGit } from '../system/git.ts';
+import { gitBytes, OTHER_REPOSITORY } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { touchState, withStatePath } from '../system/state.ts';
 import { algorithmOf } from './blob-id.ts';
@@ -20,7 +21,7 @@ export function uncommittedFiles(repo: Repo, tree: Tree, root: string = repo.roo
 /** Files of the tree on disk at `root` that are staged and not committed: a `git reset --hard` leaves no name on them. */
 export function stagedFiles(repo: Repo, tree: Tree, root: string): [string, Entry][] {
   const options = root === repo.root ? {} : { env: OTHER_REPOSITORY };
-  const hasCommit = tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD'], options) !== undefined;
+  const hasCommit = headCommit(root, options) !== undefined;
   const args = hasCommit ? ['diff-index', '--cached', '--name-only', '-z', 'HEAD', '--'] : ['ls-files', '-z'];
   return splitRecords(gitBytes(root, args, options)).flatMap((path): [string, Entry][] => {
     const entry = tree.files.get(path);

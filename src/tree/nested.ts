@@ -1,4 +1,5 @@
-import { OTHER_REPOSITORY, tryGit } from '../system/git.ts';
+import { headCommit } from '../system/branches.ts';
+import { OTHER_REPOSITORY } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { blobId } from './blob-id.ts';
 import { listCommit, listIndex } from './git-listing.ts';
@@ -9,7 +10,7 @@ import type { WorkingTree } from './working.ts';
 /** A repository inside ours stands as its commit while it equals that commit, and as its own content otherwise. */
 export function nestedEntry(repo: Repo, inner: WorkingTree): Entry {
   const options = { env: OTHER_REPOSITORY };
-  const head = tryGit(inner.root, ['rev-parse', '--verify', '--quiet', 'HEAD'], options);
+  const head = headCommit(inner.root, options);
   const isClean = head && inWorkingTerms(repo, listCommit(inner.root, head, options), inner).id === inner.id;
   return `160000 ${isClean ? head : blobId('sha1', Buffer.from(inner.id))}`;
 }

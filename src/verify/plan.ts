@@ -68,21 +68,21 @@ export async function makePlan(
   const standings = await stepStandings(project);
   const withStanding = (step: Step): PlanStep => {
     const found = standings.find(({ id }) => id === step.id);
-    return { ...shown(step), standing: found && { state: found.state, reason: found.reason } };
+    return { ...planStepOf(step), standing: found && { state: found.state, reason: found.reason } };
   };
   return { plan: { files, workflows, steps: steps.map(withStanding) } };
 }
 
-function shown(step: Step): PlanStep {
+function planStepOf(step: Step): PlanStep {
   const { id, name, workflow, job, file, line, column, command, cwd, kind, decision, reason, after, unchecked } = step;
   const fields = { id, name, workflow, job, file, line, column, command, cwd, kind, decision, reason, after };
   return { ...fields, unchecked: unchecked || decision === 'undecided', approvable: step.approvable ?? false };
 }
 
 function inScope(step: Step, scope: Scope): PlanStep {
-  if (step.decision !== 'run') return shown(step);
+  if (step.decision !== 'run') return planStepOf(step);
   const reason = scope.verdicts.find(({ id }) => id === step.id)?.reason ?? step.reason;
   const planned = scope.steps.find(({ id }) => id === step.id);
-  if (!planned) return { ...shown(step), decision: 'skip', reason, after: [] };
-  return { ...shown(planned), reason, argv: stepArgv(planned), narrowed: planned.narrowed ?? false };
+  if (!planned) return { ...planStepOf(step), decision: 'skip', reason, after: [] };
+  return { ...planStepOf(planned), reason, argv: stepArgv(planned), narrowed: planned.narrowed ?? false };
 }

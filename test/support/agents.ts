@@ -1,7 +1,9 @@
 // Repositories wired for coding agents, and stand-ins that call the wiring as each client does.
+
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { wire } from './hooks.ts';
 import { createRepo, PROJECT, type TestRepo, workflow } from './rig.ts';
 
 /** One check, which fails when src/a.js says so. */
@@ -28,14 +30,7 @@ export function agentRepo(agents: string, files = {}, env = {}, name = 'repo') {
   const lefthook = `node_modules/lefthook-${process.platform}-${process.arch}`;
   fs.symlinkSync(join(PROJECT, lefthook), repo.path(lefthook));
   fs.symlinkSync('../agentguard/dist/cli.cjs', repo.path('node_modules/.bin/agentguard'));
-  const init = repo.cli(['init', '--agents', agents]);
-  if (init.status !== 0) throw new Error(init.output);
-  repo.env.LEFTHOOK = '0';
-  repo.commit('wiring');
-  repo.addOrigin();
-  delete repo.env.LEFTHOOK;
-  repo.git('switch', '-q', '-c', 'work');
-  return repo;
+  return wire(repo, '--agents', agents);
 }
 
 /** One conversation over `hook portable`. */

@@ -6,8 +6,8 @@ import { createRepo, PROJECT, type TestRepo, workflow } from './rig.ts';
 export const LEFTHOOK = join(PROJECT, `node_modules/lefthook-${process.platform}-${process.arch}/bin/lefthook`);
 
 /** Runs `init`, commits the wiring, pushes `main`, and switches to the branch `work`. */
-export function wire(repo: TestRepo) {
-  const init = repo.cli(['init']);
+export function wire(repo: TestRepo, ...flags: string[]) {
+  const init = repo.cli(['init', ...flags]);
   if (init.status !== 0) throw new Error(init.output);
   repo.env.LEFTHOOK = '0';
   repo.commit('wiring');

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { statusesOf } from './checks.ts';
 import { createRepo, type TestRepo, workflow } from './rig.ts';
 
 /** A repository whose CI runs each of `scripts` in order, as package scripts. */
@@ -16,9 +17,14 @@ export function repoWithScripts(scripts: Record<string, string>, files: Record<s
 export function verifyStatuses(repo: TestRepo, ...flags: string[]) {
   const result = repo.cli(['verify', '--json', ...flags]);
   expect(result.status, result.output).toBeLessThan(2);
-  return Object.fromEntries(result.json().steps.map(({ id, status }) => [id, status]));
+  return statusesOf(result.json());
 }
 
 export function owedIds(repo: TestRepo, ...flags: string[]) {
   return repo.cli(['record', '--json', ...flags]).json().owed;
+}
+
+/** A line of script that fails when the file holds the word "bad". */
+export function failOnBad(path: string) {
+  return `process.exitCode = +require('fs').readFileSync('${path}', 'utf8').includes('bad');`;
 }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathInside } from '../../system/inside.ts';
-import { firstLine, inline } from '../../system/text.ts';
+import { firstLine, inline, unixLines } from '../../system/text.ts';
 import { withoutLinks } from '../../system/typed-path.ts';
 import { type Block, findBlocks, isMarkdown, lostBlock } from './blocks.ts';
 import { buildOutputReason } from './build-output.ts';
@@ -10,7 +10,7 @@ import { patchedPaths } from './patch.ts';
 import { peek } from './peek.ts';
 import { bypassRefusal, guardProtected } from './protected.ts';
 import { releaseReason } from './release-files.ts';
-import { applyReplacements, unixLines } from './replacements.ts';
+import { applyReplacements } from './replacements.ts';
 import {
   type GuardContext,
   type GuardRule,

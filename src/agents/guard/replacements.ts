@@ -1,9 +1,6 @@
 // What an edit tool would make of a file.
+import { unixLines } from '../../system/text.ts';
 import type { Replacement } from './tool-call.ts';
-
-export function unixLines(text: string): string {
-  return text.replaceAll('\r\n', '\n');
-}
 
 export function applyReplacements(text: string, replacements: readonly Replacement[]): string {
   return replacements.reduce((current, replacement) => {

@@ -1,4 +1,5 @@
 import { memoize } from '../../system/memo.ts';
+import { unixLines } from '../../system/text.ts';
 import type { Tree } from '../../tree/tree.ts';
 
 export type WeakeningKind =
@@ -67,7 +68,7 @@ export class ChangeReader {
 
 function textOf(tree: Tree, path: string): string | undefined {
   const text = tree.read(path);
-  return text !== undefined && text.length <= MAX_CHARACTERS ? text.replaceAll('\r\n', '\n') : undefined;
+  return text !== undefined && text.length <= MAX_CHARACTERS ? unixLines(text) : undefined;
 }
 
 /** Pairs items off by each key in turn, and gives those that found no partner. An `undefined` key pairs with nothing. */

@@ -45,14 +45,14 @@ export function register(program: Command): void {
     .option('--overwrite', 'replace a skill of that name')
     .action(async (source: string, options: Options) => {
       const added = await addSkill(source, options);
-      answer(options, added, `Added ${added.name} as ${shown(added.folder)}.`);
+      answer(options, added, `Added ${added.name} as ${displayPath(added.folder)}.`);
     });
   command('remove', 'Delete a skill and the links to it', 'deploy-api')
     .argument('<name>', "the skill's name")
     .option('--target <where>', 'the root to remove it from; by default the highest that has it')
     .action(async (name: string, options: Options) => {
       const removed = await removeSkill(name, options);
-      answer(options, { removed }, `Removed ${removed.map(shown).join(' and ')}.`);
+      answer(options, { removed }, `Removed ${removed.map(displayPath).join(' and ')}.`);
     });
   command('link', "Link the repository's skills into .claude/skills, for Claude Code", '').action(
     async (options: Options) => {
@@ -68,7 +68,7 @@ function answer({ json }: Options, document: unknown, text: string): void {
   else print(text);
 }
 
-function shown(path: string): string {
+function displayPath(path: string): string {
   const fromHere = relative('.', path);
   return inline(fromHere.startsWith('..') ? path : fromHere);
 }

@@ -3,6 +3,7 @@ import { approve, isTrusted, revokeTrust } from '../../config/trust.ts';
 import { formatRequest } from '../../report/trust.ts';
 import { openRepo } from '../../system/repo.ts';
 import { count } from '../../system/text.ts';
+import { ask } from '../ask.ts';
 import { EXIT, examples, print } from '../output.ts';
 
 interface Options {
@@ -33,17 +34,10 @@ async function trust({ yes, list, revoke }: Options): Promise<void> {
   for (const request of requests) print(formatRequest(request, !waiting.includes(request)));
   if (waiting.length === 0) return print('Nothing needs approval.');
   if (list) return print('Run `agentguard trust` to approve.');
-  if (!yes && process.stdin.isTTY && !(await confirm())) {
+  if (!yes && process.stdin.isTTY && !/^y(es)?$/i.test(await ask('Approve? [y/N]'))) {
     process.exitCode = EXIT.failed;
     return print('Nothing was approved.');
   }
   for (const request of waiting) approve(repo, request);
   print(`Approved ${count(waiting.length, 'request')}. A change to what was approved withdraws its approval.`);
-}
-
-async function confirm(): Promise<boolean> {
-  const { createInterface } = await import('node:readline');
-  process.stdout.write('Approve? [y/N] ');
-  for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
-  return false;
 }

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writeByRename } from '../../system/files.ts';
 import { git, OTHER_REPOSITORY } from '../../system/git.ts';
+import { borrowObjects } from '../../system/git-folder.ts';
 import type { Files } from '../../tree/make-tree.ts';
 import { joinRecords } from '../../tree/path-bytes.ts';
 import type { Roots } from './mirror.ts';
@@ -53,11 +54,7 @@ export function checkOut(roots: Roots, files: Files, head: string | undefined): 
 }
 
 function borrowHistory(root: string, common: string, own: string, head: string | undefined): void {
-  writeByRename(join(own, 'objects/info/alternates'), `${join(common, 'objects')}\n`);
-  for (const name of ['shallow', 'info/exclude', 'info/attributes']) {
-    if (existsSync(join(common, name))) writeByRename(join(own, name), readFileSync(join(common, name)));
-    else rmSync(join(own, name), { force: true });
-  }
+  borrowObjects(common, own, ['shallow', 'info/exclude', 'info/attributes']);
   const format = '--format=%(objectname) %(refname) %(symref)';
   const refs = git(root, ['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags'], ELSEWHERE)
     .split('\n')

@@ -3,9 +3,9 @@ import type { Markdown } from './markdown.ts';
 /** What the words around a name say: it need not exist; it is gone or out of favour; an example; or something to make. */
 export type Wording = 'plain' | 'absent' | 'dated' | 'example' | 'future';
 
-const words = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w-])`, 'i');
+const anyWordOf = (alternatives: string): RegExp => new RegExp(`(?<![\\w-])(?:${alternatives})(?![\\w-])`, 'i');
 
-const ABSENT = words(
+const ABSENT = anyWordOf(
   [
     'there (?:is|are) no|(?:does|do|may|might) ?(?:not|n.t) exist',
     '(?:never|not|don.t) (?:re-?)?(?:create|add|introduce|commit|restore)',
@@ -13,17 +13,17 @@ const ABSENT = words(
     'when (?:present|available)|optional|optionally|gitignored|git-ignored|untracked|not committed|upstream',
   ].join('|'),
 );
-const DATED = words(
+const DATED = anyWordOf(
   [
     'removed|deleted|dropped|retired|gone|obsolete|deprecated|no longer|formerly|former|previously|used to be|the old|legacy|fallback|renamed',
     '(?:moved|migrated|ported|extracted|split|copied|adapted) (?:out of|from)|(?:was|were|been) (?:moved|merged|split)',
     'replaces|replaced|superseded|instead of|rather than|(?:never|not|don.t) (?:put|use|run|call)|used to (?:live|hold|have)',
   ].join('|'),
 );
-const EXAMPLE = words(
+const EXAMPLE = anyWordOf(
   'e\\.g\\.?|i\\.e\\.?|for example|for instance|examples?\\**:|such as|like|say|suppose|hypothetical|bad|wrong|your|their|user.s',
 );
-const FUTURE = words(
+const FUTURE = anyWordOf(
   [
     'creates?|creating|created|add an?|new|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?',
     'will|would|planned|future|proposed|scaffolds?',

@@ -52,7 +52,7 @@ export function wiredAgents(repo: Repo): ClientName[] {
 }
 
 /** Formatters change a loader's quotes, commas and spacing. */
-const words = (code: string): string => code.replace(/[\s'"`,;()]/g, '');
+const withoutStyle = (code: string): string => code.replace(/[\s'"`,;()]/g, '');
 
 /** `undefined` when the client's file is already right. */
 export function wireClient(repo: Repo, client: ClientName): FileEdit | undefined {
@@ -67,7 +67,7 @@ export function wireClient(repo: Repo, client: ClientName): FileEdit | undefined
   if (current !== undefined && !isOurLoader(current)) {
     throw new Problem('this file was not written by agentguard', { place: { file: path }, next: 'Rename it.' });
   }
-  return words(current ?? '') === words(wiring.loader) ? undefined : { path, text: wiring.loader, why };
+  return withoutStyle(current ?? '') === withoutStyle(wiring.loader) ? undefined : { path, text: wiring.loader, why };
 }
 
 export function wireAgents(repo: Repo, clients: readonly ClientName[]): FileEdit[] {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { list } from '../../shell/options.ts';
 import { parseFields } from '../../system/fields.ts';
 import { foldersAbove, isWithin } from '../../system/paths.ts';
 import { toolsConfiguredBy } from '../../tools/narrowing/config-files.ts';
@@ -15,7 +16,7 @@ import { fromRoot } from './paths.ts';
 export type FileRole = 'generated' | 'prose' | 'housekeeping' | 'input';
 
 const OUTPUT_FOLDERS = new Set(
-  'dist build out coverage target node_modules .next .nuxt .output .svelte-kit .turbo storybook-static'.split(' '),
+  list('dist build out coverage target node_modules .next .nuxt .output .svelte-kit .turbo storybook-static'),
 );
 const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml'];
 const PROSE =

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { failOnBad, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 import { workflow } from '../../support/rig.ts';
 
 test('a scoped pass spares the work, but only a full run makes it count', () => {
@@ -62,8 +62,6 @@ test('the native TypeScript compiler depends on generated code that Git ignores'
   repo.write({ 'local/generated.ts': `export const value = 'one';\n` });
   expect(verifyStatuses(repo)).toEqual({ typecheck: 'failed' });
 });
-
-const failOnBad = (path: string) => `process.exitCode = +fs.readFileSync('${path}', 'utf8').includes('bad');`;
 
 test.each([
   ['under a mock of fs', 'data.txt', 'data.txt', 'fs.existsSync = () => false;'],

@@ -1,9 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { failOnBad, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 
-const failOnBad = (path: string) =>
-  `process.exitCode = +require('fs').readFileSync('${path}', 'utf8').includes('bad');`;
 const NAP = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
 const LIST_ROOT = `require('fs').readdirSync('.');`;
 const BUILD = `const fs = require('fs'); fs.mkdirSync('dist', { recursive: true }); fs.copyFileSync('src/a.txt', 'dist/a.txt');`;
