@@ -17,6 +17,7 @@ import { Ledger } from './ledger.ts';
 import { Progress } from './progress.ts';
 import { runnableSteps, TreeChanged } from './project.ts';
 import { recordRun } from './record-run.ts';
+import { stoppingAtFirstFailure } from './reuse/narrow-parts.ts';
 import { runsInPart } from './reuse/partial.ts';
 import type { Outcome } from './run-steps.ts';
 import type { Run } from './run-task.ts';
@@ -89,7 +90,11 @@ async function runInFolder(
   const startedAt = Date.now();
   const timings = readTimings(project.repo);
   const failFast = options.failFast ?? false;
-  const partial = new Set(owed.filter((step) => !options.force && runsInPart(step, ledger)).map(({ id }) => id));
+  const stopsEarly = (step: PlannedStep): boolean =>
+    failFast && step.tasks.some((task) => stoppingAtFirstFailure(task) !== task);
+  const partial = new Set(
+    owed.filter((step) => stopsEarly(step) || (!options.force && runsInPart(step, ledger))).map(({ id }) => id),
+  );
   const jobs = orderJobs(planJobs(project, steps, owed), timings, { failFast, partial });
   const stop = new AbortController();
   const guard = new TreeGuard(project.repo, onDisk);

@@ -14,7 +14,7 @@ const PARTIAL_SHARE = 0.25;
 
 export interface OrderOptions {
   failFast: boolean;
-  /** The steps of which only some files, tests or packages will run. */
+  /** The steps of which only some files, tests or packages will run, or that stop at their first failure. */
   partial: ReadonlySet<string>;
 }
 

@@ -72,11 +72,7 @@ export async function runTask(slot: TaskSlot, run: Run): Promise<Verdict> {
 
   const partial = run.force || held || writes ? undefined : planPartialRun(task, key, passes, run.onDisk);
   if (partial) {
-    const { verdict, sighting, endedAt } = await attemptTask(
-      run.failFast ? stoppingAtFirstFailure(partial.task) : partial.task,
-      slot,
-      run,
-    );
+    const { verdict, sighting, endedAt } = await attemptTask(partial.task, slot, run);
     if (!sighting) return fail(verdict);
     const merged = mergePartialRun(partial, capture(sighting, slot, run, startedAt), key, passes);
     if (merged) {
@@ -111,13 +107,17 @@ async function attemptTask(task: Task, slot: TaskSlot, run: Run): Promise<Attemp
   if (step.tasks.length > 1 || !step.tasks.includes(task))
     log.write(Buffer.from(`$ ${task.script.trim().slice(0, 200)}\n`));
   try {
-    const { ending, exports, sighting } = await startTask(task, run.workplace, {
-      timeoutMs: slot.deadline - performance.now(),
-      signal: run.signal,
-      imported: new Map([...run.exports].filter(([id]) => step.imports.includes(id))),
-      observe: true,
-      onOutput: (chunk) => log.write(chunk),
-    });
+    const { ending, exports, sighting } = await startTask(
+      run.failFast ? stoppingAtFirstFailure(task) : task,
+      run.workplace,
+      {
+        timeoutMs: slot.deadline - performance.now(),
+        signal: run.signal,
+        imported: new Map([...run.exports].filter(([id]) => step.imports.includes(id))),
+        observe: true,
+        onOutput: (chunk) => log.write(chunk),
+      },
+    );
     run.exports.set(step.id, merged(run.exports.get(step.id), exports));
     if (sighting) run.sightings.push({ task, read: sighting });
     const verdict = verdictOf(ending, slot.minutes);

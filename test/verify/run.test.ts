@@ -221,3 +221,23 @@ describe('steps that change files', () => {
     expect([fs.existsSync(repo.path('out/a')), repo.git('status', '--porcelain')]).toEqual([true, '']);
   });
 });
+
+test('a build that two package scripts repeat runs once', () => {
+  const repo = createRepo({
+    '.github/workflows/ci.yml': workflow('npm run test:unit', 'npm run test:cli'),
+    '.gitignore': 'dist/\n',
+    'package.json': {
+      scripts: {
+        build: 'node build.js',
+        'test:unit': 'npm run build && node unit.js',
+        'test:cli': 'npm run build && node cli.js',
+      },
+    },
+    'build.js':
+      "const fs = require('fs');\nfs.mkdirSync('dist', { recursive: true });\nfs.appendFileSync('dist/builds', 'x');\n",
+    'unit.js': '',
+    'cli.js': '',
+  });
+  expect(repo.cli(['verify']).status).toBe(0);
+  expect(repo.read('dist/builds')).toBe('x');
+});

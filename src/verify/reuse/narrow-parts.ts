@@ -70,9 +70,9 @@ function onPackages(task: Task, folders: readonly string[], tree: WorkingTree): 
   return args && more.length === 0 && fitsOneLine(args) ? withArguments(task, args) : undefined;
 }
 
-/** Vitest need not finish its other files when the first failure ends the run. */
+/** A test runner need not finish its other files when the first failure ends the run. */
 export function stoppingAtFirstFailure(task: Task): Task {
-  if (!isCall(task) || task.call.tool !== 'vitest' || task.call.args.some((word) => word.startsWith('--bail')))
-    return task;
-  return withArguments(task, [...task.call.args, '--bail=1']);
+  if (!isCall(task) || !['vitest', 'jest'].includes(task.call.tool)) return task;
+  const { args } = task.call;
+  return args.some((word) => /^(--bail|-b$|--$)/.test(word)) ? task : withArguments(task, [...args, '--bail=1']);
 }
