@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument, visit } from 'yaml';
+import { isMap, isSeq, visit } from 'yaml';
 import { parseYamlFile } from '../config/yaml-file.ts';
 import { type Fields, isFields } from '../system/fields.ts';
 import { Problem } from '../system/problem.ts';
 import { type Job, OUR_HOOKS, OUR_JOB, ourJob, SETTINGS } from './lefthook-entries.ts';
+import { cutEntry, linesOf, pairOf, parseLeniently } from './yaml-lines.ts';
 
 interface Hook {
   jobs?: Job[] | null;
@@ -35,7 +36,7 @@ export function removeFromConfig(file: string, text: string): string {
     for (const [key, value] of Object.entries(SETTINGS)) {
       if (data[key] !== value) continue;
       delete wanted[key];
-      edited = cut(edited, [key]);
+      edited = cutEntry(edited, [key]);
     }
   }
   for (const name of OUR_HOOKS) {
@@ -46,7 +47,7 @@ export function removeFromConfig(file: string, text: string): string {
     const path = jobs.length > 1 ? [name, 'jobs', index] : Object.keys(rest).length > 0 ? [name, 'jobs'] : [name];
     if (path.length === 1) delete wanted[name];
     else wanted[name] = jobs.length > 1 ? { ...rest, jobs: jobs.toSpliced(index, 1) } : rest;
-    edited = cut(edited, path);
+    edited = cutEntry(edited, path);
   }
   return settle(file, text, edited.replace(/\n+$/, '\n'), wanted);
 }
@@ -74,33 +75,12 @@ function jobsOf(file: string, data: Fields, name: string): Job[] {
   return jobs;
 }
 
-function parse(text: string): Document {
-  return parseDocument(text, { merge: true, logLevel: 'silent' });
-}
-
-function pairOf(map: unknown, key: unknown): Pair | undefined {
-  return isMap(map) ? map.items.find((pair) => isScalar(pair.key) && pair.key.value === key) : undefined;
-}
-
-/** The lines that a key with its value, or a list item, stands on. */
-function linesOf(text: string, first: unknown, last: unknown = first): { start: number; end: number; indent: string } {
-  let leaf = last;
-  while ((isMap(leaf) || isSeq(leaf)) && !leaf.flow && leaf.items.length > 0) {
-    leaf = isMap(leaf) ? (leaf.items.at(-1)?.value ?? leaf.items.at(-1)?.key) : leaf.items.at(-1);
-  }
-  const from = (first as Node).range?.[0] ?? 0;
-  const to = (isNode(leaf) ? leaf : (first as Node)).range?.[1] ?? from;
-  const start = text.slice(0, from).lastIndexOf('\n') + 1;
-  const end = text.indexOf('\n', to - 1) + 1 || text.length;
-  return { start, end, indent: /^ */.exec(text.slice(start))?.[0] ?? '' };
-}
-
 function insertJob(text: string, name: string, unit: string): string {
   const entries = Object.entries(ourJob(name));
   const item = (indent: string): string =>
     entries.map(([key, value], index) => `${indent}${index === 0 ? '-' : ' '} ${key}: ${value}\n`).join('');
   const list = (indent: string): string => `${indent}jobs:\n${item(indent + unit)}`;
-  const hook = pairOf(parse(text).contents, name);
+  const hook = pairOf(parseLeniently(text).contents, name);
   if (!hook) return `${text}\n${name}:\n${list(unit)}`;
   const jobs = pairOf(hook.value, 'jobs');
   const parent = jobs ?? hook;
@@ -108,18 +88,6 @@ function insertJob(text: string, name: string, unit: string): string {
   const sibling = isSeq(parent.value) ? parent.value.items[0] : isMap(parent.value) && parent.value.items[0]?.key;
   const inner = sibling ? linesOf(text, sibling).indent : indent + unit;
   return text.slice(0, end) + (jobs ? item(inner) : list(inner)) + text.slice(end);
-}
-
-function cut(text: string, path: readonly (string | number)[]): string {
-  const document = parse(text);
-  const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
-  const pair = pairOf(parent, path.at(-1));
-  const first = isSeq(parent) ? parent.items[Number(path.at(-1))] : pair?.key;
-  if (!isNode(first)) return text;
-  const { start, end } = linesOf(text, first, pair ? pair.value : first);
-  const before = text.slice(0, start);
-  const after = text.slice(end);
-  return before + (before.endsWith('\n\n') ? after.replace(/^\n/, '') : after);
 }
 
 /** `edited` when it means `wanted`. Flow style and aliases defeat edits by line, so then the YAML is printed anew. */
@@ -143,7 +111,7 @@ function means(text: string, wanted: Fields): boolean {
 }
 
 function reprint(text: string, wanted: Fields): string {
-  const document = parse(text);
+  const document = parseLeniently(text);
   const data: Fields = document.toJS() ?? {};
   // An alias of a hook that gains a job would gain it too.
   const shared = OUR_HOOKS.flatMap((name) => [document.get(name, true), document.getIn([name, 'jobs'], true)]);

@@ -1,5 +1,5 @@
 import { gateRunRequest } from '../../agents/gate/approval.ts';
-import { todoTrustRequests } from '../../agents/todos/setup.ts';
+import { todoTrustRequests } from '../../agents/todos/approval.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { TrustRequest } from '../../config/trust.ts';
 import { skillApprovals } from '../../skills/approvals.ts';

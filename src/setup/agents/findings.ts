@@ -4,7 +4,7 @@ import { sharedGitFolder } from '../../agents/clients/worktree.ts';
 import { isDisabled } from '../../agents/core.ts';
 import { CLIENTS, type ClientName } from '../../agents/events.ts';
 import { lastSeen } from '../../agents/seen.ts';
-import { todoToolHint } from '../../agents/todos/setup.ts';
+import { todoToolHint } from '../../agents/todos/tool-hints.ts';
 import { isTrusted } from '../../config/trust.ts';
 import { fieldsOf } from '../../system/fields.ts';
 import { readTextFile } from '../../system/files.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { findBlocks } from '../../../src/agents/guard/blocks.ts';
 import { generatedHeader } from '../../../src/agents/guard/generated.ts';
 import { patchedPaths } from '../../../src/agents/guard/patch.ts';
-import { guarded, write } from './support.ts';
+import { guarded, write } from '../../support/guard.ts';
 
 const BLOCK = '<!-- TOOLS:START -->\n- one\n- two\n<!-- TOOLS:END -->';
 const README = `# Title\n\nIntro\n\n${BLOCK}\n\nOutro\n`;

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { mayMatter } from '../../../src/agents/guard/may-matter.ts';
 import { shellQuote } from '../../../src/system/quote.ts';
 import { openRepo } from '../../../src/system/repo.ts';
-import { guarded, lines } from './support.ts';
+import { guarded, lines } from '../../support/guard.ts';
 
 const PNPM = { 'package.json': { scripts: { check: 'tsc' } }, 'pnpm-lock.yaml': '' };
 

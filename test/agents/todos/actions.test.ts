@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { OPEN, rule, talk } from './support.ts';
+import { OPEN, rule, talk } from '../../support/todos.ts';
 
 const node = (code) => [process.execPath, '-e', code, '--'];
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { decideTodos, noteUserMessage } from '../../../src/agents/todos/events.ts';
 import { endsOnQuestion } from '../../../src/agents/todos/question.ts';
-import { list, OPEN, rule, talk } from './support.ts';
+import { list, OPEN, rule, talk } from '../../support/todos.ts';
 
 function frozenClock() {
   vi.useFakeTimers({ toFake: ['Date'] });

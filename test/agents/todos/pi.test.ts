@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { registerWithPi } from '../../../src/agents/clients/pi.ts';
-import { rule, talk } from './support.ts';
+import { rule, talk } from '../../support/todos.ts';
 
 /** The extension inside a stand-in for an interactive pi. */
 function inPi(config = {}) {

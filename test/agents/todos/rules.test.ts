@@ -5,7 +5,7 @@ import { parseLegacyConfig } from '../../../src/agents/todos/legacy-config.ts';
 import { registerTodoCondition } from '../../../src/agents/todos/rules.ts';
 import { loadSettings } from '../../../src/agents/todos/settings.ts';
 import { parseConfig } from '../../../src/config/parse.ts';
-import { list, OPEN, rule, talk } from './support.ts';
+import { list, OPEN, rule, talk } from '../../support/todos.ts';
 
 const HOME_FILE = '../home/.todo-enforcer.json';
 

@@ -7,7 +7,7 @@ import { noteToolResult } from '../../../src/agents/todos/events.ts';
 import { readList } from '../../../src/agents/todos/list.ts';
 import { readCopilotTodos } from '../../../src/agents/todos/sources/copilot.ts';
 import { ownListFile } from '../../../src/agents/todos/sources/own-list.ts';
-import { OPEN, rule, talk } from './support.ts';
+import { OPEN, rule, talk } from '../../support/todos.ts';
 
 const SHOW = rule('prompt', '{{total_count}}: {{incomplete_list}}');
 

@@ -31,7 +31,7 @@ export function promptOutcome(template: string, input: RuleInput): Outcome {
 export async function runAction(run: ActionRun): Promise<Outcome> {
   const { conversation, rule, input, moment } = run;
   if (rule.action === 'prompt') return promptOutcome(rule.prompt ?? '', input);
-  const { isApproved } = await import('../setup.ts');
+  const { isApproved } = await import('../approval.ts');
   if (moment.settings.rulesFromRepository && !isApproved(conversation.repo, moment.settings, rule)) {
     return {
       reason: 'is not approved',

@@ -1,9 +1,9 @@
 import { onTestFinished, vi } from 'vitest';
-import { decideTodos } from '../../../src/agents/todos/events.ts';
-import { todoTrustRequests } from '../../../src/agents/todos/setup.ts';
-import { approve } from '../../../src/config/trust.ts';
-import { openRepo } from '../../../src/system/repo.ts';
-import { createRepo } from '../../support/rig.ts';
+import { todoTrustRequests } from '../../src/agents/todos/approval.ts';
+import { decideTodos } from '../../src/agents/todos/events.ts';
+import { approve } from '../../src/config/trust.ts';
+import { openRepo } from '../../src/system/repo.ts';
+import { createRepo } from './rig.ts';
 
 export const list = (...statuses) => statuses.map((status, index) => ({ content: `Task ${index + 1}`, status }));
 export const OPEN = list('completed', 'pending', 'pending');

@@ -1,4 +1,3 @@
-// What `trust` and `doctor` need to know about todos.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { Config } from '../../config/load.ts';
@@ -8,21 +7,6 @@ import { digestBytes } from '../../system/hash.ts';
 import { shellJoin } from '../../system/quote.ts';
 import type { Repo } from '../../system/repo.ts';
 import { DEFAULT_AGENT, loadSettings, type TodoRule, type TodoSettings } from './settings.ts';
-
-const OWN_LIST = 'if it uses `agentguard todo add`';
-
-const TOOL_HINTS: Record<string, string> = {
-  claude: 'with CLAUDE_CODE_ENABLE_TODO_TOOLS=1 under "env" in its settings',
-  codex: 'with `enabled = true` under [tools.update_plan] in its config.toml',
-  gemini: `with a Gemini 2 model, which has write_todos, or ${OWN_LIST}`,
-  cursor: OWN_LIST,
-  pi: `with an extension that adds the \`todo\` tool, or ${OWN_LIST}`,
-};
-
-/** Completes "its todos are followed …". `undefined` when it has one by default. */
-export function todoToolHint(client: string): string | undefined {
-  return TOOL_HINTS[client];
-}
 
 /** Each rule of the repository that would run or call something. Throws a Problem for a broken legacy file. */
 export async function todoTrustRequests(repo: Repo, config: Config['todos']): Promise<TrustRequest[]> {

@@ -1,6 +1,6 @@
-import { guardToolCall } from '../../../src/agents/guard/guard.ts';
-import { openRepo } from '../../../src/system/repo.ts';
-import { createRepo } from '../../support/rig.ts';
+import { guardToolCall } from '../../src/agents/guard/guard.ts';
+import { openRepo } from '../../src/system/repo.ts';
+import { createRepo } from './rig.ts';
 
 /** A repository, and the guard's verdict in one word: `allow`, `rewrite`, or the rule that refused. */
 export function guarded(files = {}, config = undefined) {
