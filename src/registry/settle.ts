@@ -4,6 +4,7 @@ import type { Task } from '../tools/task.ts';
 import type { CiJob, Service } from '../workflow/model.ts';
 import { unfilled } from '../workflow/value.ts';
 import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
+import { kindOfName } from './judge/names.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
 import { servicesStartedBy, serviceUsedBy } from './services.ts';
@@ -34,6 +35,8 @@ interface JobSoFar {
 /** As in `test:docker`, and not in `--skip docker` or `-m "not docker"`. */
 const NAMES_DOCKER =
   /(?<!(no|not|non|skip|without|exclude|ignore)[\w-]*\W{1,3})(?<![\w/])(docker|testcontainers)(?![\w/.])/;
+
+const STALE_OUTPUT = 'later checks may see an old build';
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 
@@ -73,6 +76,21 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
     if (happensOnCi && piece.assertsCleanTree)
       for (const writer of earlier.filter(writes)) writer.assertsCleanTree = true;
   }
+  for (const [index, draft] of drafts.entries()) {
+    if (isUnrunBuild(draft) && drafts.slice(index + 1).some(mayReadBuild))
+      draft.verdict = { ...draft.verdict, unchecked: true, reason: `${draft.verdict.reason}; ${STALE_OUTPUT}` };
+  }
+}
+
+function isUnrunBuild(draft: Draft): boolean {
+  const { piece, visit, verdict } = draft;
+  const happensOnCi = !visit.ci.notRun && visit.ci.cell !== 'sibling' && !visit.obstacle?.notOnCi;
+  const isBuild = piece.kind === 'build' || (visit.ci.type === 'run' && kindOfName(piece.label) === 'build');
+  return isBuild && happensOnCi && !runs(draft) && !piece.glue && !verdict.redundant;
+}
+
+function mayReadBuild(draft: Draft): boolean {
+  return runs(draft) && draft.piece.kind !== 'format';
 }
 
 function writes(draft: Draft): boolean {

@@ -1,3 +1,4 @@
+import { COMPILED } from './catalogue/compiled.ts';
 import { GENERAL } from './catalogue/general.ts';
 import { JAVASCRIPT } from './catalogue/javascript.ts';
 import { JAVASCRIPT_BUILDS } from './catalogue/javascript-builds.ts';
@@ -12,6 +13,7 @@ export const CATALOGUE: Catalogue = {
   ...PYTHON,
   ...RUST_AND_GO,
   ...RUBY_AND_PHP,
+  ...COMPILED,
   ...GENERAL,
 };
 

@@ -14,6 +14,10 @@ export interface Tool {
   commands?: Record<string, Tool>;
   /** With `commands`: any other first operand is a path or a pattern, not an unknown subcommand. */
   takesPaths?: boolean;
+  /** In place of `commands`: every operand is a goal, known by the first pattern that it matches. Gravest first. */
+  goals?: [RegExp, Tool][];
+  /** Options that name its output, beside the usual ones such as `--out-dir`. */
+  outputOptions?: string[];
   /** Options that take the next word as their value. */
   valued?: string[];
 

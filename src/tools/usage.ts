@@ -26,10 +26,22 @@ function subcommandOf({ commands = {} }: Tool, word: string | undefined): Tool |
   return Object.entries(commands).find(([names]) => word !== undefined && list(names).includes(word))?.[1];
 }
 
+/** A call with several goals is its gravest goal, and is not known unless all of them are. */
+function usageOfGoals(tool: Tool, goals: [RegExp, Tool][], args: readonly string[]): Usage {
+  const { options, operands } = parseArguments(args, tool.valued);
+  const ranks = operands.map((goal) => goals.findIndex(([pattern]) => pattern.test(goal)));
+  const unknown = operands.filter((_, index) => ranks[index] === -1);
+  const rank = Math.min(...ranks);
+  const [, goal] = goals[rank] ?? [];
+  const subcommands = goal ? operands.filter((_, index) => ranks[index] === rank).slice(0, 1) : [];
+  return { entry: { ...tool, ...goal }, subcommands, options, operands: unknown };
+}
+
 /** `undefined` for a tool that is not in the catalogue. */
 export function usageOf({ tool, args }: Call): Usage | undefined {
   let entry = entryOf(CATALOGUE, tool);
   if (!entry) return undefined;
+  if (entry.goals) return usageOfGoals(entry, entry.goals, args);
   const subcommands: string[] = [];
   for (;;) {
     const parsed = parseArguments(args, entry.valued);
@@ -63,7 +75,9 @@ export function usageOf({ tool, args }: Call): Usage | undefined {
 
 /** The first of `names` that the call turns on. */
 export function optionGiven({ options }: Pick<Usage, 'options'>, names: readonly string[] = []): string | undefined {
-  return options.find(({ name, value }) => names.includes(name) && value !== 'false')?.name;
+  return options.find(
+    ({ name, value }) => (names.includes(name) && value !== 'false') || names.includes(`${name}=${value}`),
+  )?.name;
 }
 
 /** Whether the call changes source files. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { programOf, readable, type SimpleCommand } from '../../shell/command.ts';
+import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
 import {
   entryOf,
@@ -23,13 +23,13 @@ import {
   writesOutput,
 } from '../../tools/usage.ts';
 import { INTERPRETERS, interpreterArguments } from './own-program.ts';
-import { hasFolder } from './paths.ts';
+import { hasFolder, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
 
 /** Tools that a repository commonly keeps a launcher for, as `bin/rails` or `manage.py`. */
 const LAUNCHERS =
-  /(^|\/)(bin\/(rails|rubocop|rspec|brakeman|bundle|composer|phpunit|standardrb|bundler-audit)|manage\.py|setup\.py|artisan)$/;
+  /(^|\/)(bin\/(rails|rubocop|rspec|brakeman|bundle|composer|phpunit|standardrb|bundler-audit)|manage\.py|setup\.py|artisan|gradlew|mvnw)$/;
 
 function callOf([word = '', ...args]: readonly string[]): Call | undefined {
   const plugin = /^cargo-([\w-]+)$/.exec(word)?.[1];
@@ -93,17 +93,18 @@ function isForeign(triple: string): boolean {
 }
 
 const OUTPUT_OPTIONS = list(
-  '--out --outDir --out-dir --outdir --outFile --outfile --out-file --output --output-file --output-dir',
+  '--out --outDir --out-dir --outdir --outFile --outfile --out-file --output --output-file --output-dir --dest-dir --site-dir --image',
 );
 
+function outputsOf({ entry }: Usage, { argv }: SimpleCommand): string[] {
+  const names = [...OUTPUT_OPTIONS, ...(entry.kind === 'build' ? ['-o'] : []), ...(entry.outputOptions ?? [])];
+  return optionValues(parseArguments(argv, names), ...names);
+}
+
 /** The committed file or folder that a call names as its output. */
-function sourceOverwrittenBy(
-  { entry }: Usage,
-  { argv, cwd }: SimpleCommand,
-  { root, tree }: RepositoryView,
-): string | undefined {
-  const names = [...OUTPUT_OPTIONS, ...(entry.kind === 'build' ? ['-o'] : [])];
-  return optionValues(parseArguments(argv, names), ...names)
+function sourceOverwrittenBy(usage: Usage, command: SimpleCommand, { root, tree }: RepositoryView): string | undefined {
+  const { cwd } = command;
+  return outputsOf(usage, command)
     .map((word) => pathInRepository(root, cwd, word))
     .find(
       (path) =>
@@ -141,6 +142,11 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
   if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
   const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
   if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
+  const outside = outputsOf(usage, command)
+    .filter((word) => isKnown(command.cwd + word) && pathInRepository(view.root, command.cwd, word) === undefined)
+    .map((word) => judgeChange(title, 'write', command.cwd, word, view))
+    .find(({ role }) => role === 'unsafe');
+  if (outside) return { ...outside, kind };
   const overwritten = sourceOverwrittenBy(usage, command, view);
   if (overwritten)
     return {

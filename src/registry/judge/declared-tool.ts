@@ -28,7 +28,7 @@ export function judgeDeclaredTool(
   const program = programOf(command);
   const args = command.argv.slice(1);
   const kind = trail.map(kindOfName).findLast(Boolean);
-  const isLintScript = /^(lint|check|validate)\b|\b(lint|types)$/.test(trail.at(-1) ?? '');
+  const isLintScript = /^(lint|check|validate|typecheck)\b|\b(lint|types|check|validate)$/.test(trail.at(-1) ?? '');
   const saysCheck =
     isLintScript || CHECKS.test(program) || /^(lint|check|validate)$/.test(args[0] ?? '') || args.includes('--check');
   const asksMore = [program, ...args].some((word) => !word.includes('/') && (actionInName(word) || ACTS.test(word)));

@@ -140,6 +140,13 @@ function copiesFromCi({ argv: [program, ...args], cwd }: SimpleCommand, view: Re
   });
 }
 
+/** `chmod +x` on files that are committed as executable. */
+function keepsModes({ argv: [, mode = '', ...words], cwd }: SimpleCommand, { root, tree }: RepositoryView): boolean {
+  const isExecutable = (word: string): boolean =>
+    String(tree.files.get(pathInRepository(root, cwd, word) ?? '')).startsWith('100755 ');
+  return /^([ua]?\+x|0?755)$/.test(mode) && words.length > 0 && words.every(isExecutable);
+}
+
 function isAssertion(command: SimpleCommand): boolean {
   const program = programOf(command);
   if (program === 'exit' || program === 'return') return /^[1-9]/.test(command.argv[1] ?? '');
@@ -165,6 +172,7 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
   }
   if (isAssertion(command)) return { role: 'assert', reason: `${program} only compares` };
   if (BUILTINS.has(program) || READERS.has(program) || program.endsWith('awk')) return GLUE;
+  if (program === 'chmod' && keepsModes(command, view)) return GLUE;
   const changes = changesOf(command, view);
   const verdicts = changes?.flatMap(([change, words]) =>
     words.map((word) => judgeChange(program, change, command.cwd, word, view)),

@@ -13,6 +13,9 @@ const GAP = String.raw`(?:['"\x60,\s[&()]|\.args?\b){1,40}(?:-[\w=-]{1,30}['"\x6
 /** What may stand before a tool of a package. */
 const LAUNCHER = `(?:(?:npx|pnpm|yarn|bunx)${GAP}(?:(?:exec|dlx)${GAP})?)?`;
 
+/** A package manager whose name is in a variable, in a list or in a template. */
+const NAMED_MANAGER = String.raw`(?:[[(]\s{0,40}|\x60\$\{)(?:npm|pnpm|yarn|pm|packageManager|uv|pip|NPM|PNPM|YARN|UV|PIP)\w{0,9}(?:,\s{0,40}\[?\s{0,40}['"]|\} )(?:pip${GAP})?`;
+
 const HAZARDS: [RegExp, string][] = [
   [
     new RegExp(
@@ -22,7 +25,7 @@ const HAZARDS: [RegExp, string][] = [
   ],
   [
     new RegExp(
-      `${START}${LAUNCHER}(?:npm|pnpm|yarn|bun|pip3?|cargo|gem|go|brew|apt|apt-get|composer|bundle|playwright)${GAP}(?:install|i|ci|add|link|update)\\b`,
+      `${START}${LAUNCHER}(?:npm|pnpm|yarn|bun|pip3?|cargo|gem|go|brew|apt|apt-get|composer|bundle|playwright|uv${GAP}(?:pip|tool)|poetry|pipx|rustup)(?:\\.cmd)?${GAP}(?:install|uninstall|i|ci|add|link|update|upgrade)\\b`,
     ),
     'installs packages',
   ],
@@ -33,9 +36,26 @@ const HAZARDS: [RegExp, string][] = [
   ],
   [new RegExp(`${START}${LAUNCHER}(?:semantic-release|gh-pages|(?:vercel|netlify|wrangler)${GAP}deploy)`), 'publishes'],
   [
-    /\((?:npm|pnpm|yarn|pm|packageManager)\w{0,9},\s{0,40}\[\s{0,40}['"](?:publish|install|add)['"]/,
+    new RegExp(
+      `(?:\\w(?=\\()|\\b(?:exec|spawn|run|call|check_|Popen)\\w{0,20}\\(\\s{0,40})${NAMED_MANAGER}(?:publish|install|add|ci)\\b`,
+    ),
     'installs or publishes',
   ],
+  [
+    new RegExp(`${START}(?:uv${GAP}sync|yarn --(?:immutable|frozen-lockfile)|corepack${GAP}(?:enable|prepare))\\b`),
+    'installs packages',
+  ],
+  [
+    /\b(?:cmd|command|\w{1,30}(?:Cmd|Command)) = ['"`](?:npm|pnpm|yarn|pip3?) (?:install|ci|add|publish)\b[\s\S]{0,400}?\b(?:exec|spawn|subprocess\.)\w{0,12}\(/,
+    'installs or publishes',
+  ],
+  [new RegExp(`${START}(?:npm|pnpm|yarn)${GAP}(?:config|pkg)${GAP}(?:set|delete)\\b`), 'changes settings'],
+  [
+    new RegExp(`${START}${LAUNCHER}(?:prettier|eslint|biome check)${GAP}--(?:write|fix)${GAP}\\.['"\\x60\\s]`),
+    'applies fixes',
+  ],
+  [/\b(?:simpleGit\(\)|git)\.push(?:Tags)?\(/, 'changes Git state'],
+  [/\.(?:issues|pulls|repos|checks)\.(?:create|update|delete|merge|add)\w{0,30}\(/, 'reaches beyond the repository'],
   [
     /execSync\(['"]yarn['"]|sys\.executable[\s,]{1,40}['"]-m['"][\s,]{1,40}['"]pip['"][\s,]{1,40}['"]install/,
     'installs packages',
@@ -49,7 +69,7 @@ const HAZARDS: [RegExp, string][] = [
 ];
 
 const CHANGES_A_REPOSITORY = new RegExp(
-  `${START}git${GAP}(?:commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|tag (?:-[afsd]|v\\d+))\\b`,
+  `${START}git${GAP}(?:commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|worktree${GAP}add|branch${GAP}-[dDf]|config${GAP}(?:user\\.\\w+|core\\.hooksPath)[ ,]+\\w+|tag (?:-[afsd]|v\\d+))\\b`,
 );
 const STARTS_A_REPOSITORY = new RegExp(`${START}git${GAP}init\\b`);
 const MAKES_A_TEMPORARY_FOLDER = /mkdtemp|TemporaryDirectory|mktmpdir|MkdirTemp/;
@@ -63,6 +83,12 @@ const NAMED_COPY = /\b(?:copyFile|cp|rename)(?:Sync)?\([^,\n]{1,200},\s{0,9}['"`
 const SHELL_DELETE = new RegExp(`${START}(?:rm|rimraf) (?:-\\w{1,9} )?([\\w./-]{1,200})(?=['"\\x60\\s])`, 'g');
 const DELETE_BESIDE =
   /\b(?:rm|rimraf)(?:Sync|\.sync)?\((?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname)((?:, ?['"][\w./-]{1,200}['"]){1,9})\)/g;
+
+const WRITE_AT_ROOT =
+  /\b(?:writeFile|writeJson)(?:Sync)?\(\s{0,9}(?:path\.)?(?:join|resolve)\((?:(?:repo|project)?_?root_?(?:dir)?|process\.cwd\(\)), ?['"]package\.json['"]\)/gi;
+/** Nothing runs before the project's packages are installed, so this branch is never taken. */
+const INSTALL_IF_MISSING =
+  /\bif \(!(?:fs\.)?existsSync\((?:(?:path\.)?(?:join|resolve)\((?:root|rootDir|ROOT|process\.cwd\(\)), ?['"]node_modules['"]\)|['"]node_modules['"])\)\) \{\s{0,40}execSync\(['"](?:npm|pnpm|yarn) (?:install|ci)['"](?:, \{(?:\s{0,20}(?:stdio: '\w{1,9}'|cwd: (?:root|rootDir|ROOT)),?){1,2}\s{0,20}\})?\);?\s{0,40}\}/g;
 
 /** Stands for the repository's root in a path that `pathsChangedBy` gives. */
 export const ROOT_MARK = '/repository-root';
@@ -115,7 +141,7 @@ export function taskSource(source: string, task: string): string {
 /** What a program can be seen to do that a check must not, such as `publishes`. Not seeing it proves nothing. */
 export function hazardIn(source: string): string | undefined {
   if (!scanned.has(source)) {
-    const code = withoutComments(source);
+    const code = withoutComments(source).replace(INSTALL_IF_MISSING, '');
     scanned.set(source, HAZARDS.find(([pattern]) => pattern.test(code))?.[1] ?? gitHazardIn(code));
   }
   return scanned.get(source);
@@ -133,7 +159,10 @@ export function writesFiles(source: string): boolean {
 
 /** The paths that a program writes or deletes by a literal name. */
 export function pathsChangedBy(source: string): string[] {
+  const spelt = MAKES_A_TEMPORARY_FOLDER.test(source)
+    ? source
+    : source.replace(WRITE_AT_ROOT, "writeFile('package.json'");
   return [NAMED_WRITE, NAMED_COPY, SHELL_DELETE].flatMap((pattern) =>
-    [...source.matchAll(pattern)].map(([, path = '']) => path),
+    [...spelt.matchAll(pattern)].map(([, path = '']) => path),
   );
 }

@@ -9,6 +9,7 @@ import { nearestPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
+import { judgeCmake } from './cmake.ts';
 import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
 import { judgeGlue } from './glue.ts';
@@ -65,11 +66,12 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
       return GLUE;
     const known = program === 'git' ? judgeGit(command) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));
     if (known) return known;
+    if (program === 'cmake') return judgeCmake(command, view);
   }
   const call = toolCallOf(command, view);
   if (call) {
     const verdict = judgeToolCall(call, command, view);
-    if (verdict.role === 'check' && !isOwnFile && !isInstalled) {
+    if (verdict.role === 'check' && !isOwnFile && !isInstalled && !word.startsWith('@')) {
       return { role: 'ci-only', kind: verdict.kind, reason: `it runs a copy of ${program} that CI installed` };
     }
     if (

@@ -1,8 +1,11 @@
 import type { CheckKind } from '../../tools/kind.ts';
 
 const KINDS: [CheckKind, RegExp][] = [
-  ['typecheck', /^(typecheck(s|ing)?|types|typing|typings|tsc|mypy|pyright|flow|steep)$/],
-  ['lint', /^(lint(s|er|ers|ing)?|eslint|clippy|vet|rubocop|standard|spellcheck|flake8|pylint|style|phpstan)$/],
+  ['typecheck', /^(typecheck(s|ing)?|types|typing|typings|typetests?|tsc|tsd|mypy|pyright|flow|steep)$/],
+  [
+    'lint',
+    /^(lint(s|er|ers|ing)?|(es|style|markdown|ox)lint|publint|knip|clippy|vet|rubocop|standard|spellcheck|flake8|pylint|style|phpstan)$/,
+  ],
   [
     'test',
     /^((unit|doc|py|smoke|run)?tests?|testing|specs?|unit|e2e|integration|smoke|coverage|cov|jest|vitest|mocha|rspec|minitest)$/,

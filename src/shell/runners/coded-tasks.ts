@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { foldersUpFrom } from '../../system/paths.ts';
 import type { SimpleCommand } from '../command.ts';
 import { pathInRepository } from '../files.ts';
-import { list, optionValues, parseArguments } from '../options.ts';
+import { hasOption, list, optionValues, parseArguments } from '../options.ts';
 import { type Runner, type Site, unreadable } from './runner.ts';
 
 function taskFile(command: SimpleCommand, { root, tree }: Site, names: string[]): string | undefined {
@@ -78,6 +78,14 @@ export const openNox: Runner = (command, site) => {
   if (text === undefined) return unreadable('noxfile.py is not in the repository');
   const own = command.argv.slice(1, command.argv.includes('--') ? command.argv.indexOf('--') : undefined);
   const parsed = parseArguments(own, list('-p --python --force-python -db --default-venv-backend -f'));
+  // Tags and keywords can pick any session, so all of the file counts.
+  if (hasOption(parsed, '-t', '--tags', '-k', '--keywords'))
+    return {
+      scripts: [],
+      opaque: parsed.operands
+        .concat(optionValues(parsed, '--tags', '--keywords'))
+        .map((name) => ({ name, source: text })),
+    };
   const asked = [
     ...parsed.operands,
     ...optionValues(parsed, '--session', '--sessions'),
@@ -91,8 +99,8 @@ export const openNox: Runner = (command, site) => {
     const name = session.replace(/-\d.*|-pypy.*|\(.*/, '');
     const code =
       withCallees(text, functions.get(name) ?? name.replaceAll('-', '_'), (line) => /^def (\w+)/.exec(line)?.[1]) ?? '';
-    // What a session installs with pip goes into its own environment.
-    return { name, source: code.replace(/session\.run\w*\(\s*["']pip["']/g, '') };
+    // What a session installs with pip or uv goes into its own environment.
+    return { name, source: code.replace(/session\.run\w*\(\s*["'](pip|uv["'],\s*["'](pip|sync))["']/g, '') };
   });
   return { scripts: [], opaque };
 };

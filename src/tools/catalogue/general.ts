@@ -1,3 +1,4 @@
+import { list } from '../../shell/options.ts';
 import type { Catalogue, Tool } from '../tool.ts';
 import {
   BENCHMARK,
@@ -51,7 +52,14 @@ export const GENERAL: Catalogue = {
   },
   reuse: { commands: { lint: LINT } },
   ...each('committed gitlint gitleaks', { ...LINT, history: true }),
-  ...each('bats shellspec busted ctest prove', TEST),
+  ...each('bats shellspec busted prove', TEST),
+  ctest: {
+    ...TEST,
+    unsafeOptions: Object.fromEntries(
+      list('-D --dashboard -S --script').map((name) => [name, 'may report to a service']),
+    ),
+  },
+  rumdl: { commands: { check: fixesWith('lint', '--fix'), fmt: formatsUnless('--check') } },
   ...each('lychee trivy grype osv-scanner snyk htmlproofer', ONLINE),
   semgrep: { ...ONLINE, takesPaths: true, commands: { ci: UPLOAD } },
   hugo: { ...BUILD, commands: { build: {}, 'server serve': SERVE, deploy: DEPLOY } },

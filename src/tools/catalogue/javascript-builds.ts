@@ -31,7 +31,7 @@ const BUNDLER: Tool = { ...BUILD, unsafeOptions: { ...WATCH, '-w': 'never ends',
 /** The command line of a framework, whose subcommands follow one convention. */
 const FRAMEWORK: Tool = {
   valued: list('-c --config -m --mode'),
-  unsafeOptions: WATCH,
+  unsafeOptions: { ...WATCH, '--publish': 'publishes', '--network': 'acts on a remote service' },
   commands: {
     'build compile bundle export generate package pack prepack analyze build-storybook': BUILD,
     'sync prepare typegen postinstall': BUILD,
@@ -86,14 +86,24 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
   ...each(
     `tsup tsup-node ng-packagr tsc-silent ts-add-js-extension fix-esm-import-path
     tsdown rollup rolldown esbuild unbuild obuild bunchee bunup pkgroll microbundle tshy zshy mkdist babel swc terser
-    uglifyjs browserify ncc sass node-sass lessc stylus postcss tailwindcss lightningcss cleancss csso tsc-alias
+    uglifyjs browserify ncc sass node-sass lessc stylus postcss lightningcss cleancss csso tsc-alias
     dts-bundle-generator downlevel-dts svelte-package typedoc jsdoc eleventy build-storybook coffee flow-remove-types
     flow-copy-source gen-esm-wrapper tsc-multi rtlcss api-documenter peggy pegjs nearleyc jison wasm-pack
-    marked-man pagefind tsconfig-to-dual-package tsc-esm-fix dts-buddy dtsroll tsdown-node sucrase buble
+    marked-man pagefind tsconfig-to-dual-package tsc-esm-fix dts-buddy unocss dtsroll tsdown-node sucrase buble
     html-minifier html-minifier-terser node-minify minify google-closure-compiler rollup-plugin-dts typescript-cp resolve-tspaths
-    tsconfig-replace-paths duel ts-bridge wasm-opt asc cem custom-elements-manifest exorcist derequire autoprefixer bundt`,
+    tsconfig-replace-paths duel ts-bridge wasm-opt asc cem custom-elements-manifest exorcist derequire autoprefixer bundt
+    tsc-absolute tscpaths lezer-generator cm-buildhelper nanobundle esdoc compodoc`,
     BUNDLER,
   ),
+  tailwindcss: { ...BUNDLER, aliases: ['@tailwindcss/cli'] },
+  // It points the installed shim at another installed Vue, so that one suite can test both.
+  'vue-demi-switch': BUILD,
+  panda: { aliases: ['@pandacss/dev'], commands: { 'codegen cssgen': BUILD } },
+  ...each('contentlayer contentlayer2 content-collections velite', { commands: { build: BUILD } }),
+  lingui: { commands: { compile: GENERATE, extract: REWRITE } },
+  'paraglide-js': { commands: { compile: BUILD } },
+  tsr: { commands: { generate: GENERATE } },
+  ...each('mint mintlify', { commands: { 'broken-links validate openapi-check': LINT, dev: SERVE } }),
   ...each('webpack webpack-cli rspack', {
     ...BUNDLER,
     takesPaths: true,
@@ -106,7 +116,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     nuxt-module-build electron-vite wxt hardhat redwood qwik vinxi nitro father dumi umi aegir wp-scripts fumadocs-mdx`,
     FRAMEWORK,
   ),
-  'api-extractor': { commands: { run: BUILD } },
+  'api-extractor': { aliases: ['@microsoft/api-extractor'], commands: { run: BUILD } },
   oclif: { commands: { manifest: BUILD, readme: GENERATE } },
   'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': unsafe('changes a database') } },
   ...each('tachometer mitata tinybench benchmark', BENCHMARK),
@@ -120,7 +130,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     },
   },
   ...each(
-    'graphql-codegen openapi-typescript json2ts doctoc automd eslint-doc-generator markdown-toc',
+    'graphql-codegen openapi-typescript json2ts doctoc automd eslint-doc-generator markdown-toc openapi-ts vscode-ext-gen ts-to-zod',
     checksWith('--check', GENERATE),
   ),
   deno: {

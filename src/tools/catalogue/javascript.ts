@@ -4,6 +4,7 @@ import {
   BENCHMARK,
   BUILD,
   CHECK,
+  checksWith,
   each,
   fixesWith,
   formatsUnless,
@@ -20,7 +21,9 @@ import {
   WATCH,
 } from './entries.ts';
 
-const SNAPSHOTS = list('-u --update --updateSnapshot --update-snapshot --update-snapshots --test-update-snapshots');
+const SNAPSHOTS = list(
+  '-u --update --snapshot --updateSnapshot --update-snapshot --update-snapshots --test-update-snapshots',
+);
 const TEST_RUNNER: Tool = { kind: 'test', fixOptions: SNAPSHOTS, checkWith: [], unsafeOptions: WATCH };
 
 const TSC: Tool = {
@@ -59,9 +62,17 @@ export const JAVASCRIPT: Catalogue = {
       format: { kind: 'format' },
     },
   },
-  oxlint: fixesWith('lint', '--fix --fix-suggestions --fix-dangerously'),
+  oxlint: {
+    ...fixesWith('lint', '--fix --fix-suggestions --fix-dangerously'),
+    unsafeOptions: { '--init': 'writes a config file' },
+  },
+  markdownlint: { ...fixesWith('lint', '--fix -f'), aliases: ['markdownlint-cli'] },
+  'yarn-deduplicate': checksWith('--list -l', REWRITE),
+  'prettier-package-json': formatsWith('--write', '--list-different -l'),
+  'nuxt-content-twoslash': { commands: { verify: TYPECHECK } },
+  intent: { aliases: ['@tanstack/intent'], commands: { validate: LINT } },
   ...each(
-    `xo standard semistandard ts-standard standardx neostandard tslint stylelint markdownlint markdownlint-cli2 textlint
+    `xo standard semistandard ts-standard standardx neostandard tslint stylelint markdownlint-cli2 textlint
     ember-template-lint solhint sherif npm-groovy-lint rslint tsslint`,
     fixesWith('lint', '--fix'),
   ),
@@ -72,7 +83,9 @@ export const JAVASCRIPT: Catalogue = {
     editorconfig-checker ec package-check renovate-config-validator lint-md case-police vnu htmllint svglint lintspaces
     check-dependency-version-consistency check-peer-dependencies detect-circular-deps skott are-the-types-wrong
     find-unused-sass-variables fusv validate-package-exports pkg-ok npm-package-json-lint eslint-config-prettier
-    eslint-find-rules jshint-cli eclint fallow ls-engines`,
+    eslint-find-rules jshint-cli eclint fallow ls-engines konsistent tsgolint yaml-lint
+    check-node-version dockerfilelint dockerlint markuplint
+    circular-dependency-scanner good-fences action-validator`,
     LINT,
   ),
   jsonlint: { kind: 'lint', fixOptions: ['-i', '--in-place'] },
@@ -95,7 +108,7 @@ export const JAVASCRIPT: Catalogue = {
   ...each('size-limit bundlesize bundlewatch license-checker license-checker-rseidelsohn licensee', CHECK),
   ...each('import-size bundle-size package-size cost-of-modules es-check-min check-export-map test262-harness', CHECK),
   ...each('bundlemon pkg-size-action bundle-stats relative-ci-agent', UPLOAD),
-  ...each('markdown-link-check linkinator audit-ci better-npm-audit', ONLINE),
+  ...each('markdown-link-check linkinator audit-ci better-npm-audit check-audit improved-yarn-audit', ONLINE),
 
   tsc: { ...TSC, aliases: ['typescript', 'tsc6', 'tspc', 'ttsc'] },
   ...each('tsgo vue-tsc glint ember-tsc ngc', TSC),
@@ -129,7 +142,7 @@ export const JAVASCRIPT: Catalogue = {
   },
   ...each('ava tap borp rstest japa', TEST_RUNNER),
   ...each(
-    'tape uvu jasmine qunit lab nodeunit poku brittle zora wtr web-test-runner testem test-storybook bnt better-node-test tropic riteway baretest teenytest vows jasmine-node jasmine-browser-runner mochify playwright-test pw-test polendina',
+    'tape uvu jasmine qunit lab nodeunit poku brittle zora wtr web-test-runner testem test-storybook bnt better-node-test tropic riteway baretest teenytest vows jasmine-node jasmine-browser-runner mochify playwright-test pw-test polendina oletus testcafe nightwatch',
     {
       ...TEST,
       unsafeOptions: WATCH,

@@ -68,7 +68,8 @@ export const PYTHON: Catalogue = {
   ...each(
     `flake8 pflake8 pylint pyflakes pycodestyle pep8 pydocstyle pydoclint bandit vulture deptry lint-imports interrogate
     doc8 rstcheck sphinx-lint slotscheck validate-pyproject pyroma check-wheel-contents xenon radon refurb prospector
-    pylama darglint numpydoc cython-lint check-jsonschema ansible-lint cfn-lint`,
+    pylama darglint numpydoc cython-lint check-jsonschema ansible-lint cfn-lint
+    pyanalyze complexipy mccabe fawltydeps pip-licenses rst-lint restructuredtext-lint sp-repo-review`,
     { ...LINT, fixOptions: ['--fix'] },
   ),
   djlint: { ...LINT, fixOptions: ['--reformat'] },
@@ -84,7 +85,9 @@ export const PYTHON: Catalogue = {
   pytest: {
     ...TEST,
     aliases: ['py.test'],
-    fixOptions: list('--snapshot-update --force-regen --regen-all --update-data --accept'),
+    fixOptions: list(
+      '--snapshot-update --force-regen --regen-all --update-data --accept --inline-snapshot=fix --inline-snapshot=create',
+    ),
     unsafeOptions: { '--looponfail': 'never ends', '--codspeed': 'measures speed' },
   },
   ...each('unittest doctest nose2 nosetests trial twisted.trial behave green stestr ward', TEST),
@@ -113,6 +116,8 @@ export const PYTHON: Catalogue = {
   },
   'sphinx-build': { ...BUILD, aliases: ['sphinx', 'sphinx.cmd.build'] },
   ...each('mkdocs zensical', { commands: { build: BUILD, serve: SERVE, 'gh-deploy': PUBLISH } }),
+  tach: { commands: { 'check check-external': LINT } },
+  pymarkdown: { commands: { scan: LINT, fix: REWRITE } },
   'pyproject-build': { ...BUILD, aliases: ['build'] },
   twine: { commands: { check: CHECK, upload: PUBLISH } },
   towncrier: { ...checksWith('--draft', REWRITE), takesPaths: true, commands: { check: { ...CHECK, history: true } } },

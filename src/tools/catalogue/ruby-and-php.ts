@@ -32,6 +32,8 @@ export const RUBY_AND_PHP: Catalogue = {
   ...each('erb_lint erblint haml-lint slim-lint', fixesWith('lint', '-a --autocorrect --auto-correct')),
   ...each('brakeman reek fasterer flog flay yard-junk yard-lint', LINT),
   ...each('rspec minitest mtest m parallel_rspec parallel_test turbo_tests bacon', TEST),
+  sus: TEST,
+  stree: { commands: { check: { kind: 'format' }, write: REWRITE } },
   srb: { commands: { 'tc typecheck': fixesWith('typecheck', '-a --autocorrect') } },
   ...each('steep rbs packwerk', { commands: { 'check validate': TYPECHECK } }),
   ...each('yard yardoc rdoc', BUILD),
@@ -94,6 +96,8 @@ export const RUBY_AND_PHP: Catalogue = {
   pint: formatsUnless('--test --bail'),
   ecs: fixesWith('lint', '--fix'),
   rector: checksWith('--dry-run -n', REWRITE),
+  'twig-cs-fixer': fixesWith('lint', '--fix'),
+  ...each('phparkitect phpinsights', fixesWith('lint', '--fix')),
   phpcbf: REWRITE,
   ...each('infection phpbench', BENCHMARK),
   artisan: {

@@ -49,9 +49,13 @@ const CARGO: Tool = {
         '--rust-version': 'installs toolchains',
         '--version-range': 'installs toolchains',
       },
-      commands: { 'check clippy': { ...LINT, fixOptions: ['--fix'] }, 'test nextest': TEST, 'build doc': COMPILE },
+      commands: {
+        'check clippy check-external-types': { ...LINT, fixOptions: ['--fix'] },
+        'test nextest': TEST,
+        'build doc': COMPILE,
+      },
     },
-    'machete shear udeps spellcheck check-external-types verify-project': fixesWith('lint', '--fix'),
+    'machete shear udeps deadlinks spellcheck check-external-types verify-project': fixesWith('lint', '--fix'),
     'sort rdme sync-readme': formatsUnless('--check -c'),
     deny: { commands: { check: LINT } },
     'audit outdated semver-checks vet': ONLINE,
@@ -77,7 +81,8 @@ export const RUST_AND_GO: Catalogue = {
   rustfmt: RUSTFMT,
   rustup: { ...INSTALL, takesPaths: true, commands: { 'show which': GLUE } },
   cross: { kind: 'ci-only', does: 'builds in a container for another platform' },
-  mdbook: { commands: { build: BUILD, test: TEST, serve: SERVE } },
+  mdbook: { outputOptions: ['-d'], commands: { build: BUILD, test: TEST, serve: SERVE } },
+  tombi: { commands: { 'format fmt': formatsUnless('--check'), 'lint check': LINT } },
   taplo: { commands: { 'fmt format': formatsUnless('--check'), 'lint check': LINT } },
   ...each('sccache grcov', { kind: 'ci-only', does: "serves CI's cache or reports" }),
 
@@ -85,7 +90,7 @@ export const RUST_AND_GO: Catalogue = {
     valued: ['-C'],
     commands: {
       test: { ...TEST, fixOptions: ['-update', '--update'], unsafeOptions: { '-fuzz': 'runs until it finds a fault' } },
-      vet: LINT,
+      vet: { ...LINT, fixOptions: ['-fix'] },
       build: BUILD,
       fmt: { kind: 'format', fixesUnless: ['-n'] },
       fix: checksWith('-diff', REWRITE),
@@ -124,7 +129,7 @@ export const RUST_AND_GO: Catalogue = {
     },
   },
   ...each(
-    'staticcheck golint revive errcheck ineffassign gosec gocyclo gocritic unconvert unparam deadcode nilaway go-licenses modernize',
+    'staticcheck golint revive errcheck ineffassign gosec gocyclo gocritic unconvert unparam deadcode nilaway go-licenses modernize shadow gocognit goconst exhaustive bodyclose fieldalignment',
     {
       ...LINT,
       fixOptions: ['-fix'],

@@ -1,0 +1,38 @@
+import { isKnown, readable, type SimpleCommand } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
+import { hasOption, list, optionValues, parseArguments } from '../../shell/options.ts';
+import { hasFolder, isIgnored } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import type { Verdict } from './verdict.ts';
+
+const VALUED = list('-S -B -G -D -A -T -C --build --config --target -t --preset');
+/** CMake keeps these in its cache, where they would spoil the plain build in the same folder. */
+const SPECIAL_BUILD = /TOOLCHAIN_FILE|SYSTEM_NAME|[AMTB]SAN\b|sanitize/i;
+
+/** CMake runs when it configures or builds in a folder that Git ignores. Scripts, presets and other targets do anything. */
+export function judgeCmake({ argv, cwd }: SimpleCommand, view: RepositoryView): Verdict {
+  const words = argv.slice(1).flatMap((word) => (/^-[SB]./.test(word) ? [word.slice(0, 2), word.slice(2)] : word));
+  const parsed = parseArguments(words, VALUED);
+  const isBuild = hasOption(parsed, '--build');
+  const targets = [...optionValues(parsed, '--target', '-t'), ...(isBuild ? parsed.operands : [])];
+  if (hasOption(parsed, '--install') || targets.includes('install'))
+    return { role: 'setup', reason: 'cmake installs software' };
+  const isPlain =
+    !hasOption(parsed, '-E', '-P', '--preset', '--workflow', '--open') &&
+    targets.every((target) => /^(all|tests?|check|-j\d*|\d+)$/.test(target));
+  // What follows in the job needs this very build.
+  const taints = !hasOption(parsed, '-E', '-P');
+  if (!isPlain || !words.every(isKnown))
+    return { role: 'unknown', reason: `${readable(argv.slice(0, 4).join(' '))} is not a known check`, taints };
+  if (words.some((word) => SPECIAL_BUILD.test(word)))
+    return { role: 'ci-only', kind: 'build', reason: 'cmake sets up a sanitizer or another toolchain', taints };
+  const [word = '.'] = optionValues(parsed, '-B', '--build');
+  const folder = pathInRepository(view.root, cwd, word);
+  if (folder === undefined || hasFolder(view.tree, folder) || !isIgnored(view, folder))
+    return {
+      role: 'unknown',
+      reason: `cmake writes into ${readable(folder ?? word)}, which Git does not ignore`,
+      taints,
+    };
+  return { role: 'check', kind: 'build', reason: 'cmake writes only build output', writes: true };
+}

@@ -1,0 +1,81 @@
+import { list } from '../../shell/options.ts';
+import type { Catalogue, Tool } from '../tool.ts';
+import {
+  BUILD,
+  each,
+  formatsUnless,
+  GLUE,
+  INSTALL,
+  LINT,
+  PUBLISH,
+  RELOCK,
+  REWRITE,
+  SERVE,
+  TEST,
+  unsafe,
+} from './entries.ts';
+
+/** Tests that compile first, into the folder that every other goal uses. */
+const BUILD_AND_TEST: Tool = { ...TEST, writes: true };
+const BUILD_AND_LINT: Tool = { ...LINT, writes: true };
+
+const MAVEN: Tool = {
+  aliases: ['mvnw'],
+  valued: list(
+    '-f --file -pl --projects -P --activate-profiles -s --settings -T --threads -D --define -rf -t --toolchains',
+  ),
+  goals: [
+    [/^(deploy|site-deploy|release:.*)$/, PUBLISH],
+    [/^install$/, unsafe('installs into your local Maven repository')],
+    [/:(apply|format)$/, REWRITE],
+    [/^dependency:(go-offline|resolve|resolve-plugins)$/, INSTALL],
+    [/^(test|verify|integration-test|package)$/, BUILD_AND_TEST],
+    [
+      /^((spotless|checkstyle|pmd|spotbugs|fmt|license|apache-rat|jacoco):check|enforcer:enforce|validate)$/,
+      BUILD_AND_LINT,
+    ],
+    [/^(clean|compile|test-compile|javadoc:(javadoc|jar)|jacoco:report)$/, BUILD],
+  ],
+};
+
+const GRADLE: Tool = {
+  aliases: ['gradlew'],
+  valued: list('-x --exclude-task -p --project-dir --tests --console --warning-mode --max-workers -P -D'),
+  fixOptions: list('--write-locks --update-locks --write-verification-metadata'),
+  unsafeOptions: { '--scan': 'publishes a build scan', '--continuous': 'never ends', '-t': 'never ends' },
+  goals: [
+    [/publish|upload|deploy/i, PUBLISH],
+    [/(^|:)(install|connected)\w*$/, unsafe('acts on this machine or a device')],
+    [/(Apply|Format|Dump)$/, REWRITE],
+    [/(^|:)(build|check|test|allTests|(jvm|unit|integration|functional)Test|test\w*UnitTest)$/, BUILD_AND_TEST],
+    [
+      /(^|:)((spotless\w*|ktlint|ktfmt|api)Check|(checkstyle|pmd|spotbugs)(Main|Test)|detekt|lint(Debug|Release)?)$/,
+      BUILD_AND_LINT,
+    ],
+    [
+      /(^|:)(clean|assemble(Debug|Release)?|classes|testClasses|compile\w*(Java|Kotlin)|jar|javadoc|jacocoTestReport)$/,
+      BUILD,
+    ],
+  ],
+};
+
+/** Build tools of the JVM and .NET, and checkers of C. */
+export const COMPILED: Catalogue = {
+  mvn: MAVEN,
+  gradle: GRADLE,
+  ktlint: { ...LINT, fixOptions: ['-F', '--format'] },
+  dotnet: {
+    commands: {
+      build: BUILD,
+      test: BUILD_AND_TEST,
+      format: formatsUnless('--verify-no-changes'),
+      'restore tool workload': INSTALL,
+      'add remove': RELOCK,
+      nuget: PUBLISH,
+      watch: SERVE,
+    },
+  },
+  'clang-tidy': { ...LINT, fixOptions: list('-fix -fix-errors --fix-errors --fix-notes') },
+  ...each('cpplint cmake-lint', LINT),
+  'pkg-config': GLUE,
+};

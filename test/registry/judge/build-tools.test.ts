@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { judge, scripts } from '../../support/judge.ts';
+import { CI, ci, job, stepsOf } from '../../support/registry.ts';
+
+const LAUNCHERS = { gradlew: '#!/bin/sh\neval "$JAVA"\n', mvnw: '#!/bin/sh\ncurl x\n' };
+
+test.each([
+  ['mvn -B clean verify -pl core', 'run'],
+  ['./mvnw spotless:check', 'run'],
+  ['mvn test install', 'skip'],
+  ['mvn verify deploy', 'skip'],
+  ['mvn spotless:apply test', 'skip'],
+  ['mvn test exec:java', 'undecided'],
+  ['mvn', 'undecided'],
+  ['./gradlew :core:check -x javadoc', 'run'],
+  ['./gradlew build publishToMavenLocal', 'skip'],
+  ['./gradlew build --scan', 'skip'],
+  ['./gradlew test frob', 'undecided'],
+  ['dotnet test -c Release', 'run'],
+  ['dotnet format', 'skip'],
+  ['cmake -S . -Bdist -DX=1 && cmake --build dist -j 2 && ctest --test-dir dist', 'run'],
+  ['cmake -B dist -DASAN=ON', 'skip'],
+  ['cmake .', 'undecided'],
+  ['cmake -E rm -rf src', 'undecided'],
+  ['cmake --build dist --target format', 'undecided'],
+  ['cmake --build dist --target install', 'skip'],
+  ['ctest -D Experimental', 'skip'],
+  ['npx @tailwindcss/cli -o dist/a.css', 'run'],
+  ['markdownlint -f .', 'skip'],
+  ['pytest --inline-snapshot=fix', 'skip'],
+  ['pytest --inline-snapshot=disable', 'run'],
+  ['go build -o ~/bin/x', 'skip'],
+  ['tsc --outDir ../elsewhere', 'skip'],
+])('%s: %s', (script, decision) => {
+  expect(judge(script, LAUNCHERS).map((piece) => piece.decision)).toEqual([decision]);
+});
+
+test.each([
+  ['subprocess.run([uv, "pip", "install", "x"])', 'undecided'],
+  ['subprocess.run(["uv", "sync"])', 'undecided'],
+  ["spawnSync('npm.cmd', ['ci'])", 'undecided'],
+  ["const cmd = 'npm install x'; execSync(cmd)", 'undecided'],
+  ["execSync('npm config set a b')", 'undecided'],
+  ["execSync('git worktree add x')", 'undecided'],
+  ["execSync('prettier --write .')", 'undecided'],
+  ['octokit.rest.issues.createComment({})', 'undecided'],
+  ["fs.writeFileSync(path.join(root, 'package.json'), text)", 'undecided'],
+  ["fs.writeFileSync(path.join(dist, 'package.json'), text)", 'run'],
+  ["if (!existsSync(join(root, 'node_modules'))) {\n  execSync('npm install', { cwd: root });\n}", 'run'],
+  ["if (!existsSync(join(site, 'node_modules'))) {\n  execSync('npm install', { cwd: site });\n}", 'undecided'],
+])('an own test with %s: %s', (source, decision) => {
+  expect(judge('npm test', { ...scripts({ test: 'node t.js' }), 't.js': source })[0].decision).toBe(decision);
+});
+
+test('a nox tag may pick any session', () => {
+  const noxfile = '@nox.session(tags=["test"])\ndef other(s):\n    s.run("git", "push")\n';
+  expect(judge('nox -t test', { 'noxfile.py': noxfile })[0].decision).toBe('undecided');
+});
+
+test.each([
+  ['100755 a', 'run'],
+  ['100644 a', 'skip'],
+])('chmod +x on a file with the entry %s: %s', (entry, decision) => {
+  expect(judge('npm run build', { ...scripts({ build: 'tsc && chmod +x cli' }), cli: entry })[0].decision).toBe(
+    decision,
+  );
+});
+
+test.each(['frob', 'npm i x && frob'])(
+  'a build that is %s is not checked, and the test after it runs',
+  async (build) => {
+    const steps = await stepsOf({
+      [CI]: ci({ a: job(['npm run build', 'npm test']) }),
+      'package.json': JSON.stringify({ scripts: { build, test: 'jest' } }),
+    });
+    const [first, second] = steps;
+    expect(first.decision === 'undecided' || first.unchecked).toBe(true);
+    expect(first.reason).toContain('later checks may see an old build');
+    expect(second.decision).toBe('run');
+  },
+);
