@@ -83,6 +83,7 @@ const WRAPPERS: Record<string, Wrapper> = {
   },
   yarn: { verbs: ['exec', 'dlx'], valued: '--cwd -p --package', folder: '--cwd', packages: true },
   bun: { ...NPX, verbs: ['x'] },
+  glob: { valued: '-c --cmd -i --ignore', script: '-c --cmd' },
   c8: COVERAGE,
   nyc: COVERAGE,
   uv: { verbs: ['run'], valued: UV_VALUED, folder: '--directory', unless: '-m --module' },

@@ -20,7 +20,7 @@ export const BUILTINS = new Set(
 );
 
 const READERS = new Set(
-  list(`arch base64 basename bc cat cksum column comm cut date df dirname du egrep expr fgrep file fmt fold free getconf grep
+  list(`arch base64 basename bc cat cksum clear column comm cut date df dirname du egrep expr fgrep file fmt fold free getconf grep
   head hexdump hostname id jq ldd locale ls man lsb_release lscpu md5sum nl nproc od paste printenv ps readlink realpath rev rg seq
   sha1sum sha256sum sha512sum shasum sleep stat strings sw_vers tac tail tput tr tree uname uniq wc whereis which whoami
   xxd yes mktemp diff cmp envsubst cygpath xargs env`),
@@ -42,6 +42,13 @@ const copies: Writer = (parsed, isFolder) => {
   return [['write', isInto ? sources.map((source) => posix.join(target, posix.basename(source))) : [target]]];
 };
 
+const moves: Writer = (parsed, isFolder) => [['delete', parsed.operands.slice(0, -1)], ...copies(parsed, isFolder)];
+
+/** With no paths after the two texts, a config file names them. */
+const replaces: Writer = ({ operands }) => [
+  ['write', operands.length > 2 ? operands.slice(2).flatMap((paths) => paths.split(',')) : [UNKNOWN]],
+];
+
 function inPlace(letter: string, scriptOptions: string[]): Writer {
   return (parsed) => {
     if (!hasLetter(parsed, letter) && !hasOption(parsed, '--in-place', '--inplace')) return [];
@@ -62,11 +69,19 @@ const archives: Writer = (parsed) => {
 /** Programs that change files, each with its options that take a value and the paths that a call changes. */
 const WRITERS: Record<string, [valued: string, Writer]> = {
   ...Object.fromEntries(list('rm rmdir unlink rimraf del del-cli premove trash').map((name) => [name, ['', deletes]])),
-  ...Object.fromEntries(list('cp ln ncp cpy cpx cpr copyfiles install').map((name) => [name, ['-t -u -m -e', copies]])),
+  ...Object.fromEntries(
+    list('cp ln ncp cpy cpx cpx2 cpr copyfiles install').map((name) => [name, ['-t -u -m -e', copies]]),
+  ),
   ...Object.fromEntries(
     list('mkdir mkdirp make-dir').map((name) => [name, ['-m', ({ operands }) => [['make-folder', operands]]]]),
   ),
-  mv: ['-t', (parsed, isFolder) => [['delete', parsed.operands.slice(0, -1)], ...copies(parsed, isFolder)]],
+  mv: ['-t', moves],
+  'move-file': ['', moves],
+  renamer: [
+    '-f --find -r --replace -e --path-element',
+    ({ operands }) => [['write', operands.length > 0 ? operands : [UNKNOWN]]],
+  ],
+  'replace-in-file': ['--ignore --encoding', replaces],
   touch: ['-t -d -r', writes],
   tee: ['', writes],
   truncate: ['-s', writes],
@@ -106,6 +121,10 @@ function changesOf(command: SimpleCommand, view: RepositoryView): Changes | unde
       args.filter((word) => /^-[a-z0-9]*e$/.test(word)),
     );
     return [['write', parsed.operands]];
+  }
+  if (program === 'rsync') {
+    const isLocalCopy = args.every((word) => /^(-[arvqpt]+|--(delete|exclude=.*|include=.*)|[^-:][^:]*)$/.test(word));
+    return isLocalCopy ? [['write', parseArguments(args).operands.slice(-1)]] : undefined;
   }
   const [valued, writer] = entryOf(WRITERS, program) ?? [];
   if (!writer) return undefined;

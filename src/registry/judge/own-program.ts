@@ -10,7 +10,7 @@ import { hasFolder, isIgnored } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 
 export const INTERPRETERS = list(
-  'node tsx ts-node ts-node-esm jiti esno esr zx vite-node babel-node tsm sucrase-node oxnode ruby php perl',
+  'node tsx ts-node ts-node-esm jiti esno esr zx vite-node babel-node tsm sucrase-node oxnode tsimp swc-node esrun ruby php perl',
 );
 const VALUED =
   list(`-e --eval -p --print -c -r --require --import --loader --experimental-loader --conditions -C --env-file

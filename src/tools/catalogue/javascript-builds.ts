@@ -50,7 +50,8 @@ const MANAGER: Tool = {
   commands: {
     'install i in ci clean-install ic install-clean add a fetch rebuild rb bootstrap install-test it cit prune import':
       INSTALL,
-    'approve-builds setup self-update env global plugin unplug workspaces link ln unlink dlx': INSTALL,
+    'approve-builds setup self-update env global plugin unplug link ln unlink dlx': INSTALL,
+    workspaces: { ...INSTALL, takesPaths: true, commands: { 'list info': GLUE } },
     'update up upgrade remove rm uninstall un patch patch-commit': RELOCK,
     'version pkg init create set': {
       ...RELOCK,
@@ -113,13 +114,15 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     `expo undocs docmd pkg-utils packemon modern rescript plasmo
     vite vp next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress vuepress storybook parcel rsbuild
     rslib rspress react-scripts craco vue-cli-service ng nest ember stencil tsdx dts preconstruct bob kcd-scripts
-    nuxt-module-build electron-vite wxt hardhat redwood qwik vinxi nitro father dumi umi aegir wp-scripts fumadocs-mdx`,
+    nuxt-module-build electron-vite wxt hardhat redwood qwik vinxi nitro father dumi umi aegir wp-scripts`,
     FRAMEWORK,
   ),
   'api-extractor': { aliases: ['@microsoft/api-extractor'], commands: { run: BUILD } },
   oclif: { commands: { manifest: BUILD, readme: GENERATE } },
   'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': unsafe('changes a database') } },
   ...each('tachometer mitata tinybench benchmark', BENCHMARK),
+  'fumadocs-mdx': BUILD,
+  ...each('mcpb dxt', { commands: { validate: CHECK } }),
   napi: { commands: { build: BUILD } },
   prisma: {
     commands: {
@@ -176,7 +179,11 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     PUBLISH,
   ),
   ...each('vercel netlify firebase surge serverless sls cdk eas', DEPLOY),
-  wrangler: { ...DEPLOY, takesPaths: true, commands: { types: GENERATE } },
+  wrangler: {
+    ...DEPLOY,
+    takesPaths: true,
+    commands: { types: checksWith('--check', GENERATE), deploy: checksWith('--dry-run', DEPLOY) },
+  },
   ...each('corepack ni nci nvm fnm volta n husky simple-git-hooks lefthook patch-package node-gyp puppeteer', INSTALL),
   ...each('nx-cloud chromatic percy lhci sentry-cli danger codspeed', UPLOAD),
   ...each('serve http-server nodemon webpack-dev-server verdaccio pm2', SERVE),

@@ -40,6 +40,9 @@ const CARGO: Tool = {
       commands: { 'test run nextest': { ...TEST, needs: 'a sysroot that it builds in your cache' }, setup: INSTALL },
     },
     insta: { commands: { test: { ...TEST, fixOptions: ['--accept', '--force-update-snapshots'] } } },
+    'check-all-features': TYPECHECK,
+    'test-all-features': TEST,
+    'build-all-features': COMPILE,
     'minimal-versions': { ...RELOCK, taints: false },
     hack: {
       valued: list('--depth --exclude-features --skip --group-features --include-features --version-range --partition'),
