@@ -7,7 +7,7 @@ import { type Group, tellingEnv } from './repeats.ts';
 
 const MAX_LENGTH = 40;
 
-export function slug(text: string): string {
+function slug(text: string): string {
   const words =
     text
       .normalize('NFKD')

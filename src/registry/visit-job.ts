@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unixLines } from '../system/text.ts';
 import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
 import { NOT_FOR_FORKS } from '../workflow/settings.ts';
 import { shellArgv } from '../workflow/shells.ts';
@@ -65,7 +66,7 @@ export class JobReader implements JobVisitor {
     const ci = { ...step, path: step.path.map(local) };
     const input: ScriptInput = {
       addedPath: ci.path,
-      script: localScript(this.workspace.rebase(step.script.replaceAll('\r\n', '\n')), step.env),
+      script: localScript(this.workspace.rebase(unixLines(step.script)), step.env),
       shell: step.shell,
       cwd: cwd === undefined || unfilled(cwd) ? '.' : cwd,
       env: mapValues(step.env, local),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isFields } from '../system/fields.ts';
 import { isKnown, resolvePath } from './command.ts';
 
 /** The files of a repository that Git does not ignore, by path from the root. A `Tree` is one. */
@@ -25,9 +26,7 @@ export function readJson(files: Files, path: string): Record<string, unknown> | 
 }
 
 export function asRecord(value: unknown): Record<string, unknown> | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-    ? (value as Record<string, unknown>)
-    : undefined;
+  return isFields(value) ? value : undefined;
 }
 
 /** The strings of a list, or a lone string as a list. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
+import { remember } from '../system/memo.ts';
 import { foldersUpFrom } from '../system/paths.ts';
 import { asRecord, asStrings, type Files, readJson } from './files.ts';
 
@@ -23,8 +24,7 @@ const memberCache = new WeakMap<Files, Map<string, Package[]>>();
 function remembered<T>(cache: WeakMap<Files, Map<string, T>>, files: Files, dir: string, make: () => T): T {
   const known = cache.get(files) ?? new Map<string, T>();
   cache.set(files, known);
-  if (!known.has(dir)) known.set(dir, make());
-  return known.get(dir) as T;
+  return remember(known, dir, make);
 }
 
 export function readPackage(files: Files, dir: string): Package | undefined {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { ShellLimit } from '../../shell/command.ts';
 import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
 import { shellQuote } from '../../system/quote.ts';
+import { unixLines } from '../../system/text.ts';
 import { withoutDeadSetUp } from './dead-branches.ts';
 import type { Setting } from './judge-command.ts';
 import { type Part, pieceOf, wholePiece } from './piece.ts';
@@ -128,7 +129,7 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
 
 /** Decides, by allow-list, which parts of one `run:` script run here. Gives at least one piece. */
 export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
-  const input = { ...given, script: given.script.replaceAll('\r\n', '\n') };
+  const input = { ...given, script: unixLines(given.script) };
   const setting = { view, stepNames: input.names ?? [], path: input.addedPath };
   const shell = posix.basename(input.shell[0] ?? 'bash');
   if (input.script.length > LONGEST_SCRIPT)

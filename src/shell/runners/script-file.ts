@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unixLines } from '../../system/text.ts';
 import { programOf } from '../command.ts';
 import { pathInRepository } from '../files.ts';
 import { hasLetter, leadingOptions } from '../options.ts';
@@ -15,7 +16,7 @@ export function readScript(
 ): { path: string; text: string } | undefined {
   const path = pathInRepository(root, cwd, word);
   const text = path === undefined ? undefined : tree.read(path);
-  return text === undefined ? undefined : { path: posix.join(root, path ?? ''), text: text.replaceAll('\r\n', '\n') };
+  return text === undefined ? undefined : { path: posix.join(root, path ?? ''), text: unixLines(text) };
 }
 
 /** A shell script of the repository, called by its path or through `sh`. */
