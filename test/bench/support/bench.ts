@@ -116,7 +116,7 @@ export async function time(run: () => unknown) {
   return performance.now() - start;
 }
 
-export function median(samples: number[]) {
+function median(samples: number[]) {
   const sorted = samples.toSorted((a, b) => a - b);
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }

@@ -5,7 +5,7 @@ import { type Bench, describeTimes } from './bench.ts';
 import { CLI, type Invocation, type Workspace } from './workspace.ts';
 
 /** A step of `agentguard plan --json`. */
-export interface Check {
+interface Check {
   id: string;
   command: string;
   kind: string;
@@ -114,7 +114,7 @@ const PEERS: Record<string, Peer> = {
 };
 
 /** What agentguard runs in this repository, which is what the peers are given to run. */
-export function checksOf(workspace: Workspace): Check[] {
+function checksOf(workspace: Workspace): Check[] {
   const { steps } = JSON.parse(workspace.cli(['plan', '--json']).stdout);
   const { scripts = {} } = JSON.parse(workspace.read('package.json'));
   const lock = existsSync(workspace.path('pnpm-lock.yaml')) ? workspace.read('pnpm-lock.yaml') : '';
@@ -133,7 +133,7 @@ function tool(name: string, workspace: Workspace, rest: Pick<Tool, 'configure' |
 }
 
 /** Each peer that is installed, configured and committed in a workspace of its own from `makeWorkspace`. */
-export function setUpPeers(bench: Bench, checks: Check[], makeWorkspace: () => Workspace, names = bench.options.peers) {
+function setUpPeers(bench: Bench, checks: Check[], makeWorkspace: () => Workspace, names = bench.options.peers) {
   const modules = join(bench.options.peersFolder ?? '', 'node_modules');
   return names.flatMap((name) => {
     const peer = PEERS[name];

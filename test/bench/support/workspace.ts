@@ -5,7 +5,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 
 export const PROJECT = resolve(import.meta.dirname, '../../..');
 export const CLI = join(PROJECT, 'dist/cli.cjs');
-export const HOOK = join(PROJECT, 'dist/hook.cjs');
+const HOOK = join(PROJECT, 'dist/hook.cjs');
 
 export interface Invocation {
   input?: string;
