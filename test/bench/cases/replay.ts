@@ -1,5 +1,5 @@
 // Edit, verify, commit and push, for each of a repository's last commits, with each tool in the Git hooks.
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { shellJoin } from '../../../src/system/quote.ts';
 import { type Bench, time } from '../support/bench.ts';
@@ -27,9 +27,20 @@ function applyCommit(workspace: Workspace, commit: string, newest: string) {
   const manifest = JSON.parse(workspace.read('package.json'));
   const installed = JSON.parse(workspace.git('show', `${newest}:package.json`));
   for (const field of PINNED_FIELDS) manifest[field] = installed[field];
+  // `init` added this, and it is no part of any commit.
+  manifest.scripts.prepare = JSON.parse(workspace.git('show', 'HEAD:package.json')).scripts.prepare;
   manifest.lockfileWas = workspace.git('log', '-1', '--format=%h', commit, '--', ...pinned);
   workspace.write({ 'package.json': manifest });
   workspace.git('reset', '-q');
+  formatWithTodaysPrettier(workspace, commit, newest);
+}
+
+/** An older commit was formatted by an older Prettier, and would otherwise fail for every tool. */
+function formatWithTodaysPrettier(workspace: Workspace, commit: string, newest: string) {
+  const prettier = workspace.path('node_modules/.bin/prettier');
+  const older = workspace.git('diff', '--name-only', '--no-renames', '--diff-filter=DM', commit, newest).split('\n');
+  const files = older.filter((path) => /\.[cm]?[jt]sx?$/.test(path));
+  if (files.length > 0 && existsSync(prettier)) workspace.run([prettier, '--write', ...files]);
 }
 
 function installHooks({ name, workspace, argv }: Tool) {
@@ -80,10 +91,17 @@ export default async function (bench: Bench) {
         tool.configure();
         const elapsed = await time(() => verifyCommitPush(tool) || failures[tool.name]++);
         times[tool.name] += elapsed;
-        if (bench.options.verbose) console.log(`       ${commit.slice(0, 7)} ${tool.name} ${elapsed.toFixed(0)} ms`);
+        if (bench.options.verbose)
+          console.log(
+            `       ${commit.slice(0, 7)} ${tool.name} ${elapsed.toFixed(0)} ms, ${failures[tool.name]} failed`,
+          );
       }
     }
-    reportLead(bench, `${basename(checkout)}: verify, commit, push over ${commits.length} commits`, times, 1.5);
+    const label = `${basename(checkout)}: verify, commit, push over ${commits.length} commits`;
+    // A replay that mostly fails never reaches the hooks, and measures something else.
+    if (Object.values(failures).some((failed) => failed > commits.length / 4))
+      bench.skip(label, 'too many commits fail');
+    else reportLead(bench, label, times, 1.5);
     if (Object.values(failures).some(Boolean)) console.log(`       commits that failed: ${JSON.stringify(failures)}`);
     bench.cleanUp();
   }
