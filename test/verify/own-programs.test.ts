@@ -7,6 +7,7 @@ function verifyWith(code: string) {
     'package.json': { scripts: { test: 'node scripts/test.js' } },
     'scripts/test.js': `const fs = require('fs');\nconst { execSync } = require('child_process');\n${code}\n`,
     'src/a.js': 'committed',
+    'src/empty.js': '',
   });
   repo.write({ 'src/a.js': 'my work' });
   return { repo, result: repo.cli(['verify', '--json']).json() };
@@ -29,4 +30,12 @@ test('a test may commit in a temporary repository, and not in ours', () => {
   const ownRepository = "const cwd = fs.mkdtempSync(require('os').tmpdir() + '/x');\nexecSync('git init', { cwd });";
   expect(verifyWith(`${ownRepository}\n${commit}`).result.ok).toBe(true);
   expect(verifyWith(`const cwd = '.';\n${commit}`).result.next).toContain('changes Git state');
+});
+
+test('a test may start Node in a folder whose package.json is broken', () => {
+  const { result } = verifyWith(`
+    const cwd = fs.mkdtempSync(require('os').tmpdir() + '/x');
+    fs.writeFileSync(cwd + '/package.json', '{ broken');
+    execSync('node ' + require.resolve('../src/empty.js'), { cwd });`);
+  expect(result.ok).toBe(true);
 });

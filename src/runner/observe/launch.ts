@@ -1,6 +1,7 @@
 // Decides, before a program starts, whether all that it reads will be seen or is known in advance.
 import { basename, delimiter, isAbsolute, resolve } from 'node:path';
 import { helperReads } from './native-code.ts';
+import { hasBrokenManifest } from './package-scope.ts';
 import { readPlainScript } from './plain-script.ts';
 import type { TraceEvent } from './trace.ts';
 import { closeSync, openSync, readSync, statSync } from './unmocked-fs.ts';
@@ -146,7 +147,7 @@ class LaunchJudge implements Launch {
   private node(args: readonly string[], { cwd, env }: LaunchPlace): void {
     if (args.length === 1 && /^(-v|--version)$/.test(args[0] ?? '')) return;
     this.startsNode = true;
-    if (rulesOutPreload(args.join(' '), env)) this.refusesPreload = true;
+    if (rulesOutPreload(args.join(' '), env) || hasBrokenManifest(cwd)) this.refusesPreload = true;
     // What follows the script is the script's. A word after a flag may be that flag's value.
     const script = args.findIndex((arg, index) => !arg.startsWith('-') && !/^-[^=]*$/.test(args[index - 1] ?? ''));
     args.slice(0, script < 0 ? undefined : script).forEach((arg, index) => {
@@ -160,7 +161,7 @@ class LaunchJudge implements Launch {
       // A variable that is already set wins over the file's.
       if (readHead(file).includes('NODE_OPTIONS')) this.refusesPreload = true;
     });
-    if (this.refusesPreload) this.opaque('Node with flags that rule out a preload');
+    if (this.refusesPreload) this.opaque('a Node that cannot take a preload');
   }
 
   private find(name: string, { cwd, env }: LaunchPlace): string | undefined {
