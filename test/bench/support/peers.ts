@@ -24,7 +24,7 @@ export interface Tool {
 }
 
 const CODE = ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts', 'json', 'snap'].map((ending) => `**/*.${ending}`);
-const NEVER = ['node_modules', 'dist', 'coverage', '.turbo', '.wireit'].map((name) => `!**/${name}/**`);
+const NEVER = ['.git', 'node_modules', 'dist', 'coverage', '.turbo', '.wireit'].map((name) => `!**/${name}/**`);
 const OUTPUTS = ['dist/**', 'packages/*/dist/**'];
 
 /** Tuned: a check gets the docs only if it reads them, and a build gets no tests. */
