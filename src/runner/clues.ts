@@ -12,8 +12,8 @@ const FAULT = [
   /^(?:Expected|Received):/,
 ];
 
-/** What pnpm and Turborepo put before each line of a package's task. */
-const TASK_PREFIX = /^[\w@./-]+[ :][\w:-]+: +/;
+/** What pnpm and Turborepo put before each line of a package's task, and TAP before a test's own output. */
+const TASK_PREFIX = /^(?:[\w@./-]+[ :][\w:-]+:|#) +/;
 
 /** The first lines of a failed step's output that name a fault. Its end is often only a tally or a coverage table. */
 export function cluesIn(output: string): string[] {
