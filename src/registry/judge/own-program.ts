@@ -56,7 +56,7 @@ function inFile(command: SimpleCommand, [word = '', ...args]: string[], view: Re
   const file = [path, ...endings.map((ending) => posix.normalize(path + ending))].find((name) =>
     view.tree.files.has(name),
   );
-  const isBuilt = path.includes('/') && isIgnored(view, path);
+  const isBuilt = !file && path.includes('/') && isIgnored(view, path);
   if (!file && !isBuilt && !(programOf(command) === 'go' && hasFolder(view.tree, path))) return undefined;
 
   const task = /^[a-z][\w:-]*$/.test(args[0] ?? '') ? args.slice(0, 1) : [];

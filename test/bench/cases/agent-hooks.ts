@@ -22,7 +22,8 @@ function wire(repo: Workspace) {
 function writeTranscript(path: string, megabytes: number) {
   const message = { role: 'assistant', content: [{ type: 'text', text: 'word '.repeat(200) }] };
   const megabyte = `${JSON.stringify({ type: 'assistant', message })}\n`.repeat(1000);
-  for (let written = 0; written < megabytes; written++) appendFileSync(path, megabyte);
+  // Flushed, so that the disk is not still busy with it while the hook is timed.
+  for (let written = 0; written < megabytes; written++) appendFileSync(path, megabyte, { flush: true });
 }
 
 export default async function (bench: Bench) {
