@@ -40,7 +40,15 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   const added = builtIn.filter(
     ({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)),
   );
-  return { steps: [...steps, ...added], workflows, ...gatesOf(ids) };
+  const all = [...steps, ...added];
+  const running = all.filter(({ decision }) => decision === 'run');
+  const jobs = [...new Set(running.map(({ workflow, job }) => `${workflow} ${job}`))].map((id) => ({
+    id,
+    actions: running
+      .filter(({ workflow, job }) => `${workflow} ${job}` === id)
+      .map((step) => ({ type: 'run' as const, step: step.id })),
+  }));
+  return { steps: all, jobs, workflows, ...gatesOf(ids) };
 }
 
 /** Matrices and composite actions repeat the same scripts. */

@@ -18,7 +18,8 @@ interface RegistrySource {
 /** Every step of the workflows that a pull request triggers. Empty when there are none. */
 export async function loadRegistry({ repo, tree, config, rev, unfiltered }: RegistrySource): Promise<Registry> {
   const registry = await loadUnfiltered(repo, tree, config);
-  if (unfiltered || registry.filters.length === 0) return { steps: registry.steps, workflows: registry.workflows };
+  if (unfiltered || registry.filters.length === 0)
+    return { steps: registry.steps, jobs: registry.jobs, workflows: registry.workflows };
   return (await import('./path-filters.ts')).applyPathFilters(repo, tree, registry, rev);
 }
 

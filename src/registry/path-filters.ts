@@ -9,18 +9,18 @@ import type { Registry, Step } from './step.ts';
 export function applyPathFilters(
   repo: Repo,
   tree: Tree,
-  { steps, workflows, filters, gates }: Unfiltered,
+  { steps, jobs, workflows, filters, gates }: Unfiltered,
   rev?: string,
 ): Registry {
   const changed = changedSinceBase(repo, tree, rev);
-  if (changed.length === 0) return { steps, workflows };
+  if (changed.length === 0) return { steps, jobs, workflows };
   const open = filters.map((filter) => passesFilter(filter, changed));
   const kept = new Set<string>();
   for (const step of steps.toReversed()) {
     const passes = !Object.hasOwn(gates, step.id) || gates[step.id]?.some((filter) => open[filter]);
     if (passes || kept.has(step.id)) for (const id of [step.id, ...step.after]) kept.add(id);
   }
-  return { steps: steps.map((step) => (kept.has(step.id) ? step : filteredOut(step))), workflows };
+  return { steps: steps.map((step) => (kept.has(step.id) ? step : filteredOut(step))), jobs, workflows };
 }
 
 function filteredOut(step: Step): Step {

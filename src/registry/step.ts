@@ -46,11 +46,50 @@ export interface Step {
   filtered?: boolean;
   /** It does not run, and `run: true` in the config would make it. */
   approvable?: boolean;
+  /** It is undecided, and has `tasks` so that it can be tried in the sandbox. */
+  triable?: boolean;
+  /** Ids of the earlier steps of its job that are not decided to run, and whose files or server it may need. */
+  missing?: string[];
+}
+
+/** Files that a job hands to later jobs. */
+export interface Upload {
+  type: 'upload';
+  /** Unique in the registry. */
+  artifact: string;
+  /** Files, folders and globs, from the root. A leading `!` takes away. */
+  paths: string[];
+  /** A cache keeps its files' places and modes, and hidden files. An artifact starts at the folder that `paths` share. */
+  isCache: boolean;
+  includesHidden: boolean;
+}
+
+export interface Download {
+  type: 'download';
+  /** Of an upload in an earlier job. */
+  artifact: string;
+  /** A folder, from the root. */
+  into: string;
+}
+
+export type JobAction = { type: 'run'; step: string } | Upload | Download;
+
+/** What one CI machine does, starting from a clean checkout. */
+export interface Job {
+  /** Unique in the registry. */
+  id: string;
+  /**
+   * In CI's order, with only the steps that run or can be tried. A step that CI repeats stands in each of its places.
+   * Every step in a step's `after` comes before it, here or in a job that this one downloads from or imports from.
+   */
+  actions: JobAction[];
 }
 
 export interface Registry {
   /** In CI's order. */
   steps: Step[];
+  /** Each after the jobs that it needs. */
+  jobs: Job[];
   /** The workflow files that a pull request triggers. */
   workflows: string[];
 }
