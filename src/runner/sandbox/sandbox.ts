@@ -4,6 +4,8 @@
 export interface Bind {
   from: string;
   at: string;
+  /** Steps may only read it. */
+  readOnly?: boolean;
 }
 
 /** Shows `lower` at `at`, and sends what is written there to `upper`. */
@@ -37,6 +39,8 @@ export interface Sandbox {
   command(argv: readonly string[], cwd: string): string[];
   /** A path by which this process can read and write what the sandbox has at `path`. Links in it are not followed. */
   view(path: string): string;
+  /** Names in `Confinement.tmp` that the sandbox mounts on. They are no step's files, and they stay after `close`. */
+  tmpMountPoints?: readonly string[];
   /** Ends every process inside. The death of this process does the same. */
   close(): Promise<void>;
 }
