@@ -1,5 +1,6 @@
 import { diagnose, readRestrictions } from './linux/diagnose.ts';
 import { namespaceConfiner } from './linux/namespaces.ts';
+import { diagnoseSeatbelt, seatbeltConfiner } from './macos/seatbelt.ts';
 import type { Confiner, NoSandbox } from './sandbox.ts';
 import { findPerl } from './scripts.ts';
 import { selfTest } from './self-test.ts';
@@ -7,16 +8,18 @@ import { selfTest } from './self-test.ts';
 /** This system's confiner, once it has been seen to confine. `scratch` is a folder on the rooms' file system. */
 export async function findSandbox(scratch: string): Promise<Confiner | NoSandbox> {
   const { platform, arch } = process;
-  if (platform !== 'linux' || !['x64', 'arm64'].includes(arch)) {
+  const isMac = platform === 'darwin';
+  if (!isMac && !(platform === 'linux' && ['x64', 'arm64'].includes(arch))) {
     return { reason: `There is no sandbox for ${platform} on ${arch}`, mend: 'Use macOS, or Linux on x64 or arm64' };
   }
   const perl = findPerl();
   if (!perl) return { reason: 'The sandbox needs Perl, and there is none', mend: "Install the system's perl package" };
-  const confiner = namespaceConfiner(perl);
+  const confiner = isMac ? seatbeltConfiner : namespaceConfiner(perl);
   try {
     await selfTest(confiner, perl, scratch);
     return confiner;
   } catch (error) {
-    return diagnose((error as Error).message, readRestrictions());
+    const { message } = error as Error;
+    return isMac ? diagnoseSeatbelt(message) : diagnose(message, readRestrictions());
   }
 }

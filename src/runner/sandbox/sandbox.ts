@@ -41,7 +41,7 @@ export interface Sandbox {
   view(path: string): string;
   /** Names in `Confinement.tmp` that the sandbox mounts on. They are no step's files, and they stay after `close`. */
   tmpMountPoints?: readonly string[];
-  /** Ends every process inside. The death of this process does the same. */
+  /** Ends every process inside. The death of this process does the same. On macOS, neither does: end the process groups. */
   close(): Promise<void>;
 }
 

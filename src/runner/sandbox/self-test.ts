@@ -29,11 +29,7 @@ async function tryWalls(confiner: Confiner, perl: string, folder: string, port: 
   for (const name of ['secret', 'lower/file']) writeFileSync(at(name), 'before');
   const overlay = { lower: at('lower'), upper: at('upper'), work: at('work'), at: at('lower') };
   const sandbox = await confiner.open({
-    binds: [
-      { from: at('room'), at: at('room') },
-      // macOS leaves the folders for temporary files writable, and `scratch` may be in one.
-      ...(confiner.mounts ? [] : [{ from: at('outside'), at: at('outside'), readOnly: true }]),
-    ],
+    binds: [{ from: at('room'), at: at('room') }],
     overlays: confiner.mounts ? [overlay] : [],
     tmp: at('tmp'),
     hidden: [at('secret')],
@@ -52,8 +48,8 @@ async function tryWalls(confiner: Confiner, perl: string, folder: string, port: 
     [worked.includes('connected'), "let a connection to this machine's localhost through"],
     [confiner.mounts && (isWritten('lower/file') || !isWritten('upper/file')), 'could not write to an overlay'],
   ];
-  const flaw = flaws.find(([isFound]) => isFound)?.[1];
-  if (flaw) throw new Problem(`The sandbox ${flaw}`);
+  const found = flaws.filter(([isFound]) => isFound).map(([, flaw]) => flaw);
+  if (found.length > 0) throw new Problem(`The sandbox ${found.join(', and ')}`);
 }
 
 function output(sandbox: Sandbox, argv: readonly string[]): Promise<string> {

@@ -4,6 +4,7 @@ import { attempt } from '../../../system/attempt.ts';
 import { statsAt } from '../../../system/files.ts';
 import { realPath } from '../../../system/inside.ts';
 import { credentialPaths } from '../credentials.ts';
+import { realPaths } from '../real-paths.ts';
 import type { Confinement } from '../sandbox.ts';
 import type { HostFiles, Needed, Secret } from './mount-plan.ts';
 
@@ -28,13 +29,9 @@ export function readHostFiles({ hidden, needed }: Confinement): HostFiles {
     runtime: realPaths(['/run', '/var/run', ...userRuntime]),
     system: Object.fromEntries([
       ...system.map((path) => [path, path]),
-      ...(terminal ? [['/dev/console', terminal]] : []),
+      ...(terminal && existsSync(terminal) ? [['/dev/console', terminal]] : []),
     ]),
   };
-}
-
-function realPaths(paths: readonly string[]): string[] {
-  return [...new Set(paths.filter(existsSync).flatMap((path) => realPath(path) ?? []))];
 }
 
 function secretsAt(paths: readonly string[], isCredential: boolean): Secret[] {

@@ -67,7 +67,7 @@ export function planMounts(confinement: Confinement, host: HostFiles): Mount[] {
   const mounts: Mount[] = [
     ...SYSTEM,
     ...Object.entries(host.system).map(([at, from]) => show(at, from)),
-    ...host.runtime.map((at): Mount => ({ kind: 'empty', at, more: ['700'] })),
+    ...host.runtime.map((at): Mount => ({ kind: 'empty', at, more: [at.startsWith('/run/') ? '700' : '755'] })),
     ...temporary,
     ...confinement.binds.map(({ from, at, readOnly }): Mount => ({ kind: readOnly ? 'show' : 'bind', at, from })),
     ...confinement.overlays.map(
