@@ -3,46 +3,55 @@ import { parseYamlFile } from '../config/yaml-file.ts';
 import { dependenciesFirst } from '../system/order.ts';
 import { Problem } from '../system/problem.ts';
 import { mapValues } from '../workflow/value.ts';
-import { type Draft, runs } from './draft.ts';
+import { type Draft, isTriable, runs, writes } from './draft.ts';
 import type { Drafts } from './drafts.ts';
 import { outputSource } from './late-values.ts';
 import { nameLateOutputs } from './placeholders.ts';
 import { type Group, speakerOf } from './repeats.ts';
 import type { Step } from './step.ts';
+import { reportsOnTests } from './taint.ts';
 
-/** Glue runs when a running step needs its files or its values. */
-function wakeGlue(drafts: readonly Draft[]): void {
-  for (const draft of drafts.toReversed()) {
-    if (!runs(draft)) continue;
-    for (const glue of draft.after.filter((other) => !runs(other))) {
-      glue.verdict = { decision: 'run', kind: 'build', reason: 'a later step needs what it makes', unchecked: false };
-    }
+/** The steps behind `draft.after`, through downloads and their uploads. */
+function stepsBefore(draft: Draft): Draft[] {
+  const before = new Set(draft.after);
+  const measured = reportsOnTests(draft);
+  for (const transfer of before) {
+    if (!transfer.visit.transfer) continue;
+    for (const other of transfer.after) if (other.visit.transfer || measured || writes(other)) before.add(other);
   }
+  return [...before].filter(({ visit }) => !visit.transfer);
 }
 
 /** One Step for each group, each after those that it needs. */
-export function assembleSteps(drafts: Drafts, ids: ReadonlyMap<Group, string>, groups: readonly Group[]): Step[] {
-  wakeGlue(drafts.all);
-  const idOfDraft = new Map(groups.flatMap((group) => group.map((draft) => [draft, ids.get(group) ?? ''] as const)));
+export function assembleSteps(drafts: Drafts, idOfDraft: ReadonlyMap<Draft, string>, groups: readonly Group[]): Step[] {
+  const idOf = (draft: Draft): string => idOfDraft.get(draft) ?? '';
   const idOfScript = (number: number): string => {
     const pieces = drafts.draftsOfScript(number);
     return idOfDraft.get((outputSource(pieces) ?? pieces[0]) as Draft) ?? 'skipped';
   };
   const named = (text: string): string => nameLateOutputs(text, idOfScript);
-  const steps = new Map(groups.map((group) => [ids.get(group) ?? '', stepOf(group, ids.get(group) ?? '', named)]));
-  const link = (step: Step, needed: readonly (string | undefined)[]): string[] =>
-    [...new Set(needed)].filter((id): id is string => id !== step.id && steps.get(id ?? '')?.decision === 'run');
+  const steps = new Map(groups.map((group) => [idOf(group[0]), stepOf(group, idOf(group[0]), named)]));
+  const link = (step: Step, needed: readonly string[]): string[] =>
+    [...new Set(needed)].filter((id) => {
+      const other = steps.get(id);
+      return id !== step.id && (other?.decision === 'run' || (step.triable && other?.triable));
+    });
 
-  const running = groups
-    .filter((group) => group.some(runs))
-    .map((group) => ({ group, step: steps.get(ids.get(group) ?? '') as Step }));
-  for (const { group, step } of running) {
-    const speaker = speakerOf(group);
-    step.imports = link(
-      step,
-      speaker.imports.map((draft) => idOfDraft.get(draft)),
+  const placed = groups
+    .map((group) => ({
+      places: group.filter((draft) => runs(draft) || isTriable(draft)),
+      group,
+      step: steps.get(idOf(group[0])) as Step,
+    }))
+    .filter(({ places }) => places.length > 0);
+  for (const { places, group, step } of placed) {
+    const first = places[0] as Draft;
+    step.imports = link(step, speakerOf(group).imports.map(idOf));
+    step.after = link(step, [...step.imports, ...stepsBefore(first).map(idOf), ...(first.config?.after ?? [])]);
+    const missing = [...new Set(places.flatMap((draft) => draft.missing).map(idOf))].filter(
+      (id) => id !== step.id && steps.has(id),
     );
-    step.after = link(step, [...speaker.after.map((draft) => idOfDraft.get(draft)), ...(speaker.config?.after ?? [])]);
+    if (missing.length > 0) step.missing = missing;
   }
   const order = (): Step[] =>
     dependenciesFirst(
@@ -56,11 +65,8 @@ export function assembleSteps(drafts: Drafts, ids: ReadonlyMap<Group, string>, g
     );
   order();
   // A repeat in another job may follow more steps. Two jobs can disagree on an order, and then the first one wins.
-  for (const { group, step } of running) {
-    const more = link(
-      step,
-      group.filter(runs).flatMap(({ after }) => after.map((draft) => idOfDraft.get(draft))),
-    );
+  for (const { places, step } of placed) {
+    const more = link(step, places.flatMap(stepsBefore).map(idOf));
     step.after.push(...more.filter((id) => !step.after.includes(id) && !reaches(id, step.id, steps)));
   }
   return order();
@@ -73,7 +79,7 @@ function reaches(from: string, to: string, steps: ReadonlyMap<string, Step>): bo
 }
 
 function stepOf(group: Group, id: string, named: (text: string) => string): Step {
-  const { visit, piece, verdict, tasks, config } = speakerOf(group);
+  const { visit, piece, verdict, tasks, trial, config } = speakerOf(group);
   const running = group.filter(runs);
   const limits = group.map((draft) => draft.visit.ci.timeoutMinutes ?? Number.POSITIVE_INFINITY);
   const timeoutMinutes = Math.max(...limits);
@@ -96,10 +102,12 @@ function stepOf(group: Group, id: string, named: (text: string) => string): Step
     approvable: verdict.approvable || undefined,
     after: [],
     imports: [],
-    tasks:
-      running.length > 0
-        ? tasks.map((task) => ({ ...task, script: named(task.script), env: mapValues(task.env, named) }))
-        : [],
+    triable: trial.length > 0 || undefined,
+    tasks: (running.length > 0 ? tasks : trial).map((task) => ({
+      ...task,
+      script: named(task.script),
+      env: mapValues(task.env, named),
+    })),
     timeoutMinutes: Number.isFinite(timeoutMinutes) ? timeoutMinutes : undefined,
     continueOnError: (running.length > 0 ? running : group).every((draft) => draft.visit.ci.continueOnError),
     assertsCleanTree: running.some((draft) => draft.assertsCleanTree),

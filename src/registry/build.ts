@@ -1,7 +1,9 @@
 import type { Config } from '../config/load.ts';
 import type { Filter } from '../workflow/filter.ts';
+import type { CiJob } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import { walkWorkflows } from '../workflow/walk.ts';
+import { chooseActive } from './active.ts';
 import { assembleSteps } from './assemble.ts';
 import { INSTRUCTIONS_ID, instructionsStep } from './built-in.ts';
 import type { Facts } from './cache/facts.ts';
@@ -10,9 +12,11 @@ import type { Visit } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { assignIds } from './ids.ts';
 import { buildsOfInstall } from './install-builds.ts';
+import { assembleJobs } from './jobs.ts';
 import { judgeScript } from './judge/judge-script.ts';
 import type { Piece } from './judge/types.ts';
-import { type Group, groupRepeats } from './repeats.ts';
+import { groupRepeats } from './repeats.ts';
+import type { Job } from './step.ts';
 import { JobReader, type Judge } from './visit-job.ts';
 
 /** Reads the workflows, judges their steps, and applies the config. */
@@ -36,19 +40,31 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   for (const [group, id] of ids) for (const draft of group) draft.config = settings.get(id);
   if (settings.size > 0) drafts.settle();
 
-  const steps = assembleSteps(drafts, ids, groups);
+  const idOfDraft = new Map(groups.flatMap((group) => group.map((draft) => [draft, ids.get(group) ?? ''] as const)));
+  const active = chooseActive(drafts.all, idOfDraft);
+  const steps = assembleSteps(drafts, idOfDraft, groups);
+  const jobs = assembleJobs(drafts.byJob, active, idOfDraft);
   const added = builtIn.filter(
     ({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)),
   );
-  const all = [...steps, ...added];
-  const running = all.filter(({ decision }) => decision === 'run');
-  const jobs = [...new Set(running.map(({ workflow, job }) => `${workflow} ${job}`))].map((id) => ({
-    id,
-    actions: running
-      .filter(({ workflow, job }) => `${workflow} ${job}` === id)
-      .map((step) => ({ type: 'run' as const, step: step.id })),
-  }));
-  return { steps: all, jobs, workflows, ...gatesOf(ids) };
+  const ownJobs = added
+    .filter(({ decision }) => decision === 'run')
+    .map(({ id }): Job => ({ id: `agentguard ${id}`, actions: [{ type: 'run', step: id }] }));
+  const filters = [...new Set(visits.flatMap(({ job }) => job.paths ?? []))];
+  return {
+    steps: [...steps, ...added],
+    jobs: [...jobs.keys(), ...ownJobs],
+    workflows,
+    filters,
+    gates: gatesOf(
+      filters,
+      [...ids].map(([group, id]) => [id, group.map(({ visit }) => visit.job)]),
+    ),
+    jobGates: gatesOf(
+      filters,
+      [...jobs].map(([{ id }, origins]) => [id, origins]),
+    ),
+  };
 }
 
 /** Matrices and composite actions repeat the same scripts. */
@@ -66,14 +82,13 @@ function judgeOnce(facts: Facts): Judge {
   };
 }
 
-function gatesOf(ids: ReadonlyMap<Group, string>): Pick<Unfiltered, 'filters' | 'gates'> {
-  const filters: Filter[] = [];
-  const gates: [string, number[]][] = [];
-  for (const [group, id] of ids) {
-    const own = [...new Set(group.map(({ visit }) => visit.job.paths))];
-    if (!own.every((filter) => filter !== undefined)) continue;
-    filters.push(...own.filter((filter) => !filters.includes(filter)));
-    gates.push([id, own.map((filter) => filters.indexOf(filter))]);
-  }
-  return { filters, gates: Object.fromEntries(gates) };
+/** For each id that only filtered workflows have: their places in `filters`. */
+function gatesOf(
+  filters: readonly Filter[],
+  origins: [id: string, jobs: readonly CiJob[]][],
+): Record<string, number[]> {
+  const gated = origins.filter(([, jobs]) => jobs.every(({ paths }) => paths));
+  return Object.fromEntries(
+    gated.map(([id, jobs]) => [id, [...new Set(jobs.map(({ paths }) => filters.indexOf(paths as Filter)))]]),
+  );
 }

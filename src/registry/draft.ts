@@ -2,6 +2,7 @@ import type { Config } from '../config/load.ts';
 import type { Kind } from '../tools/kind.ts';
 import type { Task } from '../tools/task.ts';
 import type { CiJob, CiStep } from '../workflow/model.ts';
+import type { Transfer } from './actions/transfers.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 import type { Decision } from './step.ts';
 
@@ -29,6 +30,7 @@ export interface Visit {
   input?: ScriptInput;
   pieces: Piece[];
   obstacle?: Obstacle;
+  transfer?: Transfer;
 }
 
 export interface Verdict {
@@ -48,13 +50,32 @@ export interface Draft {
   verdict: Verdict;
   /** What it would run. Glue has tasks too, and runs once a check needs it. */
   tasks: Task[];
+  /** What it would run in the sandbox, when it is undecided. */
+  trial: Task[];
+  /** What comes before it and may change what it sees. For a download, its uploads. */
   after: Draft[];
   imports: Draft[];
+  /** What comes before it, does not run, and could make what it needs. */
+  missing: Draft[];
+  /** It is an upload or a download that can be made here. */
+  transfers: boolean;
+  /** It is a download whose files are built in its own job instead, by `after`. */
+  rebuilds: boolean;
   assertsCleanTree: boolean;
 }
 
-/** The taint of a step that fetches another job's files.  */
-export const DOWNLOADS = 'it downloads what other jobs made';
+export function happensOnCi({ visit: { ci } }: Draft): boolean {
+  return !ci.notRun && ci.cell !== 'sibling';
+}
+
+export function isTriable(draft: Draft): boolean {
+  return draft.trial.length > 0;
+}
+
+/** Later steps may see files from it. */
+export function writes(draft: Draft): boolean {
+  return draft.tasks.some((task) => task.writes) || (draft.transfers && draft.visit.transfer?.type === 'download');
+}
 
 export function runs(draft: Draft): boolean {
   return draft.verdict.decision === 'run';

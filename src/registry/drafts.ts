@@ -17,7 +17,7 @@ export class Drafts implements Surroundings {
   readonly passed: readonly string[];
   private readonly judge: Judge;
   private readonly machine: Machine;
-  private readonly byJob = new Map<CiJob, Draft[]>();
+  readonly byJob = new Map<CiJob, Draft[]>();
   private readonly byScript = new Map<number, Draft[]>();
   private testedHere: Set<string> | undefined;
 
@@ -33,10 +33,7 @@ export class Drafts implements Surroundings {
       if (!this.byJob.get(visit.job)?.push(...drafts)) this.byJob.set(visit.job, [...drafts]);
     }
     for (const [job, drafts] of this.byJob)
-      this.byJob.set(
-        job,
-        drafts.filter((draft) => !isAlternative(draft, drafts)),
-      );
+      this.byJob.set(job, savingLast(drafts.filter((draft) => !isAlternative(draft, drafts))));
     this.all.push(...[...this.byJob.values()].flat());
   }
 
@@ -82,6 +79,12 @@ export class Drafts implements Surroundings {
   }
 }
 
+/** `actions/cache` saves when its job ends. */
+function savingLast(job: readonly Draft[]): Draft[] {
+  const isLast = ({ visit: { transfer } }: Draft): number => Number(transfer?.type === 'upload' && transfer.atEnd);
+  return job.toSorted((a, b) => isLast(a) - isLast(b));
+}
+
 function isTest({ piece, visit }: Draft): boolean {
   return piece.decision === 'run' && piece.kind === 'test' && !visit.obstacle;
 }
@@ -89,7 +92,19 @@ function isTest({ piece, visit }: Draft): boolean {
 function draftOf(visit: Visit, piece: Piece): Draft {
   const { decision, kind, reason, unchecked } = piece;
   const verdict = { decision, kind, reason, unchecked };
-  return { visit, piece, verdict, tasks: [], after: [], imports: [], assertsCleanTree: false };
+  return {
+    visit,
+    piece,
+    verdict,
+    tasks: [],
+    trial: [],
+    after: [],
+    imports: [],
+    missing: [],
+    transfers: false,
+    rebuilds: false,
+    assertsCleanTree: false,
+  };
 }
 
 /** Judges again the scripts that a clean-tree assertion follows, as a formatter or a generator is then a check. */
@@ -105,7 +120,7 @@ function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
 
 /** What only another version's cell does is kept if it is a check, unless the chosen cell has its own form of it. */
 function isAlternative({ visit, piece }: Draft, job: readonly Draft[]): boolean {
-  if (visit.ci.cell !== 'sibling') return false;
+  if (visit.ci.cell !== 'sibling' || visit.transfer?.type === 'upload') return false;
   if (piece.decision === 'skip') return !piece.unchecked;
   const isSameWork = (other: Piece): boolean =>
     other.decision === piece.decision && (piece.kind === 'test' ? other.kind === 'test' : other.label === piece.label);

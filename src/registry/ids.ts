@@ -24,13 +24,23 @@ function extend(base: string, addition: string, mostWords = 3): string {
   return slug([base, ...words.slice(0, mostWords)].join('-'));
 }
 
+/** It is neither skipped nor there for the sake of another step. */
+function isPrincipal({ decision, accessory }: Piece): boolean {
+  return decision !== 'skip' && !accessory;
+}
+
+function namerOf(group: Group): Draft {
+  return group.find(({ piece }) => isPrincipal(piece)) ?? group[0];
+}
+
 /**
  * The plain words that follow a tool, up to its first option: `src` in `eslint src --quiet`. For a package script,
  * its options too, so that only the bare call ever has the bare name.
  */
-function operandsOf({ command, label, decision }: Piece): string {
+function operandsOf(piece: Piece): string {
+  const { command, label } = piece;
   const name = slug(label).split('-').at(-1) ?? '';
-  const words = decision === 'skip' || command.trim().includes('\n') ? [] : command.trim().split(/\s+/);
+  const words = !isPrincipal(piece) || command.trim().includes('\n') ? [] : command.trim().split(/\s+/);
   const at = words.findIndex((word) => slug(word).split('-').includes(name));
   const rest = at < 0 ? [] : words.slice(at + 1);
   if (/^(npm|pnpm|yarn|bun)$/.test(words[0] ?? '') && !toolKey(label) && rest.some((word) => word.startsWith('-'))) {
@@ -43,7 +53,7 @@ function operandsOf({ command, label, decision }: Piece): string {
 
 /** The workflow's own `id:`. Of a split script, it goes to the one part that is a check. */
 function givenId({ piece, visit }: Draft): string | undefined {
-  const checks = visit.pieces.filter(({ decision }) => decision !== 'skip');
+  const checks = visit.pieces.filter(isPrincipal);
   const isWhole = visit.pieces.length === 1 || (checks.length === 1 && checks[0] === piece);
   return (isWhole && slug(visit.ci.id ?? '')) || undefined;
 }
@@ -53,12 +63,11 @@ function stemOf(draft: Draft): string {
   const { piece, visit } = draft;
   const cwd = visit.input?.cwd ?? '.';
   const used = [piece.command, cwd, ...Object.values(visit.input?.env ?? {})].join('\n');
-  const cell =
-    piece.decision === 'skip'
-      ? []
-      : visit.job.labels.filter(
-          (label) => label.length <= MAX_LENGTH && used.includes(label) && !piece.command.startsWith(label),
-        );
+  const cell = !isPrincipal(piece)
+    ? []
+    : visit.job.labels.filter(
+        (label) => label.length <= MAX_LENGTH && used.includes(label) && !piece.command.startsWith(label),
+      );
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
   const name = exported
     ? slug(`set ${exported}`)
@@ -72,16 +81,16 @@ function stemOf(draft: Draft): string {
 function plainness(draft: Draft): number[] {
   const { piece, verdict } = draft;
   return [
-    Number(verdict.decision === 'skip'),
-    Number(piece.decision === 'skip'),
+    Number(verdict.decision === 'skip' || !isPrincipal(piece)),
+    Number(!isPrincipal(piece)),
     Number(!givenId(draft)),
     piece.command.length,
     tellingEnv(draft).length,
   ];
 }
 
-function plainerFirst([a]: Group, [b]: Group): number {
-  const [left, right] = [plainness(a), plainness(b)];
+function plainerFirst(a: Group, b: Group): number {
+  const [left, right] = [plainness(namerOf(a)), plainness(namerOf(b))];
   return left.map((value, index) => value - (right[index] ?? 0)).find(Boolean) ?? 0;
 }
 
@@ -113,15 +122,15 @@ export function assignIds(groups: readonly Group[], reserved: readonly string[])
   const ids = new Map<Group, string>();
   const owners = new Map<string, Draft>();
   const taken = new Set(reserved);
-  const ranked = groups.toSorted(plainerFirst).map((group) => ({ group, stem: stemOf(group[0]) }));
+  const ranked = groups.toSorted(plainerFirst).map((group) => ({ group, stem: stemOf(namerOf(group)) }));
   for (const { group, stem } of ranked) {
     if (taken.has(stem)) continue;
     taken.add(stem);
-    owners.set(stem, group[0]);
+    owners.set(stem, namerOf(group));
     ids.set(group, stem);
   }
   for (const { group, stem } of ranked.filter((entry) => !ids.has(entry.group))) {
-    for (const id of candidates(stem, group[0], owners.get(stem) ?? group[0])) {
+    for (const id of candidates(stem, namerOf(group), owners.get(stem) ?? namerOf(group))) {
       if (taken.has(id)) continue;
       taken.add(id);
       ids.set(group, id);

@@ -3,28 +3,73 @@ import type { Tree } from '../tree/tree.ts';
 import { passesFilter } from '../workflow/filter.ts';
 import type { Unfiltered } from './cache/store.ts';
 import { changedSinceBase } from './since-base.ts';
-import type { Registry, Step } from './step.ts';
+import type { Job, JobAction, Registry, Step } from './step.ts';
 
-/** Skips the steps of workflows that the changes since the base would not trigger. */
+/** Skips the steps and drops the jobs of workflows that the changes since the base would not trigger. */
 export function applyPathFilters(
   repo: Repo,
   tree: Tree,
-  { steps, jobs, workflows, filters, gates }: Unfiltered,
+  { steps, jobs, workflows, filters, gates, jobGates }: Unfiltered,
   rev?: string,
 ): Registry {
   const changed = changedSinceBase(repo, tree, rev);
   if (changed.length === 0) return { steps, jobs, workflows };
   const open = filters.map((filter) => passesFilter(filter, changed));
-  const kept = new Set<string>();
-  for (const step of steps.toReversed()) {
-    const passes = !Object.hasOwn(gates, step.id) || gates[step.id]?.some((filter) => open[filter]);
-    if (passes || kept.has(step.id)) for (const id of [step.id, ...step.after]) kept.add(id);
+  const passes = (table: Unfiltered['gates'], id: string): boolean =>
+    !Object.hasOwn(table, id) || Boolean(table[id]?.some((filter) => open[filter]));
+  const keptJobs = withSuppliers(jobs, steps, ({ id }) => passes(jobGates, id));
+  const inJobs = new Set(
+    keptJobs.flatMap(({ actions }) => actions.flatMap((one) => (one.type === 'run' ? one.step : []))),
+  );
+  const kept = new Set(
+    steps.filter(({ id, tasks }) => (tasks.length > 0 ? inJobs.has(id) : passes(gates, id))).map(({ id }) => id),
+  );
+  const pruned = (step: Step): Step => ({
+    ...step,
+    after: step.after.filter((id) => kept.has(id)),
+    missing: step.missing?.filter((id) => kept.has(id)),
+  });
+  return {
+    steps: steps.map((step) => (kept.has(step.id) ? pruned(step) : filteredOut(step))),
+    jobs: keptJobs,
+    workflows,
+  };
+}
+
+/** The open jobs, and those that they download or import from. Config's `after` can reach into a closed workflow. */
+function withSuppliers(jobs: readonly Job[], steps: readonly Step[], isOpen: (job: Job) => boolean): Job[] {
+  const imports = new Map(steps.map((step) => [step.id, step.imports]));
+  const artifacts = new Set<string>();
+  const exporters = new Set<string>();
+  const supplies = (action: JobAction): boolean =>
+    action.type === 'run' ? exporters.has(action.step) : action.type === 'upload' && artifacts.has(action.artifact);
+  const kept: Job[] = [];
+  for (const job of jobs.toReversed()) {
+    if (!isOpen(job) && !job.actions.some(supplies)) continue;
+    kept.unshift(job);
+    for (const action of job.actions.toReversed()) {
+      if (action.type === 'download') artifacts.add(action.artifact);
+      if (action.type !== 'run') continue;
+      exporters.delete(action.step);
+      for (const id of imports.get(action.step) ?? []) exporters.add(id);
+    }
   }
-  return { steps: steps.map((step) => (kept.has(step.id) ? step : filteredOut(step))), jobs, workflows };
+  return kept;
 }
 
 function filteredOut(step: Step): Step {
   if (step.decision === 'skip' && !step.unchecked) return step;
   const reason = "no changed file passes its workflow's paths filter";
-  return { ...step, decision: 'skip', reason, unchecked: false, filtered: true, after: [], imports: [], tasks: [] };
+  return {
+    ...step,
+    decision: 'skip',
+    reason,
+    unchecked: false,
+    filtered: true,
+    after: [],
+    imports: [],
+    tasks: [],
+    triable: undefined,
+    missing: undefined,
+  };
 }

@@ -1,7 +1,7 @@
-import { type Draft, runs } from './draft.ts';
+import { type Draft, isTriable, runs } from './draft.ts';
 import { withoutLateOutputs } from './placeholders.ts';
 
-/** Drafts that are one step. The first that runs, or else the first, speaks for them. */
+/** Drafts that are one step. See `speakerOf` for the one that stands for them. */
 export type Group = [Draft, ...Draft[]];
 
 /** These change how a tool prints, caches or reports, and not what it finds. */
@@ -41,6 +41,12 @@ export function groupRepeats(drafts: readonly Draft[]): Group[] {
   return [...groups.values()];
 }
 
+/** A command that is a check in one place and preparation in another is a check. */
 export function speakerOf(group: Group): Draft {
-  return group.find(runs) ?? group[0];
+  return (
+    group.find((draft) => runs(draft) && draft.verdict.kind !== 'setup') ??
+    group.find(runs) ??
+    group.find(isTriable) ??
+    group[0]
+  );
 }

@@ -3,12 +3,24 @@ import type { Files } from '../shell/files.ts';
 import type { Task } from '../tools/task.ts';
 import type { CiJob, Service } from '../workflow/model.ts';
 import { unfilled } from '../workflow/value.ts';
-import { type Draft, isCheckKind, type Obstacle, runs, scriptsOf, type Verdict } from './draft.ts';
+import { linkDownload, settleUpload } from './artifacts.ts';
+import {
+  type Draft,
+  happensOnCi,
+  isCheckKind,
+  isTriable,
+  type Obstacle,
+  runs,
+  scriptsOf,
+  type Verdict,
+  writes,
+} from './draft.ts';
 import { kindOfName } from './judge/names.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
+import { lackedFile, missingBefore } from './missing.ts';
 import { servicesStartedBy, serviceUsedBy } from './services.ts';
-import { installsOwnVersion, outputReadBy, reportsOnTests, spoils } from './taint.ts';
+import { reportsOnTests, spoils, type Taint, taintOf } from './taint.ts';
 
 /** What deciding one job needs to know of the rest. */
 export interface Surroundings {
@@ -28,7 +40,7 @@ export interface Surroundings {
 interface JobSoFar {
   earlier: readonly Draft[];
   /** They do not run here, and change what later checks see. */
-  taints: readonly Draft[];
+  taints: readonly Taint[];
   services: readonly Service[];
 }
 
@@ -36,7 +48,7 @@ interface JobSoFar {
 const NAMES_DOCKER =
   /(?<!(no|not|non|skip|without|exclude|ignore)[\w-]*\W{1,3})(?<![\w/])(docker|testcontainers)(?![\w/.])/;
 
-const STALE_OUTPUT = 'later checks may see an old build';
+const REWRITES = /\brewrites\b/;
 
 const CALLS_VERIFY = /(^|[\s/;&|(])agentguard(@\S+)?\s+(verify|record|hook)\b/;
 
@@ -46,10 +58,13 @@ const DOWNLOAD_FOLDER =
 
 /** Decides each draft of one job, in order, and links it to the drafts that it needs. */
 export function settleJob(drafts: readonly Draft[], around: Surroundings): void {
-  const taints: Draft[] = [];
+  const taints: Taint[] = [];
   const services = [...(drafts[0]?.visit.job.services ?? [])];
   for (const [index, draft] of drafts.entries()) {
-    const piece = draft.config?.run && draft.piece.decision !== 'run' ? around.approved(draft) : draft.piece;
+    const piece =
+      draft.config?.run && (draft.piece.decision !== 'run' || draft.piece.kind === 'setup')
+        ? around.approved(draft)
+        : draft.piece;
     const earlier = drafts
       .slice(0, index)
       .filter(({ visit }) => !visit.ci.group || visit.ci.group !== draft.visit.ci.group || visit === draft.visit);
@@ -65,36 +80,56 @@ export function settleJob(drafts: readonly Draft[], around: Surroundings): void 
       obstacles.filter((obstacle) => obstacle !== undefined),
     );
     const isUsable = runs(draft) || (piece.glue && !obstacles.some(Boolean) && !draft.config?.skip);
-    draft.tasks = isUsable ? piece.tasks.map((task) => finishTask(task, draft, around)) : [];
+    const canBeTried =
+      draft.verdict.decision === 'undecided' &&
+      !obstacles.some(Boolean) &&
+      !serviceUsedBy(draft, earlier, services, around.files.read);
+    const tasks = isUsable || canBeTried ? piece.tasks.map((task) => finishTask(task, draft, around)) : [];
+    draft.tasks = isUsable ? tasks : [];
+    draft.trial = isUsable ? [] : tasks;
     draft.imports = late.imports;
-    draft.after = isUsable ? [...new Set([...late.imports, ...producersFor(draft, earlier, around)])] : [];
+    draft.after = tasks.length > 0 ? [...new Set([...late.imports, ...producersFor(draft, earlier)])] : [];
+    draft.missing = tasks.length > 0 ? missingBefore(draft, earlier) : [];
     draft.assertsCleanTree = runs(draft) && piece.assertsCleanTree;
+    const { transfer, job } = draft.visit;
+    if (transfer?.type === 'upload') settleUpload(draft, earlier, !obstacles.some(Boolean));
+    if (transfer?.type === 'download')
+      linkDownload(
+        draft,
+        job.needs.flatMap((needed) => around.draftsOfJob(needed)),
+      );
 
     services.push(...servicesStartedBy(draft, around.files.read));
-    const happensOnCi = !draft.visit.ci.notRun && draft.visit.ci.cell !== 'sibling';
-    if (happensOnCi && piece.taint && !runs(draft) && !installsOwnVersion(draft, around.files)) taints.push(draft);
-    if (happensOnCi && piece.assertsCleanTree)
-      for (const writer of earlier.filter(writes)) writer.assertsCleanTree = true;
+    if (!happensOnCi(draft)) continue;
+    const does = taintOf(draft, earlier, around.files);
+    if (does) taints.push({ draft, does });
+    if (piece.assertsCleanTree) markAsserted(earlier, piece.accessory === 'assertion' && runs(draft));
   }
   for (const [index, draft] of drafts.entries()) {
-    if (isUnrunBuild(draft) && drafts.slice(index + 1).some(mayReadBuild))
-      draft.verdict = { ...draft.verdict, unchecked: true, reason: `${draft.verdict.reason}; ${STALE_OUTPUT}` };
+    if (isUnrunBuild(draft) && drafts.slice(index + 1).some(mayReadBuild)) draft.verdict.unchecked = true;
+  }
+}
+
+/** An assertion that passes here says nothing of a step that is skipped, such as `go mod tidy`. */
+function markAsserted(earlier: readonly Draft[], isAssertionRun: boolean): void {
+  for (const writer of earlier.filter((draft) => writes(draft) && !draft.piece.glue)) writer.assertsCleanTree = true;
+  if (!isAssertionRun) return;
+  const programs = earlier.filter((draft) => draft.visit.input && !draft.piece.glue && happensOnCi(draft));
+  for (const draft of programs) {
+    if (!runs(draft) && (draft === programs.at(-1) || REWRITES.test(draft.piece.reason)))
+      draft.verdict.unchecked = true;
   }
 }
 
 function isUnrunBuild(draft: Draft): boolean {
   const { piece, visit, verdict } = draft;
-  const happensOnCi = !visit.ci.notRun && visit.ci.cell !== 'sibling' && !visit.obstacle?.notOnCi;
   const isBuild = piece.kind === 'build' || (visit.ci.type === 'run' && kindOfName(piece.label) === 'build');
-  return isBuild && happensOnCi && !runs(draft) && !piece.glue && !verdict.redundant;
+  const isOwed = happensOnCi(draft) && !visit.obstacle?.notOnCi && !verdict.redundant;
+  return isBuild && isOwed && !runs(draft) && !piece.glue && piece.accessory !== 'install';
 }
 
 function mayReadBuild(draft: Draft): boolean {
   return runs(draft) && draft.piece.kind !== 'format';
-}
-
-function writes(draft: Draft): boolean {
-  return draft.tasks.some((task) => task.writes);
 }
 
 function* obstaclesOf(
@@ -114,21 +149,19 @@ function* obstaclesOf(
   if (foreign) yield { decision: 'skip', reason: foreign, redundant: true, approvable: true };
   const taint = taints.findLast((other) => spoils(other, draft));
   if (taint) {
-    const where = taint.visit.ci.place.file === ci.place.file ? 'line ' : `${taint.visit.ci.place.file}:`;
-    const reason = `it follows a step that does not run here (${where}${taint.visit.ci.place.line}): ${taint.piece.taint}`;
+    const { file, line } = taint.draft.visit.ci.place;
+    const where = file === ci.place.file ? 'line ' : `${file}:`;
+    const reason = `it follows a step that does not run here (${where}${line}): ${taint.does}`;
     yield { decision: 'skip', reason, approvable: true };
   }
   if (piece.kind === 'test' && NAMES_DOCKER.test(piece.command)) {
     yield { decision: 'skip', reason: 'its tests start containers', approvable: true };
   }
-  const unwritten = earlier
-    .filter(({ tasks, visit }) => tasks.length === 0 && !visit.ci.notRun && visit.ci.cell !== 'sibling')
-    .map((unrun) => outputReadBy(draft, unrun, around.files))
-    .find(Boolean);
+  const unwritten = lackedFile(draft, earlier, around.files);
   if (unwritten) {
     yield { decision: 'skip', reason: `it reads ${unwritten}, from a step that does not run here`, approvable: true };
   }
-  const service = services.length > 0 && piece.decision === 'run' && serviceUsedBy(draft, services, around.files.read);
+  const service = piece.decision === 'run' && serviceUsedBy(draft, earlier, services, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };
 }
 
@@ -137,10 +170,6 @@ function onlyFails({ command }: Piece): boolean {
   return command
     .split(/\n|;|&&/)
     .every((part) => /^\s*(#|$|(echo|printf|exit|false)\b[^|`(]*$)/.test(part.replace(/'[^']*'|"[^"$`]*"/g, '')));
-}
-
-function runningBefore({ visit }: Draft, around: Surroundings): Draft[] {
-  return visit.job.needs.flatMap((job) => around.draftsOfJob(job)).filter(runs);
 }
 
 function verdictOf({ config, visit }: Draft, piece: Piece, obstacles: readonly Obstacle[]): Verdict {
@@ -163,6 +192,7 @@ function verdictOf({ config, visit }: Draft, piece: Piece, obstacles: readonly O
       approvable: approvable && decision !== 'run',
     };
   }
+  if (piece.accessory === 'install') return { decision: 'skip', kind, reason: obstacle.reason, unchecked: false };
   const shownKind = obstacle.notOnCi ? 'ci-only' : kind;
   const { redundant } = obstacle;
   return {
@@ -175,11 +205,14 @@ function verdictOf({ config, visit }: Draft, piece: Piece, obstacles: readonly O
   };
 }
 
-/** The earlier drafts whose files it may read: those of its job, and of the jobs that its job needs. */
-function producersFor(draft: Draft, earlier: readonly Draft[], around: Surroundings): Draft[] {
+/** The earlier drafts of its job whose files it may read. */
+function producersFor(draft: Draft, earlier: readonly Draft[]): Draft[] {
   const measured = reportsOnTests(draft);
-  return [...runningBefore(draft, around), ...earlier].filter(
-    (other) => writes(other) || (measured && runs(other) && other.piece.kind === 'test'),
+  return earlier.filter(
+    (other) =>
+      writes(other) ||
+      (measured && runs(other) && other.piece.kind === 'test') ||
+      (isTriable(draft) && isTriable(other)),
   );
 }
 

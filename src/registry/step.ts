@@ -22,7 +22,7 @@ export interface Step {
   reason: string;
   /** A skipped step that is a check, so CI could still fail on it. Listed as not checked after a pass. */
   unchecked: boolean;
-  /** Ids of the running steps whose output it may need. They pass before it starts. No cycles. */
+  /** Ids of the steps whose output it may need, in any of its jobs. No cycles. Only a triable step names triable ones. */
   after: string[];
   /**
    * Those of `after` that append to `$GITHUB_ENV`, `$GITHUB_PATH` or `$GITHUB_OUTPUT` what only running them can tell.
@@ -31,14 +31,14 @@ export interface Step {
    */
   imports: string[];
   /**
-   * What runs, in order, until one fails. Empty unless the decision is `run`. A package script is opened up into its
+   * What runs, in order, until one fails. Empty unless it runs or is triable. A package script is opened up into its
    * hooks and its `&&` parts where that behaves exactly as the package manager would.
    */
   tasks: Task[];
   timeoutMinutes?: number;
   /** CI goes on when it fails, so its failure is shown and fails nothing. */
   continueOnError: boolean;
-  /** CI asserts a clean tree after it. Here the tree before it is compared with the tree after it. */
+  /** It asserts a clean tree, or it writes and a later step of its job does. Any file can then decide the result. */
   assertsCleanTree: boolean;
   /** Config's `inputs`: globs of the only files that it reads. */
   inputs?: string[];
@@ -48,7 +48,7 @@ export interface Step {
   approvable?: boolean;
   /** It is undecided, and has `tasks` so that it can be tried in the sandbox. */
   triable?: boolean;
-  /** Ids of the earlier steps of its job that are not decided to run, and whose files or server it may need. */
+  /** Ids of earlier steps, of its jobs or behind their downloads, that are not decided to run and that it may need. */
   missing?: string[];
 }
 
@@ -80,7 +80,7 @@ export interface Job {
   id: string;
   /**
    * In CI's order, with only the steps that run or can be tried. A step that CI repeats stands in each of its places.
-   * Every step in a step's `after` comes before it, here or in a job that this one downloads from or imports from.
+   * What it needs in one place comes before it there, or in a job that this one downloads from or imports from.
    */
   actions: JobAction[];
 }

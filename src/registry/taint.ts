@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { asRecord, type Files, readJson } from '../shell/files.ts';
-import { DOWNLOADS, type Draft, scriptsOf } from './draft.ts';
+import { type Draft, happensOnCi, scriptsOf } from './draft.ts';
 
 const COVERAGE_REPORT =
   /\b(coverage|nyc|c8|llvm-cov)\s+(report|xml|html|json|lcov|combine)|check-coverage|tool cover\b|\blcov |merge-reports|(^|\/)coverage$/;
@@ -10,35 +10,49 @@ export function reportsOnTests({ piece }: Draft): boolean {
   return scriptsOf(piece).some((script) => COVERAGE_REPORT.test(script));
 }
 
-/** Whether `draft` would test something else than on CI, as the earlier `taint` does not run here. */
-export function spoils(taint: Draft, draft: Draft): boolean {
+/** A step that does not run as on CI, and what it does there. */
+export interface Taint {
+  draft: Draft;
+  does: string;
+}
+
+/** Whether `draft` would test something else than on CI, for lack of an earlier step. */
+export function spoils({ draft: cause }: Taint, draft: Draft): boolean {
   // Another version's cell runs the check on the tree as it is.
-  if (taint.visit.ci.leftOutOf?.some((cell) => !draft.visit.ci.leftOutOf?.includes(cell))) return false;
-  if (taint.visit.input) return true;
-  // Another job's build is made here too. Its measurements, and what an unknown program wants of it, are not.
-  if (taint.piece.taint === DOWNLOADS) return reportsOnTests(draft) || draft.piece.decision === 'undecided';
+  if (cause.visit.ci.leftOutOf?.some((cell) => !draft.visit.ci.leftOutOf?.includes(cell))) return false;
+  // A download that is made here lacks only the measurements of other versions' cells.
+  if (cause.transfers) return reportsOnTests(draft);
+  if (cause.visit.input || cause.visit.transfer) return true;
   // Another repository beside this one is material for tests. It does not change what a linter sees.
   return !['format', 'lint', 'typecheck'].includes(draft.piece.kind);
 }
 
-/** The file that `draft` names, and that only the earlier `unrun` would have written its output to. */
-export function outputReadBy(draft: Draft, unrun: Draft, files: Files): string | undefined {
-  const writtenBy = ({ piece }: Draft): string[] =>
-    piece.command.match(/(?<=(>|\btee( -a)?) *["']?)\w[\w./-]*\.\w+/g) ?? [];
-  const words = draft.piece.command.split(/[^\w./-]+/).map((word) => posix.normalize(word));
-  return writtenBy(unrun).find(
-    (path) =>
-      words.includes(path) &&
-      !writtenBy(draft).includes(path) &&
-      !files.files.has(posix.join(unrun.visit.input?.cwd ?? '.', path)),
-  );
+/** What `draft` does on CI and not here, if later checks depend on it. */
+export function taintOf(draft: Draft, earlier: readonly Draft[], files: Files): string | undefined {
+  const { piece, tasks, visit, after } = draft;
+  if (visit.transfer?.type === 'download') {
+    if (draft.transfers)
+      return after.some((upload) => upload.visit.job.collapsed)
+        ? 'it downloads what other versions measured'
+        : undefined;
+    return visit.transfer.isCache && after.length === 0 ? undefined : 'it downloads files that are not made here';
+  }
+  if (tasks.length > 0 || installsOwnVersion(draft, files)) return undefined;
+  const followsEdit = piece.installs?.length && earlier.some(editsDependencies);
+  return piece.taint ?? (followsEdit ? 'it installs from a manifest that an earlier step changed' : undefined);
+}
+
+function editsDependencies(draft: Draft): boolean {
+  const { taint, command, accessory } = draft.piece;
+  if (!taint || accessory || !happensOnCi(draft)) return false;
+  return /package\.json|pnpm-workspace|ependencies|overrides|resolutions|generates files/.test(`${taint} ${command}`);
 }
 
 /**
  * A matrix over versions of a dependency collapses like any other. Where its cell installs the newest version or the
  * declared one, the installed version stands in.
  */
-export function installsOwnVersion({ piece, visit }: Draft, files: Files): boolean {
+function installsOwnVersion({ piece, visit }: Draft, files: Files): boolean {
   const swap =
     /^(?:npm (?:i|install)|(?:pnpm|yarn|bun) add)(?: -[\w-]+)* (@?[^@\s]+)@(latest|\d+)[\d.x]*(?: -[\w-]+)*$/;
   const [, name = '', version] = swap.exec(piece.command.trim()) ?? [];

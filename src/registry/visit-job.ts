@@ -6,8 +6,10 @@ import { shellArgv } from '../workflow/shells.ts';
 import { mapValues, UNKNOWN, Unknown, unfilled } from '../workflow/value.ts';
 import { actionName, classifyAction, knownOutputs } from './actions/classify.ts';
 import { ACTION_COMMANDS } from './actions/commands.ts';
+import { transfersOf } from './actions/transfers.ts';
 import type { Facts } from './cache/facts.ts';
-import { DOWNLOADS, inertPiece, type Obstacle, type Visit } from './draft.ts';
+import { inertPiece, type Obstacle, type Visit } from './draft.ts';
+import { WORKS_IN_BUILD_FOLDER } from './judge/cmake.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 import { lateOutput, lateVariable, localScript, localValue } from './placeholders.ts';
 import { Workspace } from './workspace.ts';
@@ -87,7 +89,8 @@ export class JobReader implements JobVisitor {
     if (other) return { decision: 'skip', reason: `it works on a checkout of ${other.what}, not on this tree` };
     if (cwd === undefined) return { decision: 'skip', reason: 'it runs outside the repository' };
     if (step.usesSecret) return { decision: 'skip', reason: 'it needs a secret' };
-    if (this.facts.hasFolder(cwd) || this.facts.isIgnored(`${cwd}/`)) return undefined;
+    if (this.facts.hasFolder(cwd) || this.facts.isIgnored(`${cwd}/`) || WORKS_IN_BUILD_FOLDER.test(step.script))
+      return undefined;
     return { decision: 'undecided', reason: `its folder ${cwd} is not in the repository`, approvable: true };
   }
 
@@ -120,13 +123,14 @@ export class JobReader implements JobVisitor {
       unchecked: known?.isCheck ?? false,
       taint: step.notRun ? undefined : this.bringsIn(name, step),
     });
-    this.add({ ci: step, pieces: [piece] });
+    const transfers = step.notRun ? [] : transfersOf(step, (path) => this.workspace.toRepository(path));
+    if (transfers.length === 0) this.add({ ci: step, pieces: [piece] });
+    for (const transfer of transfers) this.add({ ci: step, pieces: [piece], transfer });
     return { outputs: knownOutputs(step, this.facts.tree.read), otherOutputs: UNKNOWN };
   }
 
-  /** What an action adds to the workspace that is not here. */
+  /** What a checkout adds to the workspace that is not here. */
   private bringsIn(name: string, { inputs, usesHeadBranch }: ActionStep): string | undefined {
-    if (name.endsWith('download-artifact')) return DOWNLOADS;
     if (!name.endsWith('/checkout')) return undefined;
     const { repository, headBranch, base } = this.facts.pullRequest;
     const before = this.workspace.others.length;

@@ -37,8 +37,10 @@ export interface Tool {
   checkOptions?: string[];
   /** It leaves output that other steps may read: always, or unless it is given one of these options. */
   writes?: true | { unless: string[] };
-  /** It writes source files, so it runs only where CI asserts that nothing changed. */
+  /** It writes source files, so it is preparation unless CI asserts that nothing changed. */
   generates?: boolean;
+  /** It starts a server or a container, which later steps may need. */
+  serves?: boolean;
   /** Skipping it changes what the later steps of its job would test: always, or with one of these options. */
   taints?: boolean | string[];
   /** Its verdict depends on commits or refs: always, or when it is given one of these options. */

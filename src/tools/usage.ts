@@ -62,7 +62,14 @@ export function usageOf({ tool, args }: Call): Usage | undefined {
     }
     subcommands.push(word);
     const inherited: Tool = subcommand.kind
-      ? { ...entry, does: undefined, taints: undefined, needs: undefined }
+      ? {
+          ...entry,
+          does: undefined,
+          taints: undefined,
+          needs: undefined,
+          generates: undefined,
+          writes: entry.generates ? undefined : entry.writes,
+        }
       : entry;
     entry = {
       ...inherited,

@@ -49,6 +49,15 @@ export const ACTION_COMMANDS: Record<string, (inputs: Inputs) => LocalCommand | 
   'coactions/setup-xvfb': xvfb,
   'gabrielbb/xvfb-action': xvfb,
   'borales/actions-yarn': (i) => script(`yarn ${i.cmd ?? 'install'}`, i.dir),
+  'pnpm/action-setup': ({ run_install: install = '' }) =>
+    /^(false|null|)$/.test(install.trim())
+      ? undefined
+      : script(
+          `pnpm install${install.includes('--ignore-scripts') ? ' --ignore-scripts' : ''}`,
+          /cwd\W+?([\w.][\w./-]*)/.exec(install)?.[1],
+        ),
+  'bahmutov/npm-install': (i) =>
+    script(i['install-command'] ?? 'npm ci', i['working-directory']?.trim().split('\n')[0]),
   'actions-rs/cargo': (i) =>
     script(`${i['use-cross'] === 'true' ? 'cross' : 'cargo'} ${words(`${i.command} ${i.args ?? ''}`)}`),
   'clechasseur/rs-cargo': (i) => script(`cargo ${words(`${i.command} ${i.args ?? ''}`)}`, i['working-directory']),

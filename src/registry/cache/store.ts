@@ -13,6 +13,8 @@ export interface Unfiltered extends Registry {
   filters: Filter[];
   /** For a step that only filtered workflows have: their places in `filters`. */
   gates: Record<string, number[]>;
+  /** The same for jobs. */
+  jobGates: Record<string, number[]>;
 }
 
 interface Cached {

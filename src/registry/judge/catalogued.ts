@@ -23,7 +23,7 @@ import {
   writesOutput,
 } from '../../tools/usage.ts';
 import { INTERPRETERS, interpreterArguments } from './own-program.ts';
-import { hasFolder, judgeChange } from './paths.ts';
+import { judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
 
@@ -101,19 +101,6 @@ function outputsOf({ entry }: Usage, { argv }: SimpleCommand): string[] {
   return optionValues(parseArguments(argv, names), ...names);
 }
 
-/** The committed file or folder that a call names as its output. */
-function sourceOverwrittenBy(usage: Usage, command: SimpleCommand, { root, tree }: RepositoryView): string | undefined {
-  const { cwd } = command;
-  return outputsOf(usage, command)
-    .map((word) => pathInRepository(root, cwd, word))
-    .find(
-      (path) =>
-        path !== undefined &&
-        path !== pathInRepository(root, cwd, '.') &&
-        (tree.files.has(path) || hasFolder(tree, path)),
-    );
-}
-
 export function judgeToolCall(call: Call, command: SimpleCommand, view: RepositoryView): Verdict {
   const usage = usageOf(call);
   const { tool } = call;
@@ -123,7 +110,7 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
       role: 'unknown',
       reason: `${title} ${readable(usage?.operands[0] ?? '')} is not a known check`.replace('  ', ' '),
     };
-  const { kind, does, needs, generates, taints, unsafeOptions = {}, checkOptions } = usage.entry;
+  const { kind, does, needs, generates, taints, serves, unsafeOptions = {}, checkOptions } = usage.entry;
   const unsafe = optionGiven(usage, Object.keys(unsafeOptions));
   if (unsafe) return { role: 'unsafe', reason: `${title} ${unsafe} ${unsafeOptions[unsafe]}` };
   const dryRun = optionGiven(usage, checkOptions);
@@ -134,28 +121,20 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
     if (manager && swapsDependency(manager, view))
       return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
     const isTainting = Array.isArray(taints) ? optionGiven(usage, taints) !== undefined : taints;
-    return { role: kind, reason: `${title} ${does}`, taints: isTainting, tool };
+    return { role: kind, reason: `${title} ${does}`, taints: isTainting, serves, tool };
   }
   const target = tool === 'cargo' ? optionValues(usage, '--target').find(isForeign) : undefined;
   if (target) return { role: 'ci-only', kind, reason: `${title} builds for ${readable(target)}` };
   if (needs) return { role: 'ci-only', kind, reason: `${title} needs ${needs}` };
-  if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, tool };
-  const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
-  if (generates) return { role: 'generate', reason: `${title} generates files`, ...facts };
   const outside = outputsOf(usage, command)
     .filter((word) => isKnown(command.cwd + word) && pathInRepository(view.root, command.cwd, word) === undefined)
     .map((word) => judgeChange(title, 'write', command.cwd, word, view))
     .find(({ role }) => role === 'unsafe');
   if (outside) return { ...outside, kind };
-  const overwritten = sourceOverwrittenBy(usage, command, view);
-  if (overwritten)
-    return {
-      role: 'generate',
-      kind,
-      reason: `${title} writes into ${overwritten}, which Git does not ignore`,
-      ...facts,
-      writes: true,
-    };
+  const facts = { tool, writes: writesOutput(usage), history: readsHistory(usage) };
+  if (appliesFixes(usage)) return { role: 'fix', kind, reason: `${title} applies fixes`, ...facts, writes: true };
+  if (generates)
+    return { role: 'generate', reason: `${title} ${does ?? 'generates files'}`, taints: taints === true, ...facts };
   const reads = facts.writes ? 'checks the code and writes its build output' : 'only reads';
   const what = entryOf({ build: 'writes only build output', test: 'runs tests' }, kind) ?? reads;
   return { role: 'check', kind, reason: `${title} ${what}`, ...facts };
@@ -166,8 +145,9 @@ export function judgeInterpreterCheck(command: SimpleCommand): Verdict | undefin
   const program = programOf(command);
   const parsed = interpreterArguments(command);
   if (/^(node|tsx)$/.test(program) && hasOption(parsed, '--test')) {
-    if (hasOption(parsed, '--test-update-snapshots', '--watch'))
-      return { role: 'fix', reason: `${program} --test rewrites snapshots or never ends` };
+    if (hasOption(parsed, '--watch')) return { role: 'unsafe', kind: 'test', reason: `${program} --watch never ends` };
+    if (hasOption(parsed, '--test-update-snapshots'))
+      return { role: 'fix', kind: 'test', reason: `${program} --test rewrites snapshots`, writes: true };
     return { role: 'check', kind: 'test', reason: `${program} --test runs tests` };
   }
   const option = { node: '--check', php: '-l', ruby: '-c', bash: '-n', sh: '-n', zsh: '-n' }[program];

@@ -1,13 +1,32 @@
-import { readable, type SimpleCommand } from '../../shell/command.ts';
-import { hasOption, leadingOptions, list, optionValues, parseArguments } from '../../shell/options.ts';
-import { GLUE, type Verdict } from './verdict.ts';
+import { TEMPORARY_PATH } from '../../shell/builtins.ts';
+import { readable, resolvePath, type SimpleCommand } from '../../shell/command.ts';
+import { pathInRepository } from '../../shell/files.ts';
+import {
+  type Arguments,
+  hasLetter,
+  hasOption,
+  leadingOptions,
+  list,
+  optionValues,
+  parseArguments,
+} from '../../shell/options.ts';
+import { judgeChange } from './paths.ts';
+import type { RepositoryView } from './types.ts';
+import { GLUE, isRunnable, type Verdict } from './verdict.ts';
 
 const READS_FILES = list('ls-files grep check-ignore check-attr check-ref-format version help');
 const READS_HISTORY = list(
   'log show rev-parse rev-list describe merge-base cat-file ls-tree shortlog blame show-ref for-each-ref diff-tree name-rev',
 );
-/** These put other content in the tree. */
-const REPLACES_FILES = list('apply am merge rebase cherry-pick revert rm mv');
+/** These change only the repository that they run in, or the settings in HOME. */
+const LOCAL = list(
+  'add am apply branch checkout clean commit config init mv notes reset restore rm stash switch tag update-index update-ref',
+);
+const JOINS_COMMITS = list('merge rebase cherry-pick revert');
+const OTHER_COMMIT = /^origin\/|^HEAD[~^]|^(main|master|FETCH_HEAD)$|\ue000/;
+const REDIRECTS_GIT = /^GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)$/;
+/** Any other setting may name a program to start. */
+const PLAIN_SETTING = /^(color|core\.(quotepath|filemode|autocrlf|whitespace)|safe|log|user|commit|init|advice)\b/i;
 
 /** Subcommands that change something, unless their arguments match. */
 const LISTING: Record<string, RegExp> = {
@@ -20,16 +39,52 @@ const LISTING: Record<string, RegExp> = {
   'update-index': /^(-q )?--(really-)?refresh( -q)?$/,
 };
 
-export function judgeGit(command: SimpleCommand): Verdict {
+/** The installed packages fit this commit only, and a fetch that would bring another one does not run. */
+function movesTree(verb: string, args: readonly string[], parsed: Arguments): boolean {
+  if (JOINS_COMMITS.includes(verb)) return true;
+  const startsBranch = hasOption(parsed, '-b', '-B', '-c', '-C');
+  const [target] = parsed.operands.slice(startsBranch ? 1 : 0);
+  if (!/^(checkout|switch|reset)$/.test(verb) || target === undefined) return false;
+  return !args.includes('--') && OTHER_COMMIT.test(target);
+}
+
+function judgeLocalChange(verb: string, args: string[], folder: string, view: RepositoryView): Verdict {
+  const title = `git ${readable(verb)}`;
+  const parsed = parseArguments(args, verb === 'config' ? ['-f', '--file'] : []);
+  if (movesTree(verb, args, parsed))
+    return { role: 'unsafe', reason: `${title} puts another commit in place of this one`, taints: true };
+  if (!LOCAL.includes(verb) || hasOption(parsed, '--system', '--unsafe-paths'))
+    return { role: 'unsafe', reason: `${title} reaches beyond this checkout` };
+  const takesIgnored =
+    verb === 'clean'
+      ? hasLetter(parsed, 'x') || hasLetter(parsed, 'X')
+      : verb === 'stash' && (hasLetter(parsed, 'a') || hasOption(parsed, '--all'));
+  if (takesIgnored) return { role: 'unsafe', reason: `${title} deletes the installed packages` };
+  const named =
+    verb === 'init' ? parsed.operands : optionValues(parsed, '--file', ...(verb === 'config' ? ['-f'] : []));
+  // Git looks upwards for a repository, so outside the checkout it could find any.
+  if (pathInRepository(view.root, folder, '.') === undefined && !folder.startsWith(TEMPORARY_PATH))
+    return { role: 'unsafe', reason: `${title} runs outside the repository` };
+  const harm = named
+    .map((word) => judgeChange(title, 'write', folder, word, view))
+    .find(({ role }) => !isRunnable(role));
+  const isPatch = verb === 'apply' || verb === 'am';
+  return (
+    harm ?? {
+      role: 'prepare',
+      reason: `${title} changes only this checkout`,
+      writes: true,
+      taints: isPatch || verb === 'rm' || verb === 'mv',
+      needs: isPatch ? parsed.operands.map((word) => resolvePath(folder, word)) : [],
+    }
+  );
+}
+
+export function judgeGit(command: SimpleCommand, view: RepositoryView): Verdict {
   const global = leadingOptions(command.argv.slice(1), list('-C -c --git-dir --work-tree'));
   const [verb = 'version', ...args] = global.operands;
   const parsed = parseArguments(args);
-  if (
-    optionValues(global, '-c').some(
-      (setting) => !/^(color|core\.(quotepath|filemode|autocrlf|whitespace)|safe|log)\b/i.test(setting),
-    ) ||
-    hasOption(parsed, '--output')
-  ) {
+  if (optionValues(global, '-c').some((setting) => !PLAIN_SETTING.test(setting)) || hasOption(parsed, '--output')) {
     return { role: 'unsafe', reason: `git ${readable(verb)} is given settings or a file to write` };
   }
   const cleanTree: Verdict = { role: 'clean-tree', reason: 'it asserts a clean tree' };
@@ -56,12 +111,8 @@ export function judgeGit(command: SimpleCommand): Verdict {
     return { ...GLUE, history: true };
   if (verb === 'clone' || verb === 'submodule' || verb === 'lfs')
     return { role: 'setup', reason: `git ${verb} downloads files` };
-  const movesTree =
-    /^(checkout|switch|reset)$/.test(verb) &&
-    parsed.operands.some((word) => /^origin\/|^HEAD[~^]|^(main|master)$/.test(word));
-  return {
-    role: 'unsafe',
-    reason: `git ${readable(verb)} changes your Git state`,
-    taints: movesTree || REPLACES_FILES.includes(verb),
-  };
+  const isElsewhere =
+    hasOption(global, '--git-dir', '--work-tree') || Object.keys(command.env).some((name) => REDIRECTS_GIT.test(name));
+  if (isElsewhere) return { role: 'unsafe', reason: `git ${readable(verb)} is pointed at another repository` };
+  return judgeLocalChange(verb, args, optionValues(global, '-C').reduce(resolvePath, command.cwd), view);
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { programOf, readable, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
+import { programOf, resolvePath, type SimpleCommand, UNKNOWN } from '../../shell/command.ts';
 import { pathInRepository } from '../../shell/files.ts';
 import {
   type Arguments,
@@ -10,7 +10,7 @@ import {
   optionValues,
   parseArguments,
 } from '../../shell/options.ts';
-import { type Change, hasFolder, isIgnored, judgeChange } from './paths.ts';
+import { type Change, hasFolder, INSTALLED, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, gravest, type Verdict } from './verdict.ts';
 
@@ -26,7 +26,7 @@ const READERS = new Set(
   xxd yes mktemp diff cmp envsubst cygpath xargs env`),
 );
 
-const TEMPLATE = /[._-](example|sample|dist|default|ci|github)(\.\w+)?$/;
+export const PACKS_INSTALL = 'it packs the installed packages';
 
 type Changes = [Change, string[]][];
 type Writer = (parsed: Arguments, isFolder: (path: string) => boolean) => Changes;
@@ -151,12 +151,32 @@ function hasSideEffects(program: string, args: readonly string[]): boolean {
   );
 }
 
-function copiesFromCi({ argv: [program, ...args], cwd }: SimpleCommand, view: RepositoryView): boolean {
-  const sources = program === 'cp' || program === 'mv' ? parseArguments(args).operands.slice(0, -1) : [];
-  return sources.some((word) => {
-    const path = word.includes('*') ? undefined : pathInRepository(view.root, cwd, word);
-    return path !== undefined && !view.tree.files.has(path) && !hasFolder(view.tree, path) && !isIgnored(view, path);
-  });
+/** The words that name what a utility fails without. */
+function neededBy({ argv: [, ...args] }: SimpleCommand, program: string, changes: Changes): string[] {
+  const parsed = parseArguments(args, program === 'cp' ? ['-t'] : list(entryOf(WRITERS, program)?.[0] ?? ''));
+  const { operands } = parsed;
+  if (program === 'cp' || program === 'mv') return hasOption(parsed, '-t') ? operands : operands.slice(0, -1);
+  if (program === 'rm') return hasLetter(parsed, 'f') || hasOption(parsed, '--force') ? [] : operands;
+  if (/^(cat|gzip|unzip)$/.test(program)) return operands.slice(0, program === 'unzip' ? 1 : undefined);
+  const changed = changes.flatMap(([, words]) => words);
+  if (program === 'tar' || program === 'zip') {
+    const named = [
+      ...optionValues(parsed, '-f', '--file'),
+      ...operands.slice(/^[a-zA-Z]+$/.test(args[0] ?? '') ? 1 : 0),
+    ];
+    return named.filter((word) => !changed.includes(word));
+  }
+  return /^(sed|perl|yq|chmod)$/.test(program) ? changed : [];
+}
+
+/** Later writes would follow a link that leads out of the room. */
+function linkedPaths({ argv, cwd }: SimpleCommand, { root }: RepositoryView): string[] {
+  const { operands } = parseArguments(argv.slice(1));
+  const folder = resolvePath(cwd, posix.dirname(operands.length > 1 ? (operands.at(-1) ?? '') : '.'));
+  return operands
+    .slice(0, Math.max(1, operands.length - 1))
+    .map((word) => resolvePath(folder, word))
+    .filter((path) => pathInRepository(root, cwd, path) === undefined);
 }
 
 /** `chmod +x` on files that are committed as executable. */
@@ -190,24 +210,24 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
     return { role: 'unknown', reason: `this ${program} program can write files or run commands` };
   }
   if (isAssertion(command)) return { role: 'assert', reason: `${program} only compares` };
-  if (BUILTINS.has(program) || READERS.has(program) || program.endsWith('awk')) return GLUE;
+  const needs = (changes: Changes): string[] =>
+    neededBy(command, program, changes).map((word) => resolvePath(command.cwd, word));
+  if (BUILTINS.has(program) || READERS.has(program) || program.endsWith('awk')) return { ...GLUE, needs: needs([]) };
   if (program === 'chmod' && keepsModes(command, view)) return GLUE;
   const changes = changesOf(command, view);
-  const verdicts = changes?.flatMap(([change, words]) =>
+  if (!changes) return undefined;
+  if (/^(tar|zip)$/.test(program) && needs(changes).some((path) => INSTALLED.test(path)))
+    return { role: 'setup', reason: PACKS_INSTALL };
+  if (program === 'ln') changes.push(['write', linkedPaths(command, view)]);
+  const verdicts = changes.flatMap(([change, words]) =>
     words.map((word) => judgeChange(program, change, command.cwd, word, view)),
   );
-  const worst = verdicts && (gravest(verdicts) ?? GLUE);
-  if (worst?.role === 'glue' && /^(cp|mv|ln)$/.test(program) && TEMPLATE.test(args.at(-2) ?? '')) {
-    return { role: 'unsafe', reason: `${program} puts a template over your own ${readable(args.at(-1) ?? '')}` };
-  }
-  if (worst?.role === 'glue' && copiesFromCi(command, view))
-    return { role: 'ci-only', reason: `${program} needs a file that only CI has` };
-  // CI unpacks what an earlier job built, and makes scripts executable; neither changes what is tested.
-  return (
-    worst && {
-      ...worst,
-      writes: verdicts.some((one) => one.writes),
-      taints: worst.taints && !/^(tar|unzip|chmod|touch)$/.test(program),
-    }
-  );
+  return {
+    ...(gravest(verdicts) ?? GLUE),
+    writes: verdicts.some((one) => one.writes),
+    // CI unpacks what an earlier job built, and makes scripts executable; neither changes what is tested.
+    taints: verdicts.some((one) => one.taints) && !/^(tar|unzip|chmod|touch)$/.test(program),
+    needs: needs(changes),
+    changes: verdicts.flatMap((one) => one.changes ?? []),
+  };
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
 import { withCallees } from '../../shell/runners/coded-tasks.ts';
+import { TOOLCHAIN_FOLDERS } from './paths.ts';
 
 const MOST_FILES = 12;
 const LONGEST_SOURCE = 300_000;
@@ -29,7 +30,8 @@ const HAZARDS: [RegExp, string][] = [
     ),
     'installs packages',
   ],
-  [new RegExp(`${START}git${GAP}(?:push|config${GAP}--(?:global|system))\\b`), 'changes Git state'],
+  [new RegExp(`${START}git${GAP}(?:push|config${GAP}--system)\\b`), 'reaches beyond the repository'],
+  [new RegExp(`${START}git['"\\x60,\\s[]{1,9}clean[^\\n]{0,40}?-[a-z]{0,4}[xX]`), 'deletes the installed packages'],
   [
     new RegExp(`${START}(?:sudo|docker|docker-compose|kubectl|gh|aws|ssh|curl|wget)['"\\x60\\s]`),
     'reaches beyond the repository',
@@ -50,32 +52,28 @@ const HAZARDS: [RegExp, string][] = [
     'installs or publishes',
   ],
   [new RegExp(`${START}(?:npm|pnpm|yarn)${GAP}(?:config|pkg)${GAP}(?:set|delete)\\b`), 'changes settings'],
-  [
-    new RegExp(`${START}${LAUNCHER}(?:prettier|eslint|biome check)${GAP}--(?:write|fix)${GAP}\\.['"\\x60\\s]`),
-    'applies fixes',
-  ],
-  [/\b(?:simpleGit\(\)|git)\.push(?:Tags)?\(/, 'changes Git state'],
+  [/\b(?:simpleGit\(\)|git)\.push(?:Tags)?\(/, 'reaches beyond the repository'],
   [/\.(?:issues|pulls|repos|checks)\.(?:create|update|delete|merge|add)\w{0,30}\(/, 'reaches beyond the repository'],
   [
     /execSync\(['"]yarn['"]|sys\.executable[\s,]{1,40}['"]-m['"][\s,]{1,40}['"]pip['"][\s,]{1,40}['"]install/,
     'installs packages',
   ],
-  [new RegExp(`${START}pre-commit${GAP}run\\b`), 'applies fixes'],
-  [/['"`]\/etc\/hosts|\.ssh\/|\.npmrc['"`][^\n]{0,80}_authToken/, 'touches settings of this machine'],
+  [new RegExp(`${START}pre-commit${GAP}run\\b`), 'installs packages'],
+  [/['"`]\/etc\/hosts/, 'touches settings of this machine'],
   [
-    /\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)/,
-    'writes to your home folder',
+    new RegExp(
+      String.raw`\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)[^\n]{0,20}?['"/](?:${TOOLCHAIN_FOLDERS.join('|')})['"/\x60]`,
+    ),
+    'changes a toolchain in your home folder',
   ],
 ];
 
-const CHANGES_A_REPOSITORY = new RegExp(
-  `${START}git${GAP}(?:commit|checkout|reset|clean|stash|restore|fetch|pull|clone|submodule|rebase|merge(?!-)|switch|add|apply|worktree${GAP}add|branch${GAP}-[dDf]|config${GAP}(?:user\\.\\w+|core\\.hooksPath)[ ,]+\\w+|tag (?:-[afsd]|v\\d+))\\b`,
-);
+const REACHES_ANOTHER_REPOSITORY = new RegExp(`${START}git${GAP}(?:fetch|pull|clone|submodule|worktree${GAP}add)\\b`);
 const STARTS_A_REPOSITORY = new RegExp(`${START}git${GAP}init\\b`);
 const MAKES_A_TEMPORARY_FOLDER = /mkdtemp|TemporaryDirectory|mktmpdir|MkdirTemp/;
 
 const WRITES_FILES =
-  /\b(?:(?:write|append|copy)File|rm|rmdir|unlink|rename|cp|outputFile|writeJson)(?:Sync)?\(|\.write_(?:text|bytes)\(|rmtree\(|\bopen\([^)\n]{0,80}['"][wa]b?['"]|File\.write|file_put_contents|os\.(?:WriteFile|Create|Remove)/;
+  /\b(?:(?:write|append|copy)File|rm|rmdir|unlink|rename|cp|outputFile|writeJson)(?:Sync)?\(|\.write_(?:text|bytes)\(|rmtree\(|shutil\.(?:copy|move)|\bopen\([^)\n]{0,80}['"][wa]b?['"]|File\.write|file_put_contents|os\.(?:WriteFile|Create|Remove)/;
 const NAMED_WRITE =
   /\b(?:writeFile|writeJson|rm|rmdir|unlink|rimraf|rmtree|remove|rm_rf|File\.write)(?:Sync|\.sync)?[(\s]\s{0,9}['"`]([\w./-]{1,200})['"`]/g;
 
@@ -84,8 +82,6 @@ const SHELL_DELETE = new RegExp(`${START}(?:rm|rimraf) (?:-\\w{1,9} )?([\\w./-]{
 const DELETE_BESIDE =
   /\b(?:rm|rimraf)(?:Sync|\.sync)?\((?:path\.)?(?:join|resolve)\((?:__dirname|import\.meta\.dirname)((?:, ?['"][\w./-]{1,200}['"]){1,9})\)/g;
 
-const WRITE_AT_ROOT =
-  /\b(?:writeFile|writeJson)(?:Sync)?\(\s{0,9}(?:path\.)?(?:join|resolve)\((?:(?:repo|project)?_?root_?(?:dir)?|process\.cwd\(\)), ?['"]package\.json['"]\)/gi;
 /** Nothing runs before the project's packages are installed, so this branch is never taken. */
 const INSTALL_IF_MISSING =
   /\bif \(!(?:fs\.)?existsSync\((?:(?:path\.)?(?:join|resolve)\((?:root|rootDir|ROOT|process\.cwd\(\)), ?['"]node_modules['"]\)|['"]node_modules['"])\)\) \{\s{0,40}execSync\(['"](?:npm|pnpm|yarn) (?:install|ci)['"](?:, \{(?:\s{0,20}(?:stdio: '\w{1,9}'|cwd: (?:root|rootDir|ROOT)),?){1,2}\s{0,20}\})?\);?\s{0,40}\}/g;
@@ -150,7 +146,7 @@ export function hazardIn(source: string): string | undefined {
 /** A test that starts a repository in a temporary folder does its Git work there. */
 function gitHazardIn(code: string): string | undefined {
   const hasItsOwn = MAKES_A_TEMPORARY_FOLDER.test(code) && STARTS_A_REPOSITORY.test(code);
-  return !hasItsOwn && CHANGES_A_REPOSITORY.test(code) ? 'changes Git state' : undefined;
+  return !hasItsOwn && REACHES_ANOTHER_REPOSITORY.test(code) ? 'reaches beyond the repository' : undefined;
 }
 
 export function writesFiles(source: string): boolean {
@@ -159,10 +155,7 @@ export function writesFiles(source: string): boolean {
 
 /** The paths that a program writes or deletes by a literal name. */
 export function pathsChangedBy(source: string): string[] {
-  const spelt = MAKES_A_TEMPORARY_FOLDER.test(source)
-    ? source
-    : source.replace(WRITE_AT_ROOT, "writeFile('package.json'");
   return [NAMED_WRITE, NAMED_COPY, SHELL_DELETE].flatMap((pattern) =>
-    [...spelt.matchAll(pattern)].map(([, path = '']) => path),
+    [...source.matchAll(pattern)].map(([, path = '']) => path),
   );
 }

@@ -1,24 +1,23 @@
 import { posix } from 'node:path';
 import { isKnown, programOf, readable, type SimpleCommand } from '../../shell/command.ts';
-import { asRecord, asStrings, pathInRepository } from '../../shell/files.ts';
+import { pathInRepository } from '../../shell/files.ts';
 import type { Reached } from '../../shell/follow.ts';
 import { hasOption, optionValues, parseArguments } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
-import { packageOf } from '../../shell/runners/package-scripts.ts';
 import { nearestPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
-import { judgeCmake } from './cmake.ts';
+import { judgeCmake, WORKS_IN_BUILD_FOLDER } from './cmake.ts';
 import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
 import { judgeGlue } from './glue.ts';
 import { judgeOwnProgram } from './judge-own-program.ts';
-import { kindOfName } from './names.ts';
+import { actionInName, kindOfName, namesHarm } from './names.ts';
 import { ownProgram } from './own-program.ts';
 import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
-import { GLUE, type Verdict } from './verdict.ts';
+import { GLUE, isRunnable, type Verdict } from './verdict.ts';
 
 export interface Setting {
   view: RepositoryView;
@@ -51,6 +50,15 @@ function judgeWrapper(words: readonly string[], command: SimpleCommand, view: Re
     : [];
 }
 
+/** Any program is a build under a package script or target of that name, unless one of its words says more. */
+function isUnknownBuild({ argv }: SimpleCommand, trail: readonly string[]): boolean {
+  const isBuild = trail.some((name) => kindOfName(name) === 'build' && !/\/|\.(ba)?sh$/.test(name));
+  const acts = (word: string): boolean =>
+    word !== '--release' &&
+    (namesHarm(word) || actionInName(word) !== undefined || word === '-w' || word.includes('://'));
+  return isBuild && ![...trail, ...argv].some(acts);
+}
+
 function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }: Setting): Verdict {
   const [word = '', ...args] = command.argv;
   const program = programOf(command);
@@ -64,7 +72,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
       /^(node|npm|pnpm|yarn|bun|php|ruby) -v$|^rustc (-vV|-Vv|--print|--version)/.test(command.argv.join(' '))
     )
       return GLUE;
-    const known = program === 'git' ? judgeGit(command) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));
+    const known =
+      program === 'git' ? judgeGit(command, view) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));
     if (known) return known;
     if (program === 'cmake') return judgeCmake(command, view);
   }
@@ -82,10 +91,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
       !args.includes('--user')
     )
       return GLUE;
-    // What a build or a test generates on its way is its own input, and the runner sees any change to source.
-    return verdict.role === 'generate' && !verdict.kind && trail.some(kindOfName)
-      ? { ...verdict, role: 'glue' }
-      : verdict;
+    // What a build or a test generates on its way is its own input.
+    return verdict.role === 'generate' && trail.some(kindOfName) ? { ...verdict, role: 'glue' } : verdict;
   }
   const own = ownProgram(command, view);
   if (own) return judgeOwnProgram(own, { cwd: command.cwd, trail, stepNames }, view);
@@ -93,6 +100,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   if (declared) return declared;
   if (SHELLS.includes(program))
     return { role: 'unknown', reason: `${program} runs a script that is not in the repository` };
+  if (isInstalled && isUnknownBuild(command, trail))
+    return { role: 'check', kind: 'build', reason: `${program} is called as a build`, writes: true };
   return {
     role: 'unknown',
     reason: `${readable(command.argv.slice(0, word.includes('/') ? 1 : 2).join(' '))} is not a known check`,
@@ -100,11 +109,12 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
 }
 
 /** A check has to run on this repository, in a folder whose packages a developer has installed. */
-function judgePlace({ cwd }: SimpleCommand, view: RepositoryView): Verdict | undefined {
+function judgePlace(command: SimpleCommand, view: RepositoryView): Verdict | undefined {
+  const { cwd } = command;
   const folder = pathInRepository(view.root, cwd, '.');
   if (folder === undefined)
     return isKnown(cwd) ? { role: 'ci-only', reason: 'it runs outside the repository' } : undefined;
-  if (folder === '.') return undefined;
+  if (folder === '.' || WORKS_IN_BUILD_FOLDER.test(programOf(command))) return undefined;
   if (!hasFolder(view.tree, folder))
     return isIgnored(view, folder) ? undefined : { role: 'ci-only', reason: `it runs in ${folder}, which only CI has` };
   const owner = nearestPackage(view.tree, folder);
@@ -136,7 +146,7 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
       : undefined;
   const named: Verdict[] =
     deed && managerCall(command)?.verb !== deed
-      ? [{ role: 'unknown', reason: `${program} ${deed} is not a check` }]
+      ? [{ role: 'unknown', reason: `${program} ${deed} is not a check`, suspect: true }]
       : [];
   return [{ ...GLUE, history }, ...gap, ...tasks, ...named];
 }
@@ -152,20 +162,13 @@ function judgePacking(reached: Reached, setting: Setting): Verdict[] {
     parseArguments(reached.command.argv, ['--pack-destination']),
     '--pack-destination',
   );
-  const published = asStrings(asRecord(packageOf(reached.command, setting.view)?.manifest.publishConfig)?.directory);
-  const verdicts = [folder, ...published].map((dir) =>
-    judgeChange(`${call.manager} pack`, 'write', call.cwd, `${dir}/package.tgz`, setting.view),
-  );
-  return verdicts.some(({ role }) => role === 'glue')
-    ? [
-        {
-          role: 'check',
-          kind: 'build',
-          reason: `${call.manager} pack writes an archive that Git ignores`,
-          writes: true,
-        },
-      ]
-    : [{ role: 'ci-only', reason: `${call.manager} pack leaves an archive behind` }];
+  const title = `${call.manager} pack`;
+  const change = judgeChange(title, 'write', call.cwd, `${folder}/package.tgz`, setting.view);
+  return [
+    isRunnable(change.role)
+      ? { role: 'check', kind: 'build', reason: `${title} writes an archive`, writes: true }
+      : change,
+  ];
 }
 
 /** Every verdict on one command: on its program, its wrappers, its redirects and where it runs. */
@@ -179,7 +182,7 @@ export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
   const redirects = command.redirects
     .filter(({ mode }) => mode === 'write' || mode === 'append')
     .map(({ target }) => judgeChange(subject, 'write', command.cwd, target, view));
-  const isCheck = own.some(({ role }) => role === 'check');
+  const isCheck = own.some(({ role }) => role === 'check' || role === 'fix' || role === 'generate');
   const rewriting =
     isCheck && Object.entries(command.env).find(([name, value]) => REWRITES.test(`${name}=${value}`))?.[0];
   return [
@@ -188,7 +191,7 @@ export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
     ...redirects,
     ...(isCheck ? [judgePlace(command, view) ?? []].flat() : []),
     ...(rewriting
-      ? [{ role: 'fix' as const, reason: `${rewriting} makes the tests rewrite their expected output` }]
+      ? [{ role: 'fix' as const, reason: `${rewriting} makes the tests rewrite their expected output`, writes: true }]
       : []),
   ];
 }

@@ -1,12 +1,11 @@
 import { isKnown, readable } from '../../shell/command.ts';
-import { pathInRepository } from '../../shell/files.ts';
 import type { CheckKind } from '../../tools/kind.ts';
 import { hazardIn, pathsChangedBy, ROOT_MARK, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesFormatter, namesGenerator } from './names.ts';
 import type { OwnProgram } from './own-program.ts';
 import { judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
-import { GLUE, type Verdict } from './verdict.ts';
+import { GLUE, isRunnable, type Verdict } from './verdict.ts';
 
 interface Reach {
   cwd: string;
@@ -24,8 +23,11 @@ const DEEDS: [CheckKind, RegExp][] = [
 ];
 
 const CHECK_MODE = /^--(check|verify|validate|dry-run)$/;
-const ACTING_OPTION = /^--(fix|write|update\S*|publish|deploy|watch|install)$/;
-const STARTS_OR_CONNECTS = /child_process|subprocess|execa|os\.system|\bfetch\(|https?['"]|requests|octokit/;
+const ACTING_OPTION = /^--(publish|deploy|watch|install)$/;
+const FIXING_OPTION = /^--(fix|write|update\S*)$/;
+const STARTS = /child_process|subprocess|execa|os\.system/;
+const CONNECTS =
+  /\bfetch\(|https?['"]|requests|urllib|octokit|axios|['"](pg|postgres|mysql2?|mongo\w+|(io)?redis|knex|sequelize|@prisma\/client|@aws-sdk\/[\w-]+)['"]|psycopg|boto3/;
 const MORE_THAN_COMPUTES =
   /exec|spawn|subprocess|system|fetch|http|urllib|socket|shutil|\bos\.(?!path|environ)|`|\bfs\b|require\(['"]\.(?!\/package)|import\(|\bfrom ['"]\./;
 
@@ -56,13 +58,7 @@ function factsOf(source: string, changed: readonly string[], kind: CheckKind | u
   };
 }
 
-/** A test may change one file and put it back. If it does not, the runner fails it and keeps what it overwrote. */
-function isCaughtByRunner(kind: CheckKind | undefined, path: string | undefined, { tree }: RepositoryView): boolean {
-  const onlyJudges = kind === 'test' || kind === 'lint' || kind === 'typecheck' || kind === 'check';
-  return onlyJudges && path !== undefined && tree.files.has(path) && !/(^|\/)package\.json$/.test(path);
-}
-
-/** The repository's own program is a check when it is reached under a check's name and shows no hazard. */
+/** The repository's own program is a check under a check's name, and preparation when it only makes files. */
 export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reach, view: RepositoryView): Verdict {
   const { source = '', args } = own;
   const title = readable(own.title);
@@ -70,28 +66,33 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   const isCheckMode = args.some((arg) => CHECK_MODE.test(arg));
   const kind = kindOfProgram(names, source, isCheckMode);
   const hazard = hazardIn(source);
-  if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}` };
+  if (hazard) return { role: 'unknown', kind, reason: `${title} has code that ${hazard}`, suspect: true };
 
-  const namedActions = isCheckMode ? [] : names.map(actionInName).filter((word) => word !== 'fix' || kind !== 'build');
-  const action = args.find((arg) => ACTING_OPTION.test(arg)) ?? namedActions.find(Boolean);
-  if (action)
-    return { role: 'unknown', reason: `${title} is the repository's own program, and "${action}" is not a check` };
+  // A file named after the hook that calls it says nothing of what it does.
+  const actions = isCheckMode ? [] : names.filter((name) => !/post-?install/i.test(name)).map(actionInName);
+  const action = args.find((arg) => ACTING_OPTION.test(arg)) ?? actions.find((word) => word && word !== 'fix');
+  if (action) {
+    const reason = `${title} is the repository's own program, and "${action}" is not a check`;
+    return { role: 'unknown', reason, suspect: true };
+  }
 
-  const isGenerator = !isCheckMode && names.some(namesGenerator) && !own.names.some(kindOfName);
-  const located = (path: string): string => path.replace(ROOT_MARK, () => view.root);
-  const changed = pathsChangedBy(source).filter(
-    (path) => own.isInline || !isCaughtByRunner(kind, pathInRepository(view.root, cwd, located(path)), view),
+  const changed = pathsChangedBy(source);
+  const changes = (isCheckMode ? [] : changed).map((path) =>
+    judgeChange(
+      title,
+      'write',
+      cwd,
+      path.replace(ROOT_MARK, () => view.root),
+      view,
+    ),
   );
-  const harm = (isCheckMode ? [] : changed)
-    .map((path) => judgeChange(title, 'write', cwd, located(path), view))
-    .find(({ role }) => role === 'unsafe');
-  if (harm && own.isInline) return harm;
-  const isOutput = harm?.changesSource && (isGenerator || kind === 'build');
-  if (harm && !isOutput) return { ...harm, role: 'unknown', taints: harm.taints && !kind };
+  const harm = changes.find(({ role }) => !isRunnable(role));
+  if (harm) return own.isInline ? harm : { ...harm, role: 'unknown', suspect: true };
 
   const facts = factsOf(source, changed, kind);
-  if (harm && (kind !== 'build' || !harm.taints))
-    return { role: 'generate', kind, reason: harm.reason, ...facts, writes: true };
+  const online = CONNECTS.test(source);
+  if (args.some((arg) => FIXING_OPTION.test(arg)) || (actions.includes('fix') && kind !== 'build'))
+    return { role: 'fix', kind, reason: `${title} applies fixes`, ...facts, writes: true, online };
   if (kind) {
     const reason = `${title} is the repository's own ${kind}, with no hazard in sight`;
     return { role: 'check', kind, reason, ...facts };
@@ -101,10 +102,16 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
       ? { role: 'assert', reason: `${title} only reads`, isCode: true }
       : GLUE;
   }
-  if (isGenerator) return { role: 'generate', reason: `${title} generates files`, ...facts, writes: true };
+  const isSelfContained = own.source !== undefined && !online && !STARTS.test(source);
+  const isGenerator = names.some(namesGenerator);
+  if (isGenerator || (isSelfContained && facts.writes)) {
+    const taints = changes.some((change) => change.taints) || (!isGenerator && source.includes('package.json'));
+    const reason = changes.find((change) => change.taints)?.reason ?? `${title} generates files`;
+    return { role: 'generate', reason, ...facts, writes: true, online, taints };
+  }
 
   // A step's name is weak evidence, so the code must be in sight, and must neither write nor start anything.
-  const isPlain = own.source !== undefined && !own.isInline && !facts.writes && !STARTS_OR_CONNECTS.test(source);
+  const isPlain = isSelfContained && !own.isInline;
   const named = isPlain ? kindOfName(stepNames[0] ?? '') : undefined;
   if (named) {
     const reason = `${title} is the repository's own ${named}, and only reads`;

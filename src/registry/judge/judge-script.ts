@@ -4,6 +4,7 @@ import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
 import { shellQuote } from '../../system/quote.ts';
 import { unixLines } from '../../system/text.ts';
 import { withoutDeadSetUp } from './dead-branches.ts';
+import { hazardIn } from './hazards.ts';
 import type { Setting } from './judge-command.ts';
 import { type Part, pieceOf, wholePiece } from './piece.ts';
 import { Reader, startingVariables } from './reading.ts';
@@ -18,7 +19,7 @@ const MOST_STATEMENTS = 500;
 const ACTIVATES = /^(source|\.) [^\n;&|]*(venv|activate|\.cargo\/env|nvm\.sh)[^\n;&|]*$/i;
 const ACTIVATION: Verdict = { role: 'setup', reason: 'it activates an environment that CI installed' };
 const SHOWS_FIX: Verdict = { role: 'unsafe', reason: 'it applies fixes after a failure' };
-const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true };
+const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true, serves: true };
 
 type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
 
@@ -27,21 +28,26 @@ function canFail(text: string): boolean {
   return /\bexit\s+[^0\s]|\bfalse\b(?!")/.test(text) || !/^\s*(if|echo|\w+=)|\|\|/.test(text);
 }
 
-/** The config can vouch for what only looks out of place, but not for an install, a publish or a change to Git. */
+/** The config can vouch for what only looks out of place, but not for an install or a publish. */
 function allowed(verdict: Verdict): Verdict {
   const isAllowable = verdict.allowable || (verdict.role === 'ci-only' && verdict.tool !== 'agentguard');
   return isAllowable ? { ...verdict, role: 'unknown', taints: false } : verdict;
 }
 
-/** Runs of units that share a fate: those that can run, a clean-tree assertion, and each that cannot run. */
-function groupsOf(units: readonly JudgedUnit[], splitsUnknown: boolean): JudgedUnit[][] {
-  const runs = (role: Role): boolean => isRunnable(role) || (role === 'unknown' && !splitsUnknown);
+/**
+ * Runs of units that share a fate: checks with their glue, preparation, a clean-tree assertion, and each unit of another
+ * role. Those that `staysTogether` admits are one run whatever their roles.
+ */
+function groupsOf(units: readonly JudgedUnit[], staysTogether: (role: Role) => boolean): JudgedUnit[][] {
+  const checks = (role: Role): boolean => role === 'check' || role === 'assert' || role === 'glue';
+  const joins = (before: Role, role: Role): boolean =>
+    [checks, staysTogether].some((admits) => admits(before) && admits(role)) ||
+    (before === 'prepare' && role === 'prepare') ||
+    (before === 'clean-tree' && ['clean-tree', 'assert', 'glue'].includes(role));
   const groups: JudgedUnit[][] = [];
   for (const unit of units) {
     const last = groups.at(-1);
-    const role = last && gravest(last)?.role;
-    const isAssertionTail = role === 'clean-tree' && ['clean-tree', 'assert', 'glue'].includes(unit.role);
-    if (last && role && (isAssertionTail || (runs(role) && runs(unit.role)))) last.push(unit);
+    if (last && joins(gravest(last)?.role ?? 'glue', unit.role)) last.push(unit);
     else groups.push([unit]);
   }
   return groups;
@@ -53,6 +59,30 @@ function dependsOn(skipped: JudgedUnit, text: string, later: string): boolean {
   const names = [...text.matchAll(/(?:^|[\s;(])(\w+)\+?=/g)].map(([, name]) => name);
   const movesOrEnds = skipped.background || /(^|[\s;])(cd|pushd|exit 0|source|eval|export)\s/.test(`${text} `);
   return movesOrEnds || names.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(later));
+}
+
+/** Whether the parts that can run need one shell: each would get another value from `$(…)`, or stop at another place. */
+function sharesState(units: readonly JudgedUnit[], script: string): boolean {
+  return units.some((unit) => {
+    const text = script.slice(unit.start, unit.end);
+    if (!isRunnable(unit.role) || !changesShell(unit)) return false;
+    if (/^(trap|set \+\w*e)\b/.test(text)) return true;
+    const isRepeatable = unit.role === 'glue' && !/=["']?(\$[(?]|`)/.test(text);
+    return !isRepeatable && dependsOn(unit, text, script.slice(unit.end));
+  });
+}
+
+/** A script stays whole, under one id, unless splitting it lets something run or sets an install apart. */
+function isWorthSplitting(pieces: readonly Piece[]): boolean {
+  const has = (test: (piece: Piece) => boolean | undefined): boolean => pieces.some(test);
+  if (has(({ decision, kind, accessory }) => decision === 'run' && kind !== 'setup' && accessory !== 'fixer'))
+    return true;
+  if (has(({ decision }) => decision === 'undecided'))
+    return (
+      has(({ kind, glue, decision }) => kind === 'setup' && !glue && decision === 'skip') &&
+      !has(({ kind }) => kind === 'unsafe')
+    );
+  return !has(({ unchecked }) => unchecked) && has(({ tasks }) => tasks.some(({ writes }) => writes));
 }
 
 /** The earlier lines that `text` needs: all but the functions that it never calls. */
@@ -80,9 +110,12 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
     if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
   });
-  const groups = groupsOf(judged, !input.approved);
+  const isOneShell = input.approved || sharesState(judged, script);
+  const groups = groupsOf(judged, (role) =>
+    role === 'unknown' ? Boolean(input.approved) : isOneShell && isRunnable(role),
+  );
   const asserts = (group: readonly JudgedUnit[]): boolean =>
-    gravest(group)?.role === 'clean-tree' && canFail(textOf(group));
+    group.some(({ reading }) => reading.verdicts.some(({ role }) => role === 'clean-tree')) && canFail(textOf(group));
   const partOf = (group: readonly JudgedUnit[], before: string[], assertedLater: boolean): Part => ({
     text: [...before, textOf(group)].join('\n'),
     lineOffset: script.slice(0, group[0]?.start).split('\n').length - 1,
@@ -114,17 +147,12 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
     } else if (piece.taint || (first && dependsOn(first, textOf(group), textOf(later.flat()))))
       obstacle ??= worst?.reason;
     // Shown without its preamble, so that a skipped line reads as CI wrote it.
-    pieces.push(piece.decision === 'run' ? piece : { ...piece, command: textOf(group) });
+    pieces.push(piece.decision === 'run' || piece.glue ? piece : { ...piece, command: textOf(group) });
   }
   const exported = ({ exports }: Piece): boolean =>
     exports.late || Object.keys({ ...exports.env, ...exports.outputs, ...exports.path }).length > 0;
   const kept = pieces.filter((piece) => !piece.glue || exported(piece) || piece.tasks.some(({ writes }) => writes));
-  const isWorthSplitting =
-    kept.some((piece) => piece.decision === 'run' || piece.assertsCleanTree) ||
-    (kept.some(({ decision }) => decision === 'undecided') &&
-      kept.some(({ kind }) => kind === 'setup') &&
-      !kept.some(({ kind }) => kind === 'unsafe'));
-  return isWorthSplitting ? kept : whole();
+  return kept.length > 0 && (input.inInstall || isWorthSplitting(kept)) ? kept : whole();
 }
 
 /** Decides, by allow-list, which parts of one `run:` script run here. Gives at least one piece. */
@@ -147,12 +175,13 @@ export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
         { ...wholePiece(input, `it is written for ${shell}`), kind: 'ci-only', decision: 'skip', unchecked: true },
       ];
     }
-    if (!PYTHON.test(shell) && shell !== 'node') return [wholePiece(input, `${shell} scripts cannot be read`)];
+    if (!PYTHON.test(shell) && shell !== 'node')
+      return [wholePiece(input, `${shell} scripts cannot be read`, !hazardIn(input.script))];
     const { verdicts } = new Reader(input, setting).read(
       `${shell} ${shell === 'node' ? '-e' : '-c'} ${shellQuote(input.script)}`,
     );
     const worst = gravest(verdicts);
-    if (worst?.role !== 'unsafe') return [wholePiece(input, `it is a ${shell} script`)];
+    if (worst?.role !== 'unsafe') return [wholePiece(input, `it is a ${shell} script`, !worst?.suspect)];
     return [
       {
         ...wholePiece(input, worst.reason),

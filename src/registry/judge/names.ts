@@ -17,6 +17,7 @@ const KINDS: [CheckKind, RegExp][] = [
 /** Under such a name a program is not a check, whatever else the name holds. */
 const ACTS =
   /^(publish|deploy|release|install|uninstall|ensure|bootstrap|upload|download|fetch|push|commit|bump|migrate|seed|serve|start|dev|watch|docker|bench|benchmarks?|fuzz|fix|notify|comment|db|drop|reset|login)$/;
+const HARMS = /^(publish|deploy|release|install|uninstall|bootstrap|upload|push|login|sudo|docker)$/;
 const SUBJECTS = /^(fetch|download|upload|commit|comment|login|serve|dev)$/;
 const WRITES =
   /^(prepare|setup|update|upgrade|generate|gen|codegen|regen|regenerate|sync|clean|write|create|patch|format|fmt|init|set|remove|delete)$/;
@@ -64,6 +65,14 @@ export function actionInName(name: string): string | undefined {
   return kindOfName(name)
     ? undefined
     : wordsOf(name).find((word, index) => ACTS.test(word) && (index === 0 || !/^(commit|comment|dev|db)$/.test(word)));
+}
+
+/** Whether some word of it speaks of what a step never does here. An option such as `--release` names a profile. */
+export function namesHarm(text: string): boolean {
+  return text
+    .split(/\s+/)
+    .filter((word) => word !== '--release')
+    .some((word) => wordsOf(word).some((part) => HARMS.test(part)));
 }
 
 /** As `setup-fixtures.js` or `update.js` does. */

@@ -78,7 +78,7 @@ function parts(draft: Draft): Draft[] | undefined {
   return drafts.length > 0 ? drafts : undefined;
 }
 
-function binFolders(folder: string): string[] {
+export function binFolders(folder: string): string[] {
   return foldersUpFrom(folder).map((dir) => posix.join(dir, 'node_modules/.bin'));
 }
 

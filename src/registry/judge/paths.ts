@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { TEMPORARY_PATH } from '../../shell/builtins.ts';
 import { isKnown, readable, resolvePath, UNKNOWN } from '../../shell/command.ts';
 import { type Files, pathInRepository } from '../../shell/files.ts';
+import { list } from '../../shell/options.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
@@ -16,11 +17,19 @@ export const RUNNER_PATHS = {
   RUNNER_TEMP: '/runner/temp',
 };
 
-/** Ignored, yet the developer's own: settings, secrets and installed packages, which no build makes again. */
-const PRECIOUS =
-  /(^|\/)(\.env[^/]*|[^/]*\.(env|local|pem|key|sqlite3?|db)|[^/]*\.local\.[^/]*|\.dev\.vars|\.(git|agentguard|npmrc|idea|vscode|yarn|pnp\.cjs|bundle)|\.?venv|vendor|node_modules(?!\/\.(cache|vite|tmp))|[^/]*[.-]lock(\.json|\.yaml)?)(\/|$)/;
-const SETTINGS = /(^|\/)[^/]*(config|settings|secret|credential|database|local)[^/]*\.\w+$/i;
-const PRECIOUS_NAMES = ['.env', '.env.local', '.git', 'node_modules', '.venv'];
+/** Installed packages, which a room may share with the user's own folder. */
+export const INSTALLED =
+  /(^|\/)(node_modules(?!\/\.(cache|vite|tmp))|\.?venv|\.pnp\.[\w.]+|\.yarn(?!\/(releases|patches)))(\/|$)/;
+/** What a glob in a package's folder must not reach. */
+const INSTALLED_SAMPLES = list(
+  '.git .venv node_modules node_modules/a/index.js node_modules/a/index.d.ts node_modules/a/package.json',
+);
+
+/** Folders of HOME that hold toolchains and their caches. In a room, they lead to the user's own. */
+export const TOOLCHAIN_FOLDERS = list(
+  `.asdf .bun .bundle .cache .cargo .composer .deno .dotnet .fnm .gem .gradle .ivy2 .local .m2 .mise .nodenv .npm .nuget
+  .nvm .pnpm-store .proto .pub-cache .pyenv .rbenv .rustup .rvm .sdkman .volta .yarn go Library`,
+);
 
 export type Change = 'write' | 'delete' | 'make-folder';
 
@@ -40,21 +49,35 @@ export function isIgnored(view: RepositoryView, path: string): boolean {
   return path !== '.' && (view.isIgnored(path) || view.isIgnored(`${path}/`));
 }
 
-/** Inside a build's output, a `vendor` folder or a lockfile is output too. */
-function isOwnedByDeveloper(view: RepositoryView, path: string): boolean {
-  const start = PRECIOUS.test(path)
-    ? path.search(PRECIOUS)
-    : path.replace(/\.tsbuildinfo$|\.log$/, '/').search(SETTINGS);
-  return start === 0 || (start > 0 && !isIgnored(view, path.slice(0, start)));
+/** Whether a path from the root, which can be a glob, names something that is committed. */
+export function holdsSource(tree: Files, path: string): boolean {
+  if (tree.files.has(path) || hasFolder(tree, path)) return true;
+  const { isGlob, base } = picomatch.scan(path);
+  if (!isGlob || !hasFolder(tree, base || '.')) return false;
+  const matches = picomatch([path, `${path}/**`], { dot: true });
+  return [...tree.files.keys()].some((file) => matches(file));
+}
+
+const WRITTEN: Verdict = { ...GLUE, writes: true };
+
+function knownOnlyLater(subject: string): Verdict {
+  return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs`, suspect: true };
+}
+
+function isInOwnHome(path: string): boolean {
+  const [tilde, top = ''] = posix.normalize(path.replace(/\ue000+/g, '*')).split('/');
+  return tilde === '~' && top !== '' && !TOOLCHAIN_FOLDERS.some((name) => picomatch.isMatch(name, top, { dot: true }));
 }
 
 function outside(subject: string, change: Change, path: string): Verdict {
-  const isScratch =
-    path.startsWith('/runner/') || path.startsWith(TEMPORARY_PATH) || /^\/dev\/(null|std\w+|fd\/\d|tty)$/.test(path);
-  if (!path.includes('..') && (isScratch || (change !== 'delete' && /^\/tmp(\/|$)/.test(path)))) return GLUE;
+  if (path.startsWith(UNKNOWN)) return knownOnlyLater(subject);
   if (/^\/dev\/(tcp|udp)\//.test(path)) return { role: 'ci-only', reason: 'it waits for a server' };
-  if (path.startsWith(UNKNOWN))
-    return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
+  if (!path.includes('..')) {
+    if (path.startsWith(TEMPORARY_PATH)) return GLUE;
+    if (path.startsWith(RUNNER_PATHS.RUNNER_TEMP) || (change !== 'delete' && /^\/tmp(\/|$)/.test(path))) return WRITTEN;
+    if (/^\/runner\/|^\/dev\/(null|std\w+|fd\/\d|tty)$/.test(path)) return GLUE;
+    if (isInOwnHome(path)) return { role: 'prepare', reason: `${subject} changes ${readable(path)}`, writes: true };
+  }
   return {
     role: 'unsafe',
     reason: `${subject} changes ${readable(path)}, outside the repository`,
@@ -62,44 +85,60 @@ function outside(subject: string, change: Change, path: string): Verdict {
   };
 }
 
-/** Whether `subject` may change what `word` names, which can be a glob. Only what Git ignores is free to change. */
+function reachesInstall(change: Change, path: string, view: RepositoryView): boolean {
+  const vendor = /^(.*\/)?vendor(?=\/|$)/.exec(path);
+  if (vendor && hasFolder(view.tree, posix.join(vendor[1] ?? '', '.').replace(/\/$/, '')) && isIgnored(view, vendor[0]))
+    return true;
+  // Without a repository of its own, Git would look for one in the folders above the room.
+  if (INSTALLED.test(path) || (change === 'delete' && (path === '.' || path === '.git'))) return true;
+  const { isGlob, base } = picomatch.scan(path);
+  if (!isGlob || (base !== '' && !view.tree.files.has(`${base}/package.json`))) return false;
+  const matches = picomatch(path, { dot: true });
+  return INSTALLED_SAMPLES.some((sample) => matches(posix.join(base, sample)));
+}
+
+/** A committed link can lead anywhere. Deleting the link itself does not follow it. */
+function passesLink(change: Change, path: string, tree: Files): boolean {
+  const parts = foldersUpFrom(path).slice(change === 'delete' ? 1 : 0);
+  return parts.some((part) => tree.files.has(part) && String(tree.files.get(part)).startsWith('120000 '));
+}
+
+/** Output and logs belong to the check beside them. Any other change is a step of its own. */
+function isOutput(view: RepositoryView, path: string): boolean {
+  const sample = path.replaceAll('*', 'x');
+  return isIgnored(view, /\.(?!log$)[^/]*$/.test(posix.basename(sample)) ? posix.dirname(sample) : sample);
+}
+
+function inside(subject: string, change: Change, path: string, view: RepositoryView): Verdict {
+  if (change === 'make-folder') return WRITTEN;
+  const reason = `${subject} ${change === 'delete' ? 'deletes' : 'writes'} ${path}`;
+  const isSource = holdsSource(view.tree, path);
+  const taints = isSource && !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path);
+  if (reachesInstall(change, path, view))
+    return { role: 'unsafe', reason: `${reason}, which reaches the installed packages`, taints };
+  if (passesLink(change, path, view.tree))
+    return { role: 'unknown', reason: `${reason} through a link`, suspect: true, taints };
+  if (!isSource && (change === 'delete' || isOutput(view, path))) return WRITTEN;
+  return { role: 'prepare', reason, writes: true, taints };
+}
+
+/** Whether `subject` may change what `word` names, which can be a glob. What stays in the room is free to change. */
 export function judgeChange(subject: string, change: Change, cwd: string, word: string, view: RepositoryView): Verdict {
   const absolute = resolvePath(cwd, word);
   const path =
     absolute.startsWith(UNKNOWN) || (!isKnown(absolute) && absolute.includes('..'))
       ? undefined
       : pathInRepository(view.root, cwd, absolute.replace(/\ue000+/g, '*'));
-  if (path === undefined) return outside(subject, change, absolute);
-  const verb = change === 'delete' ? 'deletes' : 'overwrites';
-  const written: Verdict = { ...GLUE, writes: true };
-  if (change === 'make-folder') return GLUE;
-  const isPattern = /[*?[{]/.test(path) && !view.tree.files.has(path);
-  const base = isPattern ? picomatch.scan(path).base || '.' : path;
-  const matches = isPattern ? picomatch([path, `${path}/**`], { dot: true }) : undefined;
-  const isPrecious =
-    isOwnedByDeveloper(view, path) ||
-    (matches && !isIgnored(view, base) && PRECIOUS_NAMES.some((name) => matches(posix.join(base, name))));
-  const holdsSource = matches
-    ? hasFolder(view.tree, base) && [...view.tree.files.keys()].some((file) => matches(file))
-    : foldersUpFrom(path).some((part) => view.tree.files.has(part)) || hasFolder(view.tree, path);
-  if (!isKnown(absolute) && !isIgnored(view, base) && (holdsSource || change === 'delete')) {
-    return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs` };
-  }
-  if (holdsSource)
-    return {
-      role: 'unsafe',
-      reason: `${subject} ${verb} ${path}, which Git does not ignore`,
-      allowable: true,
-      changesSource: true,
-      taints: !/\.(md|txt)$|(^|\/)\.(npmrc|env)/.test(path),
-    };
-  if (isPrecious) return { role: 'unsafe', reason: `${subject} ${verb} ${path}, which is yours and not a build's` };
+  if (path === undefined) return { ...outside(subject, change, absolute), changes: [absolute] };
   // Where the folder is missing, a failed `cd` would leave the command in the folder above.
   const isAdrift =
     change === 'delete' &&
     /^(\.\/)?[*.]+\/?$/.test(word) &&
     !hasFolder(view.tree, pathInRepository(view.root, cwd, '.') ?? '');
-  if (isAdrift) return { role: 'unknown', reason: `${subject} deletes ${word} in a folder that may not exist` };
-  if (change === 'delete' || isIgnored(view, path.replaceAll('*', 'x'))) return written;
-  return { role: 'unknown', reason: `${subject} leaves ${path} behind, which Git does not ignore`, litters: true };
+  if (isAdrift)
+    return { role: 'unknown', reason: `${subject} deletes ${word} in a folder that may not exist`, suspect: true };
+  const verdict = inside(subject, change, path, view);
+  return verdict.role === 'unsafe' && !isKnown(absolute)
+    ? knownOnlyLater(subject)
+    : { ...verdict, changes: [absolute] };
 }

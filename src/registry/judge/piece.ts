@@ -1,22 +1,25 @@
 import { readable } from '../../shell/command.ts';
-import type { CheckKind, Kind } from '../../tools/kind.ts';
+import type { Kind } from '../../tools/kind.ts';
 import type { Task } from '../../tools/task.ts';
 import { glueCheckKind } from './assertions.ts';
 import { exportsOf } from './exports.ts';
+import { BUILTINS } from './glue.ts';
+import { installsOf } from './installs.ts';
 import type { Setting } from './judge-command.ts';
 import { labelOf } from './label.ts';
 import { type JudgedTask, makeTasks } from './make-tasks.ts';
-import { kindOfName } from './names.ts';
+import { kindOfName, namesHarm } from './names.ts';
+import { neededFiles } from './needed-files.ts';
 import { kindOf, type Reading } from './reading.ts';
 import type { Piece, ScriptInput } from './types.ts';
-import { GLUE, gravest } from './verdict.ts';
+import { GLUE, gravest, type Role, type Verdict } from './verdict.ts';
 
 /** Consecutive statements of a script that share a fate. */
 export interface Part {
   text: string;
   lineOffset: number;
   reading: Reading;
-  /** It is a clean-tree assertion, and no more. */
+  /** It can fail on uncommitted changes. */
   asserts: boolean;
   assertedLater: boolean;
   /** What an earlier part does that is skipped, and that this one needs. */
@@ -26,7 +29,9 @@ export interface Part {
 const APPROVED = 'the config says to run it';
 
 /** A script that cannot be read: undecided, or run as it is when the config says so. */
-export function wholePiece({ script, shell, cwd, env, approved }: ScriptInput, reason: string): Piece {
+export function wholePiece(input: ScriptInput, reason: string, canBeTried = false): Piece {
+  const { script, shell, cwd, env, approved, names = [] } = input;
+  const hasTasks = approved || (canBeTried && ![script, ...names].some(namesHarm));
   const facts = { writes: true, readsHistory: false, programs: [], requires: [], tools: [] };
   return {
     command: script.trim(),
@@ -39,7 +44,7 @@ export function wholePiece({ script, shell, cwd, env, approved }: ScriptInput, r
     glue: false,
     assertsCleanTree: false,
     exports: { env: {}, outputs: {}, path: [], late: /GITHUB_(ENV|OUTPUT|PATH)/.test(script) },
-    tasks: approved ? [{ script, shell, cwd, env, path: [], kind: 'check', ...facts }] : [],
+    tasks: hasTasks ? [{ script, shell, cwd, env, path: [], kind: 'check', ...facts }] : [],
   };
 }
 
@@ -51,100 +56,107 @@ function explain({ reason, via }: Reading['verdicts'][number]): string {
 
 function summary({ verdicts }: Reading): string {
   const reasons = [
-    ...new Set(verdicts.filter(({ role }) => role === 'check' || role === 'generate').map(({ reason }) => reason)),
+    ...new Set(
+      verdicts.filter(({ role }) => /^(check|generate|fix|clean-tree)$/.test(role)).map(({ reason }) => reason),
+    ),
   ];
   if (reasons.length === 0) return 'it only reads and compares files';
   return reasons.length > 2 ? `${reasons.slice(0, 2).join('; ')}; and ${reasons.length - 2} more` : reasons.join('; ');
 }
 
-function skipped({ verdicts }: Reading, kind: Kind, reason: string): Outcome {
-  const unchecked = kindOf(verdicts) !== undefined;
+function taintOf({ verdicts }: Reading): string | undefined {
   // What a check's own scripts do to the tree is their business, and they put it back.
-  const taint = verdicts.find(({ taints, via }) => taints && !(unchecked && via))?.reason;
-  return { kind, decision: 'skip', reason, unchecked, taint };
+  return verdicts.find(({ taints, via }) => taints && !(via && kindOf(verdicts)))?.reason;
+}
+
+function skipped({ verdicts }: Reading, kind: Kind, reason: string): Outcome {
+  return { kind, decision: 'skip', reason, unchecked: kindOf(verdicts) !== undefined };
+}
+
+/** Neither its code nor any name on the way to it speaks of installing, publishing or the like. */
+function canBeTried({ reached, verdicts }: Reading, names: readonly string[]): boolean {
+  const words = reached.flatMap(({ command, trail }) => [
+    ...trail,
+    ...(BUILTINS.has(command.argv[0] ?? '') ? [] : command.argv),
+  ]);
+  return !verdicts.some(({ suspect }) => suspect) && ![...names, ...words].some(namesHarm);
 }
 
 /** Why a part does not run, as far as its commands tell. */
-function refusal({ reading, asserts, obstacle }: Part, isAsserted: boolean, approved: boolean): Outcome | undefined {
+function refusal(part: Part, isAsserted: boolean, input: ScriptInput, setting: Setting): Outcome | undefined {
+  const { reading, obstacle } = part;
   const { verdicts } = reading;
   const worst = gravest(verdicts) ?? GLUE;
-  if (asserts)
-    return {
-      ...skipped(reading, 'check', 'the tree is compared before and after each step instead'),
-      assertsCleanTree: true,
-    };
-  const kind = worst.role === 'fix' && !isAsserted ? 'unsafe' : worst.role;
-  if (kind === 'unsafe' || kind === 'setup' || kind === 'ci-only') {
-    return skipped(reading, kind, explain(worst) + (approved ? ', which `run: true` cannot allow' : ''));
-  }
-  if (approved) return undefined;
+  if (worst.role === 'unsafe' || worst.role === 'setup' || worst.role === 'ci-only')
+    return skipped(reading, worst.role, explain(worst) + (input.approved ? ', which `run: true` cannot allow' : ''));
+  if (input.approved) return undefined;
   if (obstacle && worst.role !== 'glue') {
-    return {
-      ...skipped(reading, kindOf(verdicts) ?? 'ci-only', `an earlier line is skipped: ${obstacle}`),
-      unchecked: true,
-    };
+    const outcome = skipped(reading, kindOf(verdicts) ?? 'ci-only', `an earlier line is skipped: ${obstacle}`);
+    return { ...outcome, unchecked: worst.role !== 'prepare' || outcome.unchecked };
   }
-  const doubt =
-    verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ role }) => role === 'generate' && !isAsserted);
+  // Under a name such as `sync`, a program that connects may as well write to the service.
+  const doubt = verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ online }) => online && !isAsserted);
   if (!doubt) return undefined;
-  // Packaging and reports: with no check among them, there is nothing for the user to decide.
-  const isLitter = verdicts.every(({ role, litters }) => litters || role === 'glue');
-  if (isLitter) return skipped(reading, 'ci-only', explain(doubt));
-  const reason = explain(doubt) + (doubt.role === 'generate' ? ', and CI does not compare them' : '');
-  return { ...skipped(reading, 'unknown', reason), decision: 'undecided', unchecked: false };
+  const tasks = canBeTried(reading, input.names ?? []) ? makeTasks(part.text, input, setting, false) : [];
+  return {
+    kind: 'unknown',
+    decision: 'undecided',
+    reason: explain(doubt) + (doubt.online ? ', and its code connects to a service' : ''),
+    tasks: tasks.map(({ task }) => ({ ...task, writes: true })),
+  };
 }
 
-function running(part: Part, judged: JudgedTask[], isAsserted: boolean, kind: CheckKind): Outcome {
+function running(part: Part, judged: JudgedTask[], isAsserted: boolean, kind: Kind): Outcome {
   const { reading } = part;
-  const kept = judged.filter(({ role }) => role !== 'clean-tree');
-  const fix = reading.verdicts.find(({ role }) => role === 'fix');
-  if (fix && kept.some(({ role }) => role === 'fix'))
-    return skipped(reading, 'unsafe', `${explain(fix)}, and has no form that only checks`);
-  const isEntangled = kept.some(({ looksAtChanges }) => looksAtChanges);
-  const tasks = kept.map(({ task }) => (kindOf(reading.verdicts) ? task : { ...task, kind }));
-  if (isEntangled || tasks.length === 0) {
-    return {
-      ...skipped(reading, kind, 'it asserts a clean tree from inside a script, which uncommitted work would fail'),
-      unchecked: true,
-    };
-  }
-  const writes = tasks.some((task) => task.writes);
+  const keepsKinds = kind !== 'setup' && kindOf(reading.verdicts);
+  const tasks = judged.map(({ task }) => (keepsKinds ? task : { ...task, kind }));
   const outcome: Outcome = {
     kind,
     decision: 'run',
     reason: summary(reading),
-    assertsCleanTree: isAsserted && writes,
+    assertsCleanTree: part.asserts || (isAsserted && tasks.some((task) => task.writes)),
     tasks,
   };
-  if (!kept.some(({ converted }) => converted)) return outcome;
-  const reason = 'CI applies fixes and asserts a clean tree, so this is the form that only checks';
-  return { ...outcome, reason, command: tasks.map(({ script }) => script).join(' && ') };
+  if (judged.some(({ converted }) => converted)) {
+    const reason = 'CI applies fixes and asserts a clean tree, so this is the form that only checks';
+    return { ...outcome, reason, command: tasks.map(({ script }) => script).join(' && ') };
+  }
+  const role = gravest(reading.verdicts)?.role;
+  return { ...outcome, accessory: role === 'fix' ? 'fixer' : role === 'clean-tree' ? 'assertion' : undefined };
+}
+
+/** `setup` for programs that only write. Nothing for utilities that check nothing. */
+function kindOfPart({ text, reading, asserts }: Part, isAsserted: boolean, setting: Setting): Kind | undefined {
+  const { verdicts } = reading;
+  const has = (...roles: Role[]): boolean => verdicts.some(({ role }) => roles.includes(role));
+  const onlyFormats = ({ role, kind }: Verdict): boolean => role === 'fix' && kind === 'format';
+  const checked = kindOf(isAsserted ? verdicts : verdicts.filter((verdict) => !onlyFormats(verdict)));
+  if (checked) return checked;
+  if (has('generate', 'fix')) return isAsserted ? 'build' : (glueCheckKind(text, reading, setting.view) ?? 'setup');
+  if (asserts) return 'check';
+  return has('clean-tree') ? undefined : glueCheckKind(text, reading, setting.view);
 }
 
 function outcomeOf(part: Part, label: string, input: ScriptInput, setting: Setting): Outcome {
   const { text, reading } = part;
   const roles = new Set(reading.verdicts.map(({ role }) => role));
   const isAsserted = part.assertedLater || roles.has('clean-tree');
-  const refused = refusal(part, isAsserted, Boolean(input.approved));
+  const refused = refusal(part, isAsserted, input, setting);
   if (refused) return refused;
   const judged = makeTasks(text, input, setting, isAsserted);
   const tasks = judged.map(({ task }) => task);
-  const found =
-    kindOf(reading.verdicts) ??
-    (roles.has('generate')
-      ? 'build'
-      : roles.has('clean-tree')
-        ? undefined
-        : glueCheckKind(text, reading, setting.view));
-  const kind = found && kindOfName(label) === 'build' && tasks.some(({ writes }) => writes) ? 'build' : found;
-  if (input.approved && !roles.has('fix')) {
-    const unseen = (task: Task): Task => (task.kind === 'setup' ? { ...task, kind: kind ?? 'check' } : task);
-    return { kind: kind ?? 'check', decision: 'run', reason: APPROVED, tasks: tasks.map(unseen) };
+  const writes = tasks.some((task) => task.writes);
+  const found = kindOfPart(part, isAsserted, setting);
+  const kind = found && kindOfName(label) === 'build' && writes ? 'build' : found;
+  if (input.approved) {
+    const shown = kind && kind !== 'setup' ? kind : 'check';
+    const unseen = (task: Task): Task => (task.kind === 'setup' ? { ...task, kind: shown } : task);
+    return { kind: shown, decision: 'run', reason: APPROVED, tasks: tasks.map(unseen), assertsCleanTree: part.asserts };
   }
   if (kind && part.obstacle)
     return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), unchecked: true };
   if (kind) return running(part, judged, isAsserted, kind);
-  const isReport = (roles.has('assert') || roles.has('clean-tree')) && !/GITHUB_(ENV|OUTPUT)/.test(text);
+  const isReport = (roles.has('assert') || roles.has('clean-tree')) && !writes && !/GITHUB_(ENV|OUTPUT)/.test(text);
   if (isReport) return skipped(reading, 'ci-only', 'it checks no file of the repository');
   return { kind: 'setup', decision: 'skip', reason: GLUE.reason, glue: true, tasks };
 }
@@ -159,7 +171,11 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
     label,
     unchecked: false,
     glue: false,
-    assertsCleanTree: false,
+    taint: taintOf(part.reading),
+    provides: part.reading.verdicts.some(({ writes, serves, kind }) => writes || serves || kind === 'build'),
+    installs: installsOf(part.reading, setting.view),
+    ...neededFiles(part.reading, setting.view),
+    assertsCleanTree: part.asserts,
     exports,
     tasks: [],
     ...outcomeOf(part, label, input, setting),

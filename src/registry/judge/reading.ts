@@ -53,7 +53,9 @@ export class Reader {
       reached,
       verdicts: [
         ...verdicts,
-        ...errors.map((error): Verdict => ({ role: 'unknown', reason: `the shell cannot be read: ${error}` })),
+        ...errors.map(
+          (error): Verdict => ({ role: 'unknown', reason: `the shell cannot be read: ${error}`, suspect: true }),
+        ),
       ],
     };
   }
@@ -90,7 +92,9 @@ export function factsOf({
       !command.conditional && trail.length === depth && !reached.slice(0, index).some(({ opened }) => opened),
   );
   return {
-    kind: kindOf(verdicts) ?? (verdicts.some(({ role }) => role !== 'glue') ? 'check' : 'setup'),
+    kind:
+      kindOf(verdicts) ??
+      (verdicts.some(({ role }) => !/^(glue|prepare|generate|fix)$/.test(role)) ? 'check' : 'setup'),
     writes: verdicts.some(({ writes, role }) => writes || role === 'unknown' || role === 'unsafe'),
     readsHistory: verdicts.some(({ history }) => history),
     programs: distinct(commands.flatMap(programsOf).map((word) => programOf({ argv: [word] }))),

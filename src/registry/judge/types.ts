@@ -24,8 +24,10 @@ export interface ScriptInput {
   env: Record<string, string>;
   /** The step's name and its job's, which can make the repository's own program a check. They never excuse a hazard. */
   names?: string[];
-  /** A later step of the job asserts a clean tree, so a formatter becomes its check form and a generator may run. */
+  /** A later step of the job asserts a clean tree, so a formatter becomes its check form and a generator is a check. */
   cleanTreeAssertedLater?: boolean;
+  /** It is a lifecycle script of an install, so every part that can run is wanted by itself. */
+  inInstall?: boolean;
   /** Config says to run it: an undecided piece runs as written. */
   approved?: boolean;
 }
@@ -53,13 +55,23 @@ export interface Piece {
   reason: string;
   /** It is skipped and holds a check. */
   unchecked: boolean;
-  /** It is only harmless glue. It is skipped, yet has tasks, for when a later step needs its exports or its files. */
+  /** It only calls utilities. It is skipped, yet has tasks, for when a later step needs its exports or its files. */
   glue: boolean;
-  /** It does not run, and the later checks of its job would test something else without it: what it does. */
+  /** It runs for the sake of another step, so it leaves the plainer id to that one. */
+  accessory?: 'fixer' | 'assertion' | 'install';
+  /** What it does that later checks of its job depend on: where it does not run, they would test something else. */
   taint?: string;
-  /** It asserts a clean tree. With `run`, compare the tree before and after it; else it has nothing else to run. */
+  /** It makes files or starts a server, which later steps may need. */
+  provides?: boolean;
+  /** Its utilities fail without some file of the repository. */
+  needsFiles?: boolean;
+  /** What its utilities fail without and the repository lacks: from the root, or absolute. */
+  absent?: string[];
+  /** The folders in which it installs a project's packages, with their lifecycle scripts. */
+  installs?: string[];
+  /** It asserts a clean tree, or writes before such an assertion. */
   assertsCleanTree: boolean;
   exports: Exports;
-  /** Empty unless the decision is `run` or it is glue. */
+  /** Empty unless it runs, is glue, or is undecided and can be tried. */
   tasks: Task[];
 }

@@ -1,16 +1,18 @@
 import type { CheckKind } from '../../tools/kind.ts';
 
 /**
- * What one command is, from the gravest down. `fix` and `generate` write source files, `clean-tree` looks for
- * uncommitted changes, and `assert` is glue that can fail on what the files hold, such as `diff`.
+ * What one command is, from the gravest down. `fix` and `generate` are programs that write source files, and `prepare`
+ * is a utility that changes the checkout or the home folder. `clean-tree` looks for uncommitted changes, and `assert` is
+ * glue that can fail on what the files hold, such as `diff`.
  */
 const ROLES = [
   'unsafe',
   'setup',
   'ci-only',
-  'fix',
   'unknown',
+  'fix',
   'generate',
+  'prepare',
   'check',
   'clean-tree',
   'assert',
@@ -30,10 +32,15 @@ export interface Verdict {
   taints?: boolean;
   /** It is not safe by default, but the config's `run: true` may allow it. */
   allowable?: boolean;
-  /** It changes a file that Git does not ignore. */
-  changesSource?: boolean;
-  /** It leaves a new file that Git does not ignore. */
-  litters?: boolean;
+  /** It is unknown, and shows signs of harm that reaches past the room, so it is not even tried. */
+  suspect?: boolean;
+  /** It generates from what a service tells it. */
+  online?: boolean;
+  /** It starts a server or a container. */
+  serves?: boolean;
+  /** Absolute paths and globs that a utility fails without, and those that it changes. */
+  needs?: string[];
+  changes?: string[];
   /** Its code hands variables or folders for PATH to later steps. */
   exports?: boolean;
   /** It is code written in the command, not a utility. */
@@ -54,5 +61,5 @@ export function gravest<T extends Pick<Verdict, 'role'>>(verdicts: readonly T[])
 }
 
 export function isRunnable(role: Role): boolean {
-  return role === 'check' || role === 'assert' || role === 'glue';
+  return ROLES.indexOf(role) > ROLES.indexOf('unknown');
 }

@@ -15,9 +15,9 @@ export const BENCHMARK: Tool = { kind: 'ci-only', does: 'measures speed' };
 export const UPLOAD: Tool = { kind: 'ci-only', does: 'reports to a service' };
 export const PUBLISH: Tool = unsafe('publishes');
 export const DEPLOY: Tool = unsafe('changes a remote service');
-export const SERVE: Tool = unsafe('starts a server');
+export const SERVE: Tool = { ...unsafe('starts a server'), serves: true };
 export const CONFIGURE: Tool = unsafe('changes settings');
-export const REWRITE: Tool = unsafe('rewrites source files');
+export const REWRITE: Tool = { ...GENERATE, does: 'rewrites source files' };
 /** After it, CI's checks test other dependencies than the repository names. */
 export const RELOCK: Tool = { ...unsafe('rewrites the manifest or the lockfile'), taints: true };
 

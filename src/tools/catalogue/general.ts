@@ -89,10 +89,10 @@ export const GENERAL: Catalogue = {
     launchctl defaults security crontab dd mkfs reboot shutdown kill pkill killall ssh-add ssh-agent ssh-keygen ssh-keyscan gpg`,
     unsafe('changes this machine'),
   ),
-  ...each(
-    'docker docker-compose podman buildah nerdctl kind minikube k3d vagrant',
-    unsafe('runs or changes containers'),
-  ),
+  ...each('docker docker-compose podman buildah nerdctl kind minikube k3d vagrant', {
+    ...unsafe('runs or changes containers'),
+    serves: true,
+  }),
   ...each(
     'gh hub aws gcloud gsutil az kubectl flyctl heroku pulumi ansible-playbook ssh scp sftp cosign',
     unsafe('acts on a remote service'),
@@ -103,5 +103,6 @@ export const GENERAL: Catalogue = {
     UPLOAD,
   ),
   hyperfine: BENCHMARK,
-  patch: { ...REWRITE, taints: true },
+  patch: { ...REWRITE, taints: true, outputOptions: list('-d --directory') },
+  rsync: { kind: 'unknown', does: 'may copy to another machine' },
 };

@@ -53,7 +53,8 @@ const MANAGER: Tool = {
     'approve-builds setup self-update env global plugin unplug link ln unlink dlx': INSTALL,
     workspaces: { ...INSTALL, takesPaths: true, commands: { 'list info': GLUE } },
     'update up upgrade remove rm uninstall un patch patch-commit': RELOCK,
-    'version pkg init create set': {
+    pkg: { commands: { get: GLUE, 'set delete fix': { ...REWRITE, taints: true } } },
+    'version init create set': {
       ...RELOCK,
       commands: { get: GLUE, check: { ...CHECK, history: true } },
       takesPaths: true,

@@ -13,6 +13,7 @@ import {
   INSTALL,
   LINT,
   ONLINE,
+  RELOCK,
   REWRITE,
   TEST,
   TYPECHECK,
@@ -94,7 +95,7 @@ export const JAVASCRIPT: Catalogue = {
   cspell: { kind: 'lint', aliases: ['cspell-cli'] },
   attw: { ...CHECK, aliases: ['@arethetypeswrong/cli'] },
   commitlint: { kind: 'lint', aliases: ['@commitlint/cli'], history: true },
-  manypkg: { aliases: ['@manypkg/cli'], commands: { check: LINT, 'fix upgrade': REWRITE } },
+  manypkg: { aliases: ['@manypkg/cli'], commands: { check: LINT, fix: REWRITE, upgrade: RELOCK } },
   syncpack: {
     commands: {
       'lint list-mismatches lint-semver-ranges list': LINT,

@@ -101,7 +101,7 @@ export const RUBY_AND_PHP: Catalogue = {
   phpcbf: REWRITE,
   ...each('infection phpbench', BENCHMARK),
   artisan: {
-    commands: { test: TEST, 'migrate migrate:fresh db:seed': unsafe('changes a database'), 'key:generate': CONFIGURE },
+    commands: { test: TEST, 'migrate migrate:fresh db:seed': unsafe('changes a database'), 'key:generate': GENERATE },
   },
   cs2pr: GLUE,
   ...each('pecl phive', INSTALL),

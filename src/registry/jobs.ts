@@ -1,0 +1,111 @@
+import { dependenciesFirst } from '../system/order.ts';
+import { Problem } from '../system/problem.ts';
+import type { CiJob } from '../workflow/model.ts';
+import { folderOf, sendingOf } from './artifacts.ts';
+import { type Draft, runs, writes } from './draft.ts';
+import type { Job, JobAction } from './step.ts';
+
+type Ids = ReadonlyMap<Draft, string>;
+
+/** Gives each name once, and then with a number. */
+function uniqueNames(): (name: string) => string {
+  const taken = new Set<string>();
+  return (name) => {
+    let unique = name;
+    for (let number = 2; taken.has(unique); number++) unique = `${name} #${number}`;
+    taken.add(unique);
+    return unique;
+  };
+}
+
+/** A job's own drafts, with what config's `after` and rebuilt downloads bring in from other places. */
+function withBorrowed(own: readonly Draft[], active: readonly Draft[], ids: Ids): Draft[] {
+  const sequence: Draft[] = [];
+  const met = new Set<Draft>();
+  const isPlaced = (id: string | undefined): boolean =>
+    sequence.some((draft) => !draft.visit.transfer && ids.get(draft) === id);
+  const borrow = (draft: Draft): void => {
+    if (met.has(draft) || isPlaced(ids.get(draft))) return;
+    met.add(draft);
+    for (const other of draft.after) if (other.visit.job === draft.visit.job) borrow(other);
+    place(draft);
+  };
+  const place = (draft: Draft): void => {
+    for (const id of draft.config?.after ?? []) {
+      const named = active.find((other) => ids.get(other) === id && runs(other));
+      if (named && id !== ids.get(draft)) borrow(named);
+    }
+    if (draft.visit.transfer?.type === 'download' && draft.rebuilds) {
+      for (const writer of draft.after.flatMap((upload) => upload.after).filter(writes)) borrow(writer);
+    } else sequence.push(draft);
+  };
+  for (const draft of own) place(draft);
+  return sequence;
+}
+
+/** The other jobs that a sequence downloads or imports from. */
+function suppliersOf(sequence: readonly Draft[]): CiJob[] {
+  return sequence
+    .flatMap((draft) => (draft.visit.transfer?.type === 'download' ? draft.after : draft.imports))
+    .filter((source) => !sequence.includes(source))
+    .map(({ visit }) => visit.job);
+}
+
+function cycleProblem(cycle: readonly CiJob[]): Problem {
+  const message = `with the config's \`after\`, these jobs wait for each other: ${cycle.map(({ id }) => id).join(' → ')}`;
+  return new Problem(message, { next: 'Remove the `after` that names a step of a later job.' });
+}
+
+/** The jobs that have something to do here, each with the CI jobs that it stands for. */
+export function assembleJobs(
+  byJob: ReadonlyMap<CiJob, readonly Draft[]>,
+  active: ReadonlySet<Draft>,
+  ids: Ids,
+): Map<Job, CiJob[]> {
+  const inOrder = [...byJob.values()].flat().filter((draft) => active.has(draft));
+  const sequences = new Map(
+    [...byJob].map(([job, drafts]) => [
+      job,
+      withBorrowed(
+        drafts.filter((draft) => active.has(draft)),
+        inOrder,
+        ids,
+      ),
+    ]),
+  );
+  const downloaded = new Set(
+    [...sequences.values()].flat().flatMap(({ visit, after }) => (visit.transfer?.type === 'download' ? after : [])),
+  );
+  const [jobName, artifactName] = [uniqueNames(), uniqueNames()];
+  const artifacts = new Map(
+    [...downloaded]
+      .filter((upload) => sendingOf(upload).paths?.length)
+      .map((upload) => [upload, artifactName(sendingOf(upload).name)]),
+  );
+  const actionsOf = (draft: Draft): JobAction[] => {
+    const { transfer } = draft.visit;
+    if (!transfer) return [{ type: 'run', step: ids.get(draft) ?? '' }];
+    if (transfer.type === 'download') {
+      return draft.after.flatMap((upload) => {
+        const artifact = artifacts.get(upload);
+        return artifact === undefined ? [] : { type: 'download', artifact, into: folderOf(draft, upload) };
+      });
+    }
+    const artifact = artifacts.get(draft);
+    const { paths = [], isCache, includesHidden } = transfer;
+    return artifact === undefined ? [] : [{ type: 'upload', artifact, paths, isCache, includesHidden }];
+  };
+
+  const jobs = new Map<Job, CiJob[]>();
+  const byActions = new Map<string, CiJob[]>();
+  const sequenceOf = (job: CiJob): Draft[] => sequences.get(job) ?? [];
+  for (const origin of dependenciesFirst([...byJob.keys()], (job) => suppliersOf(sequenceOf(job)), cycleProblem)) {
+    const actions = sequenceOf(origin).flatMap(actionsOf);
+    const key = JSON.stringify(actions);
+    if (actions.length === 0 || byActions.get(key)?.push(origin)) continue;
+    const origins = [origin];
+    byActions.set(key, origins);
+    jobs.set({ id: jobName([origin.workflow, origin.id, ...origin.labels].join(' ')), actions }, origins);
+  }
+  return jobs;
+}
