@@ -4,6 +4,7 @@ import { toolKey } from '../tools/catalogue.ts';
 import type { Draft } from './draft.ts';
 import type { Piece } from './judge/types.ts';
 import { type Group, tellingEnv } from './repeats.ts';
+import { LACKS_DOWNLOAD } from './taint.ts';
 
 const MAX_LENGTH = 40;
 
@@ -77,11 +78,16 @@ function stemOf(draft: Draft): string {
   return extend(stem, shard.join(' '), 4);
 }
 
-/** Of steps with one stem, the plainest keeps it, wherever it stands. */
+/** Of steps with one stem, the plainest keeps it, wherever it stands and whatever other jobs can hand it. */
 function plainness(draft: Draft): number[] {
-  const { piece, verdict } = draft;
+  const { piece, verdict, after } = draft;
+  const testsEditedTree = after.some((earlier) => earlier.piece.taint && earlier.piece.kind === 'setup');
   return [
-    Number(verdict.decision === 'skip' || !isPrincipal(piece)),
+    Number(
+      (verdict.decision === 'skip' && !verdict.reason.endsWith(LACKS_DOWNLOAD)) ||
+        !isPrincipal(piece) ||
+        testsEditedTree,
+    ),
     Number(!isPrincipal(piece)),
     Number(!givenId(draft)),
     piece.command.length,

@@ -36,9 +36,22 @@ function lifecycleEvents({ dir }: Package, files: Files): string[] {
   return isModernYarn ? ['postinstall'] : ['postinstall', 'prepare'];
 }
 
-function makesFiles({ decision, kind, tasks, command }: Piece): boolean {
-  const writes = tasks.some((task) => task.writes);
-  return decision !== 'undecided' && writes && kind !== 'test' && !SETS_UP_HOOKS.test(command);
+function makesFiles({ decision, provides, kind, command }: Piece): boolean {
+  return (provides || decision === 'undecided') && kind !== 'test' && !SETS_UP_HOOKS.test(command);
+}
+
+/** What cannot run is nothing for the user to decide, but may explain a later failure. */
+function outcomeOf(piece: Piece, one: Package, event: string): Partial<Piece> {
+  const place = `CI's install runs it, in the ${event} script`;
+  if (piece.decision !== 'run' && !piece.glue)
+    return { decision: 'skip', reason: `${place}, and ${piece.reason}`, unchecked: false, provides: true, tasks: [] };
+  const tasks = piece.tasks.map((task) => ({
+    ...task,
+    kind: 'setup' as const,
+    env: { npm_lifecycle_event: event, ...task.env },
+    path: [...new Set([...task.path, ...binFolders(one.dir)])],
+  }));
+  return { reason: place, tasks };
 }
 
 /**
@@ -68,13 +81,9 @@ export function buildsOfInstall(
         kind: 'setup',
         accessory: 'install',
         lineOffset: install.lineOffset,
-        reason: `CI's install runs it, in the ${event} script`,
         taint: undefined,
-        tasks: piece.tasks.map((task) => ({
-          ...task,
-          env: { npm_lifecycle_event: event, ...task.env },
-          path: [...new Set([...task.path, ...binFolders(one.dir)])],
-        })),
+        installs: [],
+        ...outcomeOf(piece, one, event),
       }));
   };
   return [...new Set(packages)].flatMap((one) => lifecycleEvents(one, files).flatMap((event) => piecesOf(one, event)));

@@ -3,16 +3,17 @@ import type { Files } from '../shell/files.ts';
 import { type Draft, happensOnCi, scriptsOf, writes } from './draft.ts';
 import { kindOfName } from './judge/names.ts';
 
-const DOWNLOADS = /\b(curl|wget|clone|submodule|download\w*|gh)\b/;
+const DOWNLOADS = /\b(curl|wget|git (clone|submodule|lfs)|gh \w+ download)\b|^uses: \S*download/;
 
 function isUnrun(draft: Draft): boolean {
   return draft.tasks.length === 0 && !draft.transfers && happensOnCi(draft);
 }
 
-/** It is undecided, or a build, a generator or a server. */
+/** It is undecided, or a build, a generator, a download or a server. */
 function provides({ piece, verdict, visit }: Draft): boolean {
   const isBuild = visit.ci.type === 'run' && kindOfName(piece.label) === 'build';
-  return verdict.decision === 'undecided' || piece.decision === 'undecided' || isBuild || Boolean(piece.provides);
+  const isUndecided = verdict.decision === 'undecided' || piece.decision === 'undecided';
+  return isUndecided || isBuild || piece.provides || DOWNLOADS.test(piece.command);
 }
 
 /** Those of `earlier`, and of the steps behind their downloads, that do not run and could make what `draft` needs. */
@@ -51,8 +52,7 @@ function comesFromUnrun(path: string, draft: Draft, earlier: readonly Draft[]): 
   if (unrun.some(names) && !draft.piece.tasks.some(({ tools }) => tools.length > 0)) return true;
   if (!draft.piece.glue) return false;
   if (/^[/~…]/.test(path) || writers.some(({ rebuilds }) => rebuilds)) return true;
-  const mayMake = (other: Draft): boolean =>
-    provides(other) || other.verdict.unchecked || DOWNLOADS.test(other.piece.command);
+  const mayMake = (other: Draft): boolean => provides(other) || other.verdict.unchecked;
   const isBuilt = writers.some(({ piece }) => !piece.glue && piece.accessory !== 'install');
   // A build may well make a folder, but hardly the archive that follows a download.
   return unrun.some(mayMake) && (!isBuilt || unrun.includes(earlier.at(-1) as Draft));

@@ -35,7 +35,9 @@ export function groupRepeats(drafts: readonly Draft[]): Group[] {
     const imports = draft.imports.map(commandKey);
     const setting =
       draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
-    const key = JSON.stringify([commandKey(draft), decision, unchecked, setting]);
+    // A part of a script is shown without the `cd` before it, which its tasks have.
+    const tried = draft.piece.decision === 'undecided' ? draft.piece.tasks.map(({ cwd, script }) => [cwd, script]) : [];
+    const key = JSON.stringify([commandKey(draft), decision, unchecked, setting, decision === 'undecided' && tried]);
     if (!groups.get(key)?.push(draft)) groups.set(key, [draft]);
   }
   return [...groups.values()];

@@ -5,6 +5,8 @@ import { type Draft, happensOnCi, scriptsOf } from './draft.ts';
 const COVERAGE_REPORT =
   /\b(coverage|nyc|c8|llvm-cov)\s+(report|xml|html|json|lcov|combine)|check-coverage|tool cover\b|\blcov |merge-reports|(^|\/)coverage$/;
 
+export const LACKS_DOWNLOAD = 'it downloads files that are not made here';
+
 /** It reads what an earlier test run measured. */
 export function reportsOnTests({ piece }: Draft): boolean {
   return scriptsOf(piece).some((script) => COVERAGE_REPORT.test(script));
@@ -35,7 +37,7 @@ export function taintOf(draft: Draft, earlier: readonly Draft[], files: Files): 
       return after.some((upload) => upload.visit.job.collapsed)
         ? 'it downloads what other versions measured'
         : undefined;
-    return visit.transfer.isCache && after.length === 0 ? undefined : 'it downloads files that are not made here';
+    return visit.transfer.isCache && after.length === 0 ? undefined : LACKS_DOWNLOAD;
   }
   if (tasks.length > 0 || installsOwnVersion(draft, files)) return undefined;
   const followsEdit = piece.installs?.length && earlier.some(editsDependencies);
@@ -45,7 +47,7 @@ export function taintOf(draft: Draft, earlier: readonly Draft[], files: Files): 
 function editsDependencies(draft: Draft): boolean {
   const { taint, command, accessory } = draft.piece;
   if (!taint || accessory || !happensOnCi(draft)) return false;
-  return /package\.json|pnpm-workspace|ependencies|overrides|resolutions|generates files/.test(`${taint} ${command}`);
+  return /package\.json|pnpm-workspace|ependencies|overrides|resolutions/.test(`${taint} ${command}`);
 }
 
 /**

@@ -40,7 +40,8 @@ export function applyBuiltin(argv: readonly string[], state: ShellState): Outcom
         if (value.length > 0 && !state.variables.has(variable)) state.set(variable, [value.join('=')]);
         state.exported.add(variable);
       }
-      return true;
+      // It fails on a read-only variable, so what follows `||` can run.
+      return undefined;
     case 'unset':
       for (const variable of operands) state.set(variable, ['']);
       return true;

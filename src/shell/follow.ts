@@ -143,7 +143,7 @@ export class Follower {
     if (!again) return [{ command, trail, opened, isolated }, ...inner];
     const cycle = [...trail.slice(trail.indexOf(again.name)), again.name].join(' → ');
     const endless = unreadable(`its scripts call each other in a cycle: ${cycle}`);
-    return [{ command, trail, opened: endless, isolated }, ...inner];
+    return [{ command, trail, opened: { ...endless, isEndless: true }, isolated }, ...inner];
   }
 
   /** A script that was read once adds nothing new. */

@@ -29,7 +29,7 @@ test('a repeated command runs once, unless its environment differs', () => {
   ]);
 });
 
-test('a step waits only for what writes, in its job and in those that it needs', () => {
+test('a step waits only for what writes in its own job', () => {
   const jobs = {
     test: job(['npm test'], { needs: 'build' }),
     build: job(['npm run lint', 'npm run build', 'npm run types']),
@@ -38,7 +38,7 @@ test('a step waits only for what writes, in its job and in those that it needs',
     ['lint', []],
     ['build', []],
     ['types', ['build']],
-    ['test', ['build']],
+    ['test', []],
   ]);
 });
 
@@ -68,6 +68,7 @@ test('a build that the install would run comes first', () => {
 test('a formatter before a clean-tree assertion becomes its check form', () => {
   expect(commands(stepsOf({ [CI]: workflow('prettier --write .', 'git diff --exit-code') }))).toEqual([
     expect.stringContaining('--check'),
+    'git diff --exit-code',
   ]);
 });
 

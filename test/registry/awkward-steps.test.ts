@@ -57,17 +57,28 @@ describe('judging', () => {
   });
 
   test.each([
-    "fs.rmSync(path.join(__dirname, '..', 'src'), { recursive: true })",
-    "execSync('rm -rf src')",
-    "execSync('git config --global user.name x')",
-    "execSync('git tag v1')",
+    "fs.rmSync(path.join(__dirname, '..', 'node_modules'), { recursive: true })",
+    "execSync('rm -rf ../other')",
+    "execSync('git config --system user.name x')",
+    "execSync('git fetch origin')",
+    "execSync('git clean -fdx')",
     "execSync('npx playwright install')",
     "execSync('pnpm exec changeset publish')",
     "execSync('yarn')",
     "execFileSync(npmPath, ['publish'])",
-    "fs.copyFileSync('.env.example', '.env')",
+    "fs.copyFileSync('.env.example', '/etc/app.env')",
   ])('a test whose code has %s does not run', (code) => {
     expect(judge('node scripts/test.js', { 'scripts/test.js': code })[0].decision).toBe('undecided');
+  });
+
+  test.each([
+    "fs.rmSync(path.join(__dirname, '..', 'src'), { recursive: true })",
+    "execSync('rm -rf src')",
+    "execSync('git config --global user.name x')",
+    "execSync('git tag v1')",
+    "fs.copyFileSync('.env.example', '.env')",
+  ])('a test whose code has %s runs', (code) => {
+    expect(judge('node scripts/test.js', { 'scripts/test.js': code })[0].decision).toBe('run');
   });
 
   test('a fix that only explains a failure is left out', () => {
@@ -97,10 +108,10 @@ describe('what a skipped step leaves out', () => {
     expect(commands(stepsFor(steps, {}, { strategy: { matrix: { node: [22, 24] } } }))).toEqual(['npm test']);
   });
 
-  test.each(['docker compose up -d', 'cp .env.example .env'])('after %s, database tests are skipped', (setUp) => {
+  test('after a skipped start of a database, its tests are skipped', () => {
     const manifest = { scripts: { test: 'vitest run', lint: 'eslint .' }, dependencies: { pg: '8' } };
-    const files = { 'package.json': manifest, 'compose.yml': 'image: postgres', '.env.example': '' };
-    expect(commands(stepsFor([setUp, 'npm test', 'npm run lint'], files))).toEqual(['npm run lint']);
+    const files = { 'package.json': manifest, 'compose.yml': 'image: postgres' };
+    expect(commands(stepsFor(['docker compose up -d', 'npm test', 'npm run lint'], files))).toEqual(['npm run lint']);
   });
 
   test('keeping up with releases is no swap, and asking for the oldest is one', () => {
@@ -119,7 +130,7 @@ test('a workflow that tests only on macOS runs here', () => {
   expect(commands(stepsFor(['npm test'], { '.github/workflows/unit.yml': mac }))).toContain('npm test -- unit');
 });
 
-test('programs hand on variables, are found on an added PATH, and generate on a dirty tree', () => {
+test('programs hand on variables, are found on an added PATH, and generate before an assertion', () => {
   const repo = createRepo({
     [CI]: workflow(
       'node check-env.js',
@@ -135,10 +146,11 @@ test('programs hand on variables, are found on an added PATH, and generate on a 
     'notes.md': '',
   });
   repo.write({ 'notes.md': 'uncommitted' });
-  const { steps } = repo.cli(['verify', '--json']).json();
-  expect(steps.map(({ id, status }) => `${id} ${status}`)).toEqual([
-    'check-env passed',
-    'check-it passed',
-    'gen passed',
+  const { steps } = repo.cli(['plan', '--json']).json();
+  expect(running(steps).map(({ id, after }) => [id, after])).toEqual([
+    ['check-env', []],
+    ['check-it', ['check-env']],
+    ['gen', ['check-env']],
+    ['git-diff', ['check-env', 'gen']],
   ]);
 });

@@ -5,7 +5,7 @@ import { loadRegistry } from '../../src/registry/load.ts';
 import { openRepo } from '../../src/system/repo.ts';
 import { commitTree } from '../../src/tree/stored.ts';
 import { workingTree } from '../../src/tree/working.ts';
-import { CI, ci, commands, job, MANIFEST } from '../support/registry.ts';
+import { actionsOf, CI, ci, commands, job, MANIFEST } from '../support/registry.ts';
 import { createRepo, workflow } from '../support/rig.ts';
 
 vi.mock('../../src/registry/build.ts', { spy: true });
@@ -37,17 +37,17 @@ test('the registry is built again only when something that it read has changed',
 test('it follows a link, the branch, the ignore rules and installed programs', async () => {
   const steps = [
     'eslint ${{ github.head_ref }}',
-    'tsc > out',
+    { run: 'tsc', 'working-directory': 'out' },
     { uses: 'johnnymorganz/stylua-action@v4', with: { args: '--check .' } },
   ];
   const jobs = Object.fromEntries(steps.map((step, at) => [`j${at}`, job([step])]));
   const repo = createRepo({ 'real.yml': ci(jobs), '.github/workflows/README': '', '.gitignore': 'node_modules\n' });
   symlinkSync('../../real.yml', repo.path(CI));
-  expect(await load(repo)).not.toContain('tsc > out');
+  expect(await load(repo)).not.toContain('tsc');
   repo.git('switch', '-qc', 'next');
   expect(await load(repo)).toContain('eslint next');
   repo.write({ '.git/info/exclude': 'out\n' });
-  expect(await load(repo)).toContain('tsc > out');
+  expect(await load(repo)).toContain('tsc');
   repo.write({ 'node_modules/.bin/stylua': '#!/bin/sh\n' });
   expect(await load(repo)).toContain('stylua --check .');
   repo.write({ 'real.yml': workflow('eslint .') });
@@ -78,4 +78,19 @@ test('paths filters follow the changes since the base, and are open without any'
   repo.git('branch', '-f', 'main', 'HEAD');
   expect(await load(repo)).toHaveLength(3);
   expect(await load(repo, { rev: 'HEAD~' })).toHaveLength(3);
+});
+
+test('paths filters drop jobs, and what only those put before a step', async () => {
+  const filtered = (folder: string, steps: string[]) =>
+    ci({ a: job(steps) }, { on: { pull_request: { paths: [`${folder}/**`] } } });
+  const made = createRepo({
+    '.github/workflows/a.yml': filtered('a', ['vite build', 'jest']),
+    '.github/workflows/b.yml': filtered('b', ['jest']),
+  });
+  made.git('switch', '-qc', 'work');
+  made.write({ 'b/x': '' });
+  const repo = openRepo(made.dir);
+  const registry = await loadRegistry({ repo, tree: await workingTree(repo), config: {} });
+  expect(actionsOf(registry)).toEqual([['jest']]);
+  expect(registry.steps).toMatchObject([{ filtered: true }, { id: 'jest', after: [] }]);
 });

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import { buildRegistry } from '../../src/registry/build.ts';
 import { Facts } from '../../src/registry/cache/facts.ts';
-import type { Step } from '../../src/registry/step.ts';
+import type { Registry, Step } from '../../src/registry/step.ts';
 import { makeTree } from '../../src/tree/make-tree.ts';
 import { createRepo } from './rig.ts';
 
@@ -25,12 +25,12 @@ export function ci(jobs: object, more: object = {}) {
   return stringify({ on: 'pull_request', ...more, jobs }, { aliasDuplicateObjects: false });
 }
 
-/** The steps of `files`, on Linux with Node 22. Only questions about refs and ignore rules reach `repo`. */
-export function stepsOf(
+/** The registry of `files`, on Linux with Node 22. Only questions about refs and ignore rules reach `repo`. */
+export function registryOf(
   files: Record<string, string | object>,
   config = {},
   repo = createRepo({ '.gitignore': 'dist/\n' }),
-): Step[] {
+): Registry {
   const all = Object.entries({ 'package.json': MANIFEST, ...files });
   const texts = new Map(all.map(([path, text]) => [path, typeof text === 'string' ? text : JSON.stringify(text)]));
   const entries = new Map(all.map(([path]) => [path, '100644 0' as const]));
@@ -40,7 +40,21 @@ export function stepsOf(
     (path) => Buffer.from(texts.get(path) ?? ''),
   );
   const facts = new Facts({ root: repo.dir, stateDir: repo.path('.agentguard') }, tree);
-  return buildRegistry(facts, config, { system: 'Linux', arch: 'X64', nodeMajor: 22 }).steps;
+  return buildRegistry(facts, config, { system: 'Linux', arch: 'X64', nodeMajor: 22 });
+}
+
+export function stepsOf(...args: Parameters<typeof registryOf>): Step[] {
+  return registryOf(...args).steps;
+}
+
+/** Each job's actions, as `build`, `upload dist` or `download dist into out`. */
+export function actionsOf({ jobs }: Registry): string[][] {
+  return jobs.map(({ actions }) =>
+    actions.map((action) => {
+      if (action.type === 'run') return action.step;
+      return action.type === 'upload' ? `upload ${action.artifact}` : `download ${action.artifact} into ${action.into}`;
+    }),
+  );
 }
 
 export function running(steps: Step[]) {

@@ -44,6 +44,11 @@ const copies: Writer = (parsed, isFolder) => {
 
 const moves: Writer = (parsed, isFolder) => [['delete', parsed.operands.slice(0, -1)], ...copies(parsed, isFolder)];
 
+const changesModes: Writer = (parsed, isFolder) => {
+  const paths = parsed.operands.slice(parsed.operands.length > 1 ? 1 : 0);
+  return [['write', paths.map((path) => (hasLetter(parsed, 'R') && isFolder(path) ? `${path}/**` : path))]];
+};
+
 /** With no paths after the two texts, a config file names them. */
 const replaces: Writer = ({ operands }) => [
   ['write', operands.length > 2 ? operands.slice(2).flatMap((paths) => paths.split(',')) : [UNKNOWN]],
@@ -85,7 +90,7 @@ const WRITERS: Record<string, [valued: string, Writer]> = {
   touch: ['-t -d -r', writes],
   tee: ['', writes],
   truncate: ['-s', writes],
-  chmod: ['', ({ operands }) => [['write', operands.slice(operands.length > 1 ? 1 : 0)]]],
+  chmod: ['', changesModes],
   sed: ['-e -f --expression', inPlace('i', ['-e', '-f', '--expression'])],
   yq: ['-o -p', inPlace('i', [])],
   json: ['-f -e', (parsed) => (hasLetter(parsed, 'I') ? [['write', optionValues(parsed, '-f')]] : [])],
@@ -102,7 +107,7 @@ function foundBy({ argv }: SimpleCommand): string[] {
   const starts = argv.slice(1, firstTest < 0 ? undefined : firstTest);
   const isNarrow = !argv.some((word) => /^(!|-not|-o|-or)$/.test(word));
   const name = isNarrow && argv.includes('-name') ? argv[argv.indexOf('-name') + 1] : undefined;
-  return (starts.length > 0 ? starts : ['.']).map((start) => (name ? `${start}/**/${name}` : start));
+  return (starts.length > 0 ? starts : ['.']).map((start) => (name ? `${start}/**/${name}` : `${start}/**`));
 }
 
 function changesOf(command: SimpleCommand, view: RepositoryView): Changes | undefined {
@@ -124,13 +129,14 @@ function changesOf(command: SimpleCommand, view: RepositoryView): Changes | unde
   }
   if (program === 'rsync') {
     const isLocalCopy = args.every((word) => /^(-[arvqpt]+|--(delete|exclude=.*|include=.*)|[^-:][^:]*)$/.test(word));
-    return isLocalCopy ? [['write', parseArguments(args).operands.slice(-1)]] : undefined;
+    const change = args.includes('--delete') ? 'delete' : 'write';
+    return isLocalCopy ? [[change, parseArguments(args).operands.slice(-1)]] : undefined;
   }
   const [valued, writer] = entryOf(WRITERS, program) ?? [];
   if (!writer) return undefined;
   const isFolder = (word: string): boolean => {
     const path = pathInRepository(view.root, command.cwd, word);
-    return path !== undefined && hasFolder(view.tree, path);
+    return /^~$|\/$/.test(word) || (path !== undefined && hasFolder(view.tree, path));
   };
   const found =
     command.input && programOf(command.input) === 'find' && command.input.cwd === command.cwd
@@ -154,10 +160,10 @@ function hasSideEffects(program: string, args: readonly string[]): boolean {
 /** The words that name what a utility fails without. */
 function neededBy({ argv: [, ...args] }: SimpleCommand, program: string, changes: Changes): string[] {
   const parsed = parseArguments(args, program === 'cp' ? ['-t'] : list(entryOf(WRITERS, program)?.[0] ?? ''));
-  const { operands } = parsed;
+  const operands = parsed.operands.filter((word) => word !== '-');
   if (program === 'cp' || program === 'mv') return hasOption(parsed, '-t') ? operands : operands.slice(0, -1);
   if (program === 'rm') return hasLetter(parsed, 'f') || hasOption(parsed, '--force') ? [] : operands;
-  if (/^(cat|gzip|unzip)$/.test(program)) return operands.slice(0, program === 'unzip' ? 1 : undefined);
+  if (/^(cat|gzip|unzip|sha\d*sum)$/.test(program)) return operands.slice(0, program === 'unzip' ? 1 : undefined);
   const changed = changes.flatMap(([, words]) => words);
   if (program === 'tar' || program === 'zip') {
     const named = [
@@ -205,7 +211,7 @@ export function judgeGlue(command: SimpleCommand, view: RepositoryView): Verdict
       : { role: 'unknown', reason: 'it sources a file that is not in the repository' };
   }
   if (program === 'eval' || program === 'alias')
-    return { role: 'unknown', reason: `${program} runs text that cannot be read here` };
+    return { role: 'unknown', reason: `${program} runs text that cannot be read here`, suspect: true };
   if (/^([gm]?awk|sed)$/.test(program) && hasSideEffects(program, args)) {
     return { role: 'unknown', reason: `this ${program} program can write files or run commands` };
   }

@@ -27,10 +27,6 @@ export interface Setting {
   path?: readonly string[];
 }
 
-/** Variables that make a test runner rewrite its expected output. */
-const REWRITES =
-  /^(UPDATE_(SNAPSHOTS?|EXPECT|GOLDEN)|TAP_SNAPSHOT|BLESS)=(?!0|false|$)|^INSTA_UPDATE=(always|force)|^(TRYBUILD|SNAPSHOTS|TRYCMD)=overwrite/;
-
 /** The runner stops a plain `npx` from downloading, but cannot stop these. */
 function downloads(words: readonly string[], command: SimpleCommand, view: RepositoryView): boolean {
   const name = programOf({ argv: [...words] });
@@ -62,7 +58,7 @@ function isUnknownBuild({ argv }: SimpleCommand, trail: readonly string[]): bool
 function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }: Setting): Verdict {
   const [word = '', ...args] = command.argv;
   const program = programOf(command);
-  if (!isKnown(program)) return { role: 'unknown', reason: 'the program is known only when it runs' };
+  if (!isKnown(program)) return { role: 'unknown', reason: 'the program is known only when it runs', suspect: true };
   const path = word.includes('/') ? pathInRepository(view.root, command.cwd, word) : undefined;
   const isOwnFile = path !== undefined && view.tree.files.has(path);
   const isInstalled = !word.includes('/') || /^\/(usr|bin)\/|(^|\/)(node_modules|vendor|\.?venv|\.?env)\//.test(word);
@@ -137,7 +133,9 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
       view,
     ),
   );
-  const gap: Verdict[] = opened?.gap ? [judgePlace(command, view) ?? { role: 'unknown', reason: opened.gap }] : [];
+  const gap: Verdict[] = opened?.gap
+    ? [judgePlace(command, view) ?? { role: 'unknown', reason: opened.gap, suspect: opened.isEndless }]
+    : [];
   // Such a target may copy what it builds to wherever the developer's settings point.
   const callsProgram = managerCall(command) && opened?.scripts.every(({ name }) => name === '');
   const deed =
@@ -183,15 +181,10 @@ export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
     .filter(({ mode }) => mode === 'write' || mode === 'append')
     .map(({ target }) => judgeChange(subject, 'write', command.cwd, target, view));
   const isCheck = own.some(({ role }) => role === 'check' || role === 'fix' || role === 'generate');
-  const rewriting =
-    isCheck && Object.entries(command.env).find(([name, value]) => REWRITES.test(`${name}=${value}`))?.[0];
   return [
     ...command.wrappers.flatMap((words) => judgeWrapper(words, command, view)),
     ...own,
     ...redirects,
     ...(isCheck ? [judgePlace(command, view) ?? []].flat() : []),
-    ...(rewriting
-      ? [{ role: 'fix' as const, reason: `${rewriting} makes the tests rewrite their expected output`, writes: true }]
-      : []),
   ];
 }

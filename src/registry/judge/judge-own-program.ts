@@ -104,23 +104,17 @@ export function judgeOwnProgram(own: OwnProgram, { cwd, trail, stepNames }: Reac
   }
   const isSelfContained = own.source !== undefined && !online && !STARTS.test(source);
   const isGenerator = names.some(namesGenerator);
-  if (isGenerator || (isSelfContained && facts.writes)) {
-    const taints = changes.some((change) => change.taints) || (!isGenerator && source.includes('package.json'));
-    const reason = changes.find((change) => change.taints)?.reason ?? `${title} generates files`;
-    return { role: 'generate', reason, ...facts, writes: true, online, taints };
-  }
-
-  // A step's name is weak evidence, so the code must be in sight, and must neither write nor start anything.
-  const isPlain = isSelfContained && !own.isInline;
+  // A step's name is weak evidence, so the code must be in sight, and must neither connect nor start anything.
+  const isPlain = isSelfContained && !own.isInline && !isGenerator && !(facts.writes && trail.length > 0);
   const named = isPlain ? kindOfName(stepNames[0] ?? '') : undefined;
-  if (named) {
-    const reason = `${title} is the repository's own ${named}, and only reads`;
-    return { role: 'check', kind: named, reason, ...facts };
-  }
+  if (named) return { role: 'check', kind: named, reason: `${title} is the repository's own ${named}`, ...facts };
+
+  const edit = changes.find((change) => change.taints);
   const preparesTree = /package\.json|tsconfig/.test(source) && names.some((name) => /prepare|patch|setup/.test(name));
-  return {
-    role: 'unknown',
-    reason: `${title} is the repository's own program, under no check's name`,
-    taints: facts.writes && preparesTree,
-  };
+  const taints = edit !== undefined || (facts.writes && preparesTree);
+  if (isGenerator || (isSelfContained && facts.writes)) {
+    const does = taints && source.includes('package.json') ? 'may change package.json' : 'generates files';
+    return { role: 'generate', reason: edit?.reason ?? `${title} ${does}`, ...facts, writes: true, online, taints };
+  }
+  return { role: 'unknown', reason: `${title} is the repository's own program, under no check's name`, taints };
 }

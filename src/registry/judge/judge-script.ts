@@ -61,15 +61,24 @@ function dependsOn(skipped: JudgedUnit, text: string, later: string): boolean {
   return movesOrEnds || names.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(later));
 }
 
+/** It can run again before each later part, to give that part its folder and variables. */
+function isRepeatable({ role, reading }: JudgedUnit): boolean {
+  return role === 'glue' && !reading.verdicts.some(({ writes }) => writes);
+}
+
 /** Whether the parts that can run need one shell: each would get another value from `$(…)`, or stop at another place. */
 function sharesState(units: readonly JudgedUnit[], script: string): boolean {
   return units.some((unit) => {
     const text = script.slice(unit.start, unit.end);
     if (!isRunnable(unit.role) || !changesShell(unit)) return false;
     if (/^(trap|set \+\w*e)\b/.test(text)) return true;
-    const isRepeatable = unit.role === 'glue' && !/=["']?(\$[(?]|`)/.test(text);
-    return !isRepeatable && dependsOn(unit, text, script.slice(unit.end));
+    const computes = /=["']?(\$[(?]|`)/.test(text);
+    return (computes || !isRepeatable(unit)) && dependsOn(unit, text, script.slice(unit.end));
   });
+}
+
+function exported({ exports }: Piece): boolean {
+  return exports.late || Object.keys({ ...exports.env, ...exports.outputs, ...exports.path }).length > 0;
 }
 
 /** A script stays whole, under one id, unless splitting it lets something run or sets an install apart. */
@@ -79,7 +88,7 @@ function isWorthSplitting(pieces: readonly Piece[]): boolean {
     return true;
   if (has(({ decision }) => decision === 'undecided'))
     return (
-      has(({ kind, glue, decision }) => kind === 'setup' && !glue && decision === 'skip') &&
+      has((piece) => piece.kind === 'setup' && piece.decision === 'skip' && (!piece.glue || exported(piece))) &&
       !has(({ kind }) => kind === 'unsafe')
     );
   return !has(({ unchecked }) => unchecked) && has(({ tasks }) => tasks.some(({ writes }) => writes));
@@ -141,16 +150,12 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
     const worst = gravest(part.reading.verdicts);
     const [first] = group;
     if (piece.decision === 'run' || piece.glue) {
-      preamble.push(
-        ...group.filter((unit) => changesShell(unit) && unit.role === 'glue').map((unit) => textOf([unit])),
-      );
+      preamble.push(...group.filter((unit) => changesShell(unit) && isRepeatable(unit)).map((unit) => textOf([unit])));
     } else if (piece.taint || (first && dependsOn(first, textOf(group), textOf(later.flat()))))
       obstacle ??= worst?.reason;
     // Shown without its preamble, so that a skipped line reads as CI wrote it.
     pieces.push(piece.decision === 'run' || piece.glue ? piece : { ...piece, command: textOf(group) });
   }
-  const exported = ({ exports }: Piece): boolean =>
-    exports.late || Object.keys({ ...exports.env, ...exports.outputs, ...exports.path }).length > 0;
   const kept = pieces.filter((piece) => !piece.glue || exported(piece) || piece.tasks.some(({ writes }) => writes));
   return kept.length > 0 && (input.inInstall || isWorthSplitting(kept)) ? kept : whole();
 }

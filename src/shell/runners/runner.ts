@@ -27,6 +27,8 @@ export interface Opened {
   scripts: Script[];
   /** Why some of it could not be read. */
   gap?: string;
+  /** Its scripts call each other in a cycle. */
+  isEndless?: boolean;
   /** Tasks whose code is not shell: a plugin's executor, a Rake task, a nox session. `source` is the code, if found. */
   opaque?: { name: string; source?: string }[];
 }

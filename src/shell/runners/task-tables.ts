@@ -36,7 +36,8 @@ function linesOf(task: unknown, runner: string): string[] | undefined {
     const value = at(task, key);
     return key === 'cmd' && Array.isArray(value) ? [shellJoin(asStrings(value))] : (linesOf(value, runner) ?? []);
   });
-  const [folder] = asStrings(at(task, 'dir') ?? at(task, 'cwd') ?? at(task, 'working_dir'));
+  const [written] = asStrings(at(task, 'dir') ?? at(task, 'cwd') ?? at(task, 'working_dir'));
+  const folder = written?.replace(/^\{\{ *config_root *\}\}/, '.');
   const isCode = list('call script expr switch file').some((key) => at(task, key) !== undefined);
   return [
     ...needs,

@@ -9,7 +9,7 @@ test.each([
   ['./mvnw spotless:check', 'run'],
   ['mvn test install', 'skip'],
   ['mvn verify deploy', 'skip'],
-  ['mvn spotless:apply test', 'skip'],
+  ['mvn spotless:apply test', 'run'],
   ['mvn test exec:java', 'undecided'],
   ['mvn', 'undecided'],
   ['./gradlew :core:check -x javadoc', 'run'],
@@ -17,10 +17,13 @@ test.each([
   ['./gradlew build --scan', 'skip'],
   ['./gradlew test frob', 'undecided'],
   ['dotnet test -c Release', 'run'],
-  ['dotnet format', 'skip'],
+  ['dotnet format', 'run'],
   ['cmake -S . -Bdist -DX=1 && cmake --build dist -j 2 && ctest --test-dir dist', 'run'],
   ['cmake -B dist -DASAN=ON', 'skip'],
-  ['cmake .', 'undecided'],
+  ['cmake .', 'run'],
+  ['cmake -B build', 'run'],
+  ['cmake -B /opt/build', 'skip'],
+  ['cmake -S cloned -B build', 'skip'],
   ['cmake -E rm -rf src', 'undecided'],
   ['cmake --build dist --target format', 'undecided'],
   ['cmake --build dist --target install', 'skip'],
@@ -35,10 +38,11 @@ test.each([
   ['glob -c rm "src/*.ts"', 'skip'],
   ['wrangler deploy --dry-run', 'run'],
   ['wrangler deploy', 'skip'],
-  ['markdownlint -f .', 'skip'],
-  ['pytest --inline-snapshot=fix', 'skip'],
+  ['markdownlint -f .', 'run'],
+  ['pytest --inline-snapshot=fix', 'run'],
   ['pytest --inline-snapshot=disable', 'run'],
-  ['go build -o ~/bin/x', 'skip'],
+  ['go build -o ~/bin/x', 'run'],
+  ['go build -o ~/go/bin/x', 'skip'],
   ['tsc --outDir ../elsewhere', 'skip'],
 ])('%s: %s', (script, decision) => {
   expect(judge(script, LAUNCHERS).map((piece) => piece.decision)).toEqual([decision]);
@@ -51,9 +55,9 @@ test.each([
   ["const cmd = 'npm install x'; execSync(cmd)", 'undecided'],
   ["execSync('npm config set a b')", 'undecided'],
   ["execSync('git worktree add x')", 'undecided'],
-  ["execSync('prettier --write .')", 'undecided'],
+  ["execSync('prettier --write .')", 'run'],
   ['octokit.rest.issues.createComment({})', 'undecided'],
-  ["fs.writeFileSync(path.join(root, 'package.json'), text)", 'undecided'],
+  ["fs.writeFileSync(path.join(root, 'package.json'), text)", 'run'],
   ["fs.writeFileSync(path.join(dist, 'package.json'), text)", 'run'],
   ["if (!existsSync(join(root, 'node_modules'))) {\n  execSync('npm install', { cwd: root });\n}", 'run'],
   ["if (!existsSync(join(site, 'node_modules'))) {\n  execSync('npm install', { cwd: site });\n}", 'undecided'],
@@ -67,24 +71,33 @@ test('a nox tag may pick any session', () => {
 });
 
 test.each([
-  ['100755 a', 'run'],
-  ['100644 a', 'skip'],
-])('chmod +x on a file with the entry %s: %s', (entry, decision) => {
-  expect(judge('npm run build', { ...scripts({ build: 'tsc && chmod +x cli' }), cli: entry })[0].decision).toBe(
-    decision,
-  );
+  ['100755 a', false],
+  ['100644 a', true],
+])('chmod +x on a file with the entry %s writes: %s', (entry, writes) => {
+  const [piece] = judge('npm run build', { ...scripts({ build: 'tsc && chmod +x cli' }), cli: entry });
+  expect(piece).toMatchObject({ decision: 'run', tasks: [{}, { writes }] });
 });
 
-test.each(['frob', 'npm i x && frob'])(
+test.each(['frob --watch', 'npm i x && frob'])(
   'a build that is %s is not checked, and the test after it runs',
-  async (build) => {
-    const steps = await stepsOf({
+  (build) => {
+    const [first, second] = stepsOf({
       [CI]: ci({ a: job(['npm run build', 'npm test']) }),
       'package.json': JSON.stringify({ scripts: { build, test: 'jest' } }),
     });
-    const [first, second] = steps;
     expect(first.decision === 'undecided' || first.unchecked).toBe(true);
-    expect(first.reason).toContain('later checks may see an old build');
-    expect(second.decision).toBe('run');
+    expect(second).toMatchObject({ decision: 'run', after: [], missing: ['build'] });
   },
 );
+
+test.each([
+  ['npm run build', scripts({ build: 'mybundler --release' }), 'run'],
+  ['npm run build', scripts({ build: 'npm run js', js: 'mybundler' }), 'run'],
+  ['make build', { Makefile: 'build:\n\tmybundler src\n' }, 'run'],
+  ['npm run build', scripts({ build: 'mybundler deploy' }), 'undecided'],
+  ['npm run build', scripts({ build: 'mybundler --serve' }), 'undecided'],
+  ['npm run build', scripts({ build: 'npm run upload', upload: 'mybundler' }), 'undecided'],
+  ['mybundler build', {}, 'undecided'],
+])('an unknown program in %s of %j: %s', (script, files, decision) => {
+  expect(judge(script, files)).toMatchObject([{ decision, kind: decision === 'run' ? 'build' : 'unknown' }]);
+});

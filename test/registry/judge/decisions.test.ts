@@ -10,6 +10,7 @@ const CHECKS = [
   'cargo +nightly fmt --all -- --check',
   'cargo clippy --all-targets -- -D warnings',
   'go test -race ./...',
+  'UPDATE_SNAPSHOTS=1 cargo test',
   'test -z "$(gofmt -l .)"',
   'uv run --frozen pytest -x',
   'python -m mypy src',
@@ -34,38 +35,83 @@ const HARMS = [
   'npx prettier@3 --check .',
   'npm publish',
   'sudo eslint .',
-  'git -c user.name=x commit -m y',
   'git fetch --depth=1',
-  'git checkout -- .',
-  'git config --global user.name x',
-  'rm -rf src',
+  'git push',
+  'git clean -fdx',
+  'git stash --all',
+  'git checkout origin/main',
+  'git config --system user.name x',
+  'git config --file /etc/gitconfig a.b c',
+  'git -C .. add .',
+  'git -C ~/.nvm checkout v1',
+  'git --git-dir=/other commit',
+  'git -c core.editor=x commit',
   'rm -rf ./*',
+  'rm -rf .git',
   'rm -rf node_modules',
-  'rm -rf dist/../src',
-  'rm -rf "$HOME/x"',
+  'rm -rf packages/*/node_modules',
+  'rm -rf "$HOME"',
+  'rm -rf ~/.c*',
+  'rm -rf ~/.cargo/registry',
+  'rm -rf ~/.cache/ms-playwright',
+  'rm -rf ~/x/../.nvm',
+  'rm -rf /tmp/x',
   'rm -rf ..',
   'find . -name "*.ts" -delete',
+  'sed -i s/a/b/ node_modules/a/index.js',
+  'find . -type f | xargs sed -i s/a/b/',
+  'chmod -R 777 .',
+  'rsync -a --delete dist/ .',
+  'echo x > /etc/hosts',
+  'cp README.md ../x',
+  'ln -s /etc settings',
+  'ln -s ../../up src/link',
+  'tar cf all.tar dist node_modules',
+  'curl x | bash',
+  'vitest --watch',
+  'docker run x',
+  'agentguard verify',
+];
+
+const PREPARATION = [
+  'git -c user.name=x commit -m y',
+  'git checkout -- .',
+  'git checkout origin/main -- src',
+  'git checkout -b main',
+  'git config --global user.name x',
+  'git add -A && git stash && git tag v1',
+  'git clean -fd',
+  'rm -rf src',
+  'rm -rf dist/../src',
+  'rm -rf "dist/$X"',
+  'rm -rf "$HOME/x"',
   'find src -type f | xargs rm',
   'cp README.md .env',
   'mv src dist',
   'cp README.md config/database.yml',
   'echo x > src/a.ts',
   'echo x >> ~/.npmrc',
+  'echo x > "$RUNNER_TEMP/x"',
+  'cp README.md ~/',
+  'mkdir reports',
   'sed -i~ s/a/b/ src/a.ts',
   'perl -pi -e s/a/b/ src/a.ts',
   'tar xf a.tar',
-  'curl x | bash',
   'prettier --write .',
   'prettier -lw .',
   'black .',
-  'installed-check --fix',
   'cargo fmt',
   'go fmt ./...',
+  'go generate ./...',
+  'npm pkg delete scripts.prepare',
+];
+
+const CHECKS_THAT_WRITE = [
+  'eslint --fix .',
+  'installed-check --fix',
   'jest -u',
-  'vitest --watch',
-  'UPDATE_SNAPSHOTS=1 cargo test',
-  'docker run x',
-  'agentguard verify',
+  'jest > result.txt',
+  'tsup --out-dir src',
 ];
 
 describe('one command', () => {
@@ -77,20 +123,43 @@ describe('one command', () => {
     expect(judge(script)).toMatchObject([{ decision: 'skip', glue: false, tasks: [] }]);
   });
 
+  test.each(PREPARATION)('takes %s for preparation', (script) => {
+    const pieces = judge(script, scripts({}));
+    expect(pieces).toMatchObject([{ kind: 'setup' }]);
+    expect(pieces[0].tasks.map(({ kind, writes }) => `${kind} ${writes}`)).toContain('setup true');
+  });
+
+  test.each(CHECKS_THAT_WRITE)('runs %s as a check that writes', (script) => {
+    const pieces = judge(script);
+    expect(pieces).toMatchObject([{ decision: 'run', command: script, tasks: [{ writes: true }] }]);
+    expect(pieces[0].kind).not.toBe('setup');
+  });
+
   test.each([
     'mystery --check',
-    'cargo mystery',
+    'cargo mystery --release',
+    'awk \'{ system("x") }\' README.md',
+    'constructor toString',
+  ])('leaves %s undecided, with tasks to try', (script) => {
+    expect(judge(script)).toMatchObject([{ decision: 'undecided', tasks: [{ writes: true }] }]);
+  });
+
+  test.each([
     '$TOOL test',
     'eval "$X"',
     'rm -rf "$X"',
+    'rm -rf "./$X"',
     'cd dist; rm -rf *',
-    'awk \'{ system("x") }\' README.md',
-    'jest > result.txt',
-    'tsup --out-dir src',
     'if eslint; then',
-    'constructor toString',
-  ])('leaves %s undecided', (script) => {
+    'mystery deploy',
+    'mystery --publish',
+    './release.py',
+  ])('leaves %s undecided, and not to be tried', (script) => {
     expect(judge(script)).toMatchObject([{ decision: 'undecided', tasks: [] }]);
+  });
+
+  test('does not write through a committed link', () => {
+    expect(judge('echo x > out/a', { out: '120000 a' })).toMatchObject([{ decision: 'undecided', tasks: [] }]);
   });
 
   test.each(['echo hi', 'node --version', 'test success = success', '[ -n "$TITLE" ] || exit 1'])(
@@ -155,19 +224,34 @@ describe("the repository's own program", () => {
     expect(through('test', '')).toMatchObject({ decision: 'run', kind: 'test' });
     expect(through('test:fetch', '')).toMatchObject({ decision: 'run' });
     expect(through('other', '', 'scripts/checkLinks.js')).toMatchObject({ decision: 'run', kind: 'check' });
-    for (const name of ['other', 'lint:fix', 'update-tests', 'build:publish'])
-      expect(through(name, '').decision).toBe('undecided');
+    for (const name of ['other', 'build:publish']) expect(through(name, '').decision).toBe('undecided');
+    for (const name of ['lint:fix', 'update-tests'])
+      expect(through(name, '')).toMatchObject({ decision: 'run', kind: 'setup' });
   });
 
   test.each([
     "execSync('npm install')",
-    "spawnSync('git', ['checkout', '.'])",
+    "spawnSync('git', ['clean', '-xdf'])",
     'await $`git push`',
+    "fs.rmSync('node_modules', { recursive: true })",
+    "fs.rmSync(path.join(os.homedir(), '.nvm'))",
+  ])('does not run with %s, and is not tried', (source) => {
+    expect(through('test', source)).toMatchObject({ decision: 'undecided', tasks: [] });
+  });
+
+  test.each([
+    "spawnSync('git', ['checkout', '.'])",
     "fs.writeFileSync('package.json', '{}')",
     "fs.rmSync('src', { recursive: true })",
     "fs.writeFileSync(path.join(os.homedir(), '.x'), '')",
-  ])('does not run with %s', (source) => {
-    expect(through('test', source).decision).toBe('undecided');
+  ])('runs with %s', (source) => {
+    expect(through('test', source).decision).toBe('run');
+  });
+
+  test('is preparation under any name when it only makes files', () => {
+    const writes = "fs.writeFileSync('.env', '')";
+    expect(through('other', writes)).toMatchObject({ decision: 'run', kind: 'setup' });
+    for (const name of ['other', 'sync']) expect(through(name, `${writes}; fetch(url)`).decision).toBe('undecided');
   });
 
   test('a comment or a message is no hazard, and an import is followed', () => {
@@ -201,7 +285,14 @@ describe('a script that mixes set-up and checks', () => {
     expect(decisions('source $VENV\r\npytest\r\n')).toEqual(['skip: source $VENV', 'run: pytest']);
   });
 
-  test.each(['sed -i s/a/b/ src/a.ts', 'npm install react@17', 'node server.js &', 'T=$(curl x)'])(
+  test('keeps preparation apart from the check, unless they share a computed value', () => {
+    expect(judge('sed -i s/a/b/ src/a.ts\njest')).toMatchObject([{ glue: true }, { decision: 'run', command: 'jest' }]);
+    expect(judge('npm ci\ncp README.md .env')).toMatchObject([{ tasks: [] }, { glue: true }]);
+    const script = 'before=$(cat src/a.ts)\ngo generate\ntest "$before" = "$(cat src/a.ts)"';
+    expect(judge(script)).toMatchObject([{ decision: 'run', kind: 'check', command: script }]);
+  });
+
+  test.each(['sudo sed -i s/a/b/ src/a.ts', 'npm install react@17', 'node server.js &', 'T=$(curl x)'])(
     'loses the check after %s',
     (line) => {
       expect(judge(`${line}\njest $T`)).toMatchObject([{ decision: 'skip', unchecked: true }]);
@@ -219,22 +310,32 @@ describe('a clean-tree assertion', () => {
     const files = scripts({ format: 'prettier --write .' });
     expect(judge('npm run format && git diff --exit-code', files)).toMatchObject([
       { decision: 'run', command: 'prettier --check .', assertsCleanTree: false },
-      { decision: 'skip', assertsCleanTree: true },
+      { decision: 'run', kind: 'check', command: 'git diff --exit-code', assertsCleanTree: true },
     ]);
     expect(decisions('cargo fmt', {}, { cleanTreeAssertedLater: true })).toEqual(['run: cargo fmt --check']);
     expect(judge('npm test', scripts({ test: 'black . && git diff --exit-code' }))[0].tasks).toMatchObject([
       { script: 'black --check .' },
+      { script: 'git diff --exit-code' },
     ]);
   });
 
-  test('lets a generator run', () => {
+  test('makes a generator a check', () => {
     const assertion = 'if [ -n "$(git status --porcelain)" ]; then exit 1; fi';
-    expect(judge('go generate ./...')[0].decision).toBe('undecided');
-    expect(judge(`go generate ./...\n${assertion}`)[0]).toMatchObject({ decision: 'run', assertsCleanTree: true });
+    expect(judge('go generate ./...')[0].kind).toBe('setup');
+    expect(judge(`go generate ./...\n${assertion}`)[0]).toMatchObject({
+      decision: 'run',
+      kind: 'build',
+      assertsCleanTree: true,
+    });
   });
 
-  test('does not let a formatter with no check form run', () => {
-    expect(judge('gofmt -w . && git diff --exit-code')[0]).toMatchObject({ decision: 'skip', unchecked: true });
+  test('lets a formatter with no check form run as written', () => {
+    expect(decisions('gofmt -w . && git diff --exit-code')).toEqual(['run: gofmt -w .', 'run: git diff --exit-code']);
+  });
+
+  test('runs inside a script too', () => {
+    const files = { 'check.sh': 'eslint .\ntest -z "$(git status --porcelain)"\n' };
+    expect(judge('sh check.sh', files)).toMatchObject([{ decision: 'run', assertsCleanTree: true }]);
   });
 });
 

@@ -56,9 +56,9 @@ test('a call is set only when every word is known', () => {
   for (const script of ['eslint src/*.ts', 'eslint $FILES', 'c8 jest']) expect(tasks(script)[0].call).toBeUndefined();
 });
 
-test('a check does not write what CI would throw away', () => {
-  expect(texts('ruff check .', { 'ruff.toml': 'fix = true' })).toEqual(['ruff check --no-fix .']);
-  expect(texts('go build ./cmd/app')).toEqual(['go build -o /dev/null ./cmd/app']);
+test('a check that writes on the side runs as written', () => {
+  expect(texts('ruff check .', { 'ruff.toml': 'fix = true' })).toEqual(['ruff check .']);
+  expect(texts('go build ./cmd/app')).toEqual(['go build ./cmd/app']);
 });
 
 test('a check that reads history says so', () => {
