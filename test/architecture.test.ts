@@ -14,6 +14,7 @@ const LAYERS = [
   ['verify', 'instructions', 'skills', 'review'],
   ['registry', 'record', 'runner'],
   ['workflow', 'tools', 'tree'],
+  ['ecosystems'],
   ['shell', 'config'],
   ['system'],
 ];

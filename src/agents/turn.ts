@@ -6,8 +6,7 @@ import { limitGit } from '../system/git.ts';
 import { takeLock } from '../system/lock.ts';
 import type { StateFile } from '../system/state.ts';
 import { saveTree } from '../tree/saved.ts';
-import type { Tree } from '../tree/tree.ts';
-import { workingTree } from '../tree/working.ts';
+import { type WorkingTree, workingTree } from '../tree/working.ts';
 import { conversationFile, conversationFolder, pruneConversations } from './conversation.ts';
 import { inTime, READ_LIMIT_MS } from './deadline.ts';
 import {
@@ -65,7 +64,7 @@ async function lock(conversation: Conversation): Promise<() => void> {
 }
 
 /** Outside Git there is no gate, but a todo list still works. */
-async function currentTree({ repo }: Conversation): Promise<Tree | undefined> {
+async function currentTree({ repo }: Conversation): Promise<WorkingTree | undefined> {
   return existsSync(join(repo.root, '.git')) ? inTime('reading the files', () => workingTree(repo)) : undefined;
 }
 
@@ -111,7 +110,7 @@ async function askGate(
   conversation: Conversation,
   event: EndEvent,
   state: TurnState,
-  tree: Tree | undefined,
+  tree: WorkingTree | undefined,
   config: Config,
 ): Promise<GateReport> {
   if (awaitsBackground(state, event)) return { result: 'unknown' };
@@ -124,7 +123,7 @@ async function askGate(
 function askTodos(
   conversation: Conversation,
   { type, delivery, background, ...turn }: EndEvent,
-  tree: Tree | undefined,
+  tree: WorkingTree | undefined,
   config: Config,
 ): Promise<TodoDecision> {
   const backgroundWork = Boolean(background?.length);

@@ -8,6 +8,7 @@ type CommandModule = { register(program: Command): void };
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   verify: () => import('./commands/verify.ts'),
   plan: () => import('./commands/plan.ts'),
+  shell: () => import('./commands/shell.ts'),
   record: () => import('./commands/record.ts'),
   parity: () => import('./commands/parity.ts'),
   init: () => import('./commands/init.ts'),

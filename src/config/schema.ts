@@ -14,6 +14,8 @@ export const configSchema = v.strictObject({
   steps: option(steps, 'Decisions about single steps, by the ids that `agentguard plan` shows.'),
   docs: option(texts, 'Globs of files that no check but a formatter reads.'),
   env: option(v.strictObject({ pass: v.optional(texts) }), 'Variables of your environment that steps may see.'),
+  keep: option(texts, 'Globs of ignored files that steps need. The room has no other ignored file.'),
+  sandbox: option(v.boolean(), 'With false, steps run in the room without the sandbox.'),
   blindSpots: option(texts, 'What no local check covers. Printed after every pass.'),
   protectedBranches: option(texts, 'Globs of the branches that refuse commits and pushes. An empty list means none.'),
   scopes: option(scopes, 'Extra rules for scoped checks: these paths need these steps.'),

@@ -5,8 +5,8 @@ export type HookEvent =
   | RunEvent
   /** These steps need packages that this worktree lacks. */
   | { type: 'not-installed'; steps: string[] }
-  /** The steps run outside the working tree, which differs from the content in these paths. */
-  | { type: 'scratch'; differing: string[] }
+  /** The working tree differs from what is checked in these paths. */
+  | { type: 'content'; differing: string[] }
   | { type: 'fixing'; steps: string[] }
   | ({ type: 'fixed' } & Staged)
   | { type: 'checking-push'; commit: string; refs: string[] };

@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { listIndex } from '../tree/git-listing.ts';
+import { indexTree } from '../tree/stored.ts';
 import type { PlannedStep } from '../verify/events.ts';
-import type { Project } from '../verify/project.ts';
-import { runSteps } from '../verify/run-steps.ts';
+import { visitRoom } from '../verify/run/visit.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
+import type { Verifier } from '../verify/verifier.ts';
 import { fixerOf, runFixers } from './fixers.ts';
-import { storedContent } from './run-on-content.ts';
-import { withScratchCheckout } from './scratch/checkout.ts';
 import type { Fix } from './stage-fixes.ts';
 
 const MAX_FIXED_BYTES = 16 << 20;
@@ -19,31 +19,37 @@ export interface FixRequest {
   paths: readonly string[];
 }
 
-/** Always in the scratch checkout: a fixer may rewrite any file, and may be killed halfway through one. */
-export async function findFixes(project: Project, request: FixRequest, signal: AbortSignal): Promise<Fix[]> {
+/** In a room, as a fixer may rewrite any file, and may be killed halfway through one. */
+export async function findFixes(verifier: Verifier, request: FixRequest, signal: AbortSignal): Promise<Fix[]> {
   const { fixable, unsettled, paths } = request;
+  const { project, walk } = verifier;
   const fixers = fixable
     // A linter's fix may need formatting, even where the formatter had passed.
     .flatMap((step) => step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'))
     .flatMap((task) => narrowTask(task, paths, project.tree) ?? task)
     .flatMap((task) => fixerOf(task) ?? []);
-  const content = storedContent(project);
-  return withScratchCheckout(project.repo, content, async (checkout) => {
-    // This brings the builds that they need. Without its types, a linter would fix what is not wrong.
-    const needy = unsettled.filter((step) => step.after.length > 0 && step.tasks.some(({ kind }) => kind === 'lint'));
-    if (needy.length > 0) {
-      const { steps, modified } = await runSteps(project, needy, { checkout, signal });
-      if (modified.length > 0 || steps.some(({ status }) => status === 'blocked')) return [];
-    }
-    const originals = paths.map((path) => ({ path, staged: content.files.get(path), before: read(checkout, path) }));
-    if (!(await runFixers(project, fixers, checkout, signal))) return [];
-    return originals.flatMap(({ path, staged, before }) => {
+  const inIndex = listIndex(project.repo.root).files;
+  // Without the types that its builds make, a linter would fix what is not wrong.
+  const host = unsettled.findLast(({ tasks }) => tasks.some(({ kind }) => kind === 'lint')) ?? unsettled[0];
+  let fixes: Fix[] = [];
+  if (!host) return fixes;
+
+  await visitRoom(verifier, host, { signal }, async (room, { state }) => {
+    const checkout = room.disk(room.folder);
+    // What CI's own steps make of a file is not to be committed.
+    const originals = paths
+      .filter((path) => !state.contents.changes.has(path))
+      .map((path) => ({ path, staged: inIndex.get(path), before: read(checkout, path) }));
+    if (!(await runFixers(fixers, room, walk.sources.fingerprints.caller, signal))) return;
+    if (indexTree(project.repo, project.working).id !== project.tree.id) return;
+    fixes = originals.flatMap(({ path, staged, before }) => {
       const after = read(checkout, path);
       if (!staged?.startsWith('100') || !before || !after || before.equals(after)) return [];
       // An emptied file is what a fixer leaves on a full disk.
       return after.length === 0 && before.toString().trim() !== '' ? [] : [{ path, staged, before, after }];
     });
   });
+  return fixes;
 }
 
 function read(checkout: string, path: string): Buffer | undefined {

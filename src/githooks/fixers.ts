@@ -1,9 +1,7 @@
-import { inheritedEnvironment } from '../runner/environment.ts';
-import { userPath } from '../runner/search-path.ts';
-import { createTemporaryFolder, startTask } from '../runner/start-task.ts';
+import type { Caller } from '../runner/environment.ts';
+import { startTask, type Workplace } from '../runner/start-task.ts';
 import type { Task } from '../tools/task.ts';
 import { fixerArguments } from '../tools/usage.ts';
-import type { Project } from '../verify/project.ts';
 import { isCall, withArguments } from '../verify/scope/with-arguments.ts';
 
 /** The same call in the form that fixes; `undefined` when the tool has none. */
@@ -14,30 +12,18 @@ export function fixerOf(task: Task): Task | undefined {
 }
 
 /**
- * Runs fixers one after another in `folder`, formatters last. Their exit codes say nothing, since a linter that
+ * Runs fixers one after another, formatters last. Their exit codes say nothing, since a linter that
  * fixes one finding still fails on the next. False when one was cut short, and may have left a file half written.
  */
 export async function runFixers(
-  { repo, config }: Pick<Project, 'repo' | 'config'>,
   fixers: readonly Task[],
-  folder: string,
+  workplace: Workplace,
+  caller: Caller,
   signal?: AbortSignal,
 ): Promise<boolean> {
-  const temporary = createTemporaryFolder();
-  const workplace = {
-    folder,
-    root: repo.root,
-    inherited: inheritedEnvironment(config),
-    userPath: userPath(repo.root),
-    temporary: temporary.path,
-  };
-  try {
-    for (const task of fixers.toSorted((a, b) => Number(a.kind === 'format') - Number(b.kind === 'format'))) {
-      const { ending } = await startTask(task, workplace, { signal, onOutput() {} });
-      if ('stopped' in ending || ending.code > 127) return false;
-    }
-    return true;
-  } finally {
-    temporary.remove();
+  for (const task of fixers.toSorted((a, b) => Number(a.kind === 'format') - Number(b.kind === 'format'))) {
+    const { ending } = await startTask(task, workplace, caller, { signal, onOutput() {} });
+    if ('stopped' in ending || ending.code > 127) return false;
   }
+  return true;
 }

@@ -3,13 +3,13 @@ import { dirname, join, posix } from 'node:path';
 import { asRecord, readJson } from '../shell/files.ts';
 import { foldersUpFrom } from '../system/paths.ts';
 import { LOCKFILE } from '../tools/narrowing/config-files.ts';
-import type { Project } from '../verify/project.ts';
+import type { Tree } from '../tree/tree.ts';
 
 /** Whether the folder `cwd` asks for npm packages, and nobody has installed yet, as in a fresh worktree. */
-export function lacksPackages({ repo, tree }: Project, cwd: string): boolean {
+export function lacksPackages(root: string, tree: Tree, cwd: string): boolean {
   const folders = foldersUpFrom(cwd);
   const hasInstall = (folder: string): boolean =>
-    ['node_modules', '.pnp.cjs'].some((name) => existsSync(join(repo.root, folder, name)));
+    ['node_modules', '.pnp.cjs'].some((name) => existsSync(join(root, folder, name)));
   if (folders.some(hasInstall)) return false;
   const names = folders.flatMap((folder) => {
     const manifest = readJson(tree, posix.join(folder, 'package.json'));
@@ -19,6 +19,6 @@ export function lacksPackages({ repo, tree }: Project, cwd: string): boolean {
   // With a lockfile it has an install of its own. Without, it may be part of a workspace that lies above it.
   const hasLockfile = [...tree.files.keys()].some((path) => folders.includes(dirname(path)) && LOCKFILE.test(path));
   const isHoisted = (name: string): boolean =>
-    foldersUpFrom(repo.root).some((folder) => existsSync(join(folder, 'node_modules', name)));
+    foldersUpFrom(root).some((folder) => existsSync(join(folder, 'node_modules', name)));
   return hasLockfile || !names.some(isHoisted);
 }

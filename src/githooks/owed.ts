@@ -3,16 +3,17 @@ import { resolveCommit } from '../system/branches.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { commitTree, indexTree } from '../tree/stored.ts';
-import { type WorkingTree, workingTree } from '../tree/working.ts';
+import { workingTree } from '../tree/working.ts';
 import { type Project, projectAt } from '../verify/project.ts';
-import { owedSteps } from '../verify/standing.ts';
+import { Verifier } from '../verify/verifier.ts';
 import { type PushedRef, parsePushedRefs } from './pushed-refs.ts';
 
 const HOLDS_NO_PROJECT = /^refs\/(notes|stash|meta|replace)\b/;
 
 /** Content that is being committed or pushed, and the steps that it has yet to pass. */
 export interface Owed {
-  project: Project & { working: WorkingTree };
+  project: Project;
+  verifier: Verifier;
   steps: Step[];
 }
 
@@ -26,11 +27,12 @@ export interface OwedPush extends Owed {
 export async function owedBy(repo: Repo, rev?: string): Promise<Owed> {
   const working = await workingTree(repo);
   const tree = rev ? commitTree(repo, rev, working) : indexTree(repo, working);
-  const project = { ...(await projectAt(repo, tree, { working, rev })), working };
+  const project = await projectAt(repo, tree, working, rev);
   if (tree.id !== working.id && project.registry.steps.some(({ decision }) => decision === 'undecided')) {
     await (await import('./left-behind.ts')).refuseLeftBehindScripts(project);
   }
-  return { project, steps: await owedSteps(project, { countScoped: true }) };
+  const verifier = await Verifier.open(project);
+  return { project, verifier, steps: verifier.owed({ countScoped: true }) };
 }
 
 /** One commit at a time, so that each sees the passes of the one before. */

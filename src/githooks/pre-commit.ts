@@ -26,7 +26,7 @@ export async function preCommit(owed: Owed, options: HookOptions): Promise<HookR
 
   const unsettled = fixable.filter((step) => !['passed', 'reused'].includes(statusIn(first, step) ?? 'reused'));
   options.onEvent({ type: 'fixing', steps: unsettled.map(({ id }) => id) });
-  const fixes = await findFixes(project, { fixable, unsettled, paths: staged.own }, options.signal);
+  const fixes = await findFixes(owed.verifier, { fixable, unsettled, paths: staged.own }, options.signal);
   if (options.signal.aborted) return { ...first, interrupted: true };
   const fixed = stageFixes(project.repo, fixes);
   if (fixed.whole.length + fixed.indexOnly.length === 0) return first;
@@ -42,12 +42,13 @@ function statusIn(result: RunResult, step: PlannedStep): string | undefined {
 
 /** Git reads the index again after the hook, so a `git add` during the checks would slip into the commit. */
 async function check(
-  { project }: Owed,
+  owed: Owed,
   steps: readonly PlannedStep[],
   options: HookOptions & { failFast?: boolean },
 ): Promise<HookResult> {
   if (steps.length === 0) return undefined;
-  const result = await runOnContent(project, steps, options);
+  const { project } = owed;
+  const result = await runOnContent(owed, steps, options);
   if (result?.ok && indexTree(project.repo, project.working).id !== project.tree.id) {
     throw new Problem('something else was staged while the checks ran', { next: 'Commit again.' });
   }

@@ -12,5 +12,5 @@ export async function prePush(owed: OwedPush, options: HookOptions): Promise<Hoo
   });
   if (steps.length === 0) return undefined;
   options.onEvent({ type: 'checking-push', commit: owed.commit, refs: owed.refs.map(({ ref }) => ref) });
-  return runOnContent(owed.project, steps, options);
+  return runOnContent(owed, steps, options);
 }

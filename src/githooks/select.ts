@@ -52,6 +52,11 @@ export function commitSteps({ project, steps }: Owed, staged: StagedPaths): Plan
     .flatMap((step) => (config.steps?.[step.id]?.hook ? step : (quickPart(step, staged, project) ?? [])));
 }
 
-export function pushSteps({ project, steps }: Owed, changed: () => readonly string[]): PlannedStep[] {
-  return steps.filter((step) => isWanted(step, project.config, changed));
+/** Those that have passed too: what an owed step leaves may make a later one owed. */
+export function pushSteps({ project, verifier, steps }: Owed, changed: () => readonly string[]): PlannedStep[] {
+  const wanted = verifier.steps.filter((step) => isWanted(step, project.config, changed));
+  const owed = wanted.filter((step) => steps.includes(step));
+  const leadsToOwed = (step: Step): boolean =>
+    wanted.some((other) => !other.continueOnError && verifier.neededBy(other).includes(step));
+  return owed.length === 0 ? [] : wanted.filter((step) => !step.continueOnError || leadsToOwed(step));
 }

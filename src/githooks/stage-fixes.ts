@@ -78,7 +78,13 @@ function replaceWorkingCopy(repo: Repo, { path, before, after }: Fix): boolean {
   if (!stats?.isFile() || realPathInside(repo.root, file) === undefined) return false;
   return withStatePath(repo, temporaryName('fixed'), (temporary) => {
     try {
-      writeFileSync(temporary, after, { flush: true });
+      // The room has the line ends of CI's checkout, which need not be the user's.
+      const hasOwnCrlf = !before.includes('\r\n') && readFileSync(file).includes('\r\n');
+      writeFileSync(
+        temporary,
+        hasOwnCrlf ? Buffer.from(after.toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1') : after,
+        { flush: true },
+      );
       chmodSync(temporary, stats.mode);
       // Read last, so that an editor's save has the least time to slip in.
       if (!isSameText(repo, path, readFileSync(file), before)) return false;

@@ -3,6 +3,6 @@ export type { Decision, Step } from '../registry/step.ts';
 export type { Kind } from '../tools/kind.ts';
 export type { Task } from '../tools/task.ts';
 export type { Modification, NotChecked, RunEvent, Status, StepResult } from '../verify/events.ts';
-export type { StepStanding } from '../verify/standing.ts';
+export type { StepStatus, StepStatus as StepStanding } from '../verify/status.ts';
 export { type VerifyOptions, type VerifyResult, verify } from '../verify/verify.ts';
 export { type RecordOptions, type RecordResult, record } from './record.ts';

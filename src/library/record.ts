@@ -6,8 +6,8 @@ import { openRepo } from '../system/repo.ts';
 import { workingTree } from '../tree/working.ts';
 import type { NotChecked } from '../verify/events.ts';
 import { openProject, type Project, projectAt } from '../verify/project.ts';
-import { notCheckedIn } from '../verify/run-steps.ts';
-import { type Standing, standing } from '../verify/standing.ts';
+import type { Status } from '../verify/status.ts';
+import { Verifier } from '../verify/verifier.ts';
 
 export interface RecordOptions {
   /** Any folder in the repository. The current one by default. */
@@ -16,7 +16,7 @@ export interface RecordOptions {
   rev?: string;
 }
 
-export interface RecordResult extends Standing {
+export interface RecordResult extends Status {
   /** The commit that `rev` named. */
   commit?: string;
   notChecked: NotChecked[];
@@ -28,10 +28,11 @@ export interface RecordResult extends Standing {
 /** Whether the working tree, or a commit, is verified, and what it still owes. Runs nothing. */
 export async function record({ cwd, rev }: RecordOptions = {}): Promise<RecordResult> {
   const project = rev === undefined ? await openProject(cwd) : await openCommit(cwd, rev);
+  const verifier = await Verifier.open(project);
   return {
-    ...(await standing(project)),
+    ...(await verifier.status()),
     commit: project.rev,
-    notChecked: notCheckedIn(project),
+    notChecked: verifier.notChecked(),
     blindSpots: project.config.blindSpots ?? [],
     weakened: await reportedWeakening(project.repo, project.tree),
   };
@@ -42,5 +43,5 @@ async function openCommit(cwd: string | undefined, rev: string): Promise<Project
   const commit = resolveCommit(repo, rev);
   if (!commit) throw new Problem(`"${rev}" names no commit`, { next: 'Give a branch, a tag or a commit id.' });
   const [working, { commitTree }] = await Promise.all([workingTree(repo), import('../tree/stored.ts')]);
-  return projectAt(repo, commitTree(repo, commit, working), { working, rev: commit });
+  return projectAt(repo, commitTree(repo, commit, working), working, commit);
 }

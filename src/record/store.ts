@@ -12,6 +12,10 @@ export interface Pass {
   seen: string;
   /** Only a scoped run has passed it. It spares the work, but is no full pass until a full run takes it over. */
   scoped?: boolean;
+  /** It ran in the sandbox. */
+  sandboxed?: boolean;
+  /** It is no pass: the task failed, CI goes on, and later steps see what it left. */
+  failed?: boolean;
 }
 
 /** What has passed in this worktree. */
@@ -20,6 +24,8 @@ export interface PassRecord {
   passes: Record<string, Pass>;
   /** By step id: the tree on which it last passed whole, and whether it ran on that tree. */
   steps: Record<string, { tree: string; status: 'passed' | 'reused' }>;
+  /** By step id: why it cannot run here, and what that was found for. */
+  unable: Record<string, { key: string; at: number; reason: string }>;
 }
 
 const FORMAT_VERSION = 1;
@@ -32,11 +38,7 @@ export function readRecord(repo: Repo): PassRecord {
   const stored = recordFile(repo).read();
   const table = <Value>(value: Record<string, Value> | undefined): Record<string, Value> =>
     Object.assign(Object.create(null), typeof value === 'object' ? value : undefined);
-  return { passes: table(stored?.passes), steps: table(stored?.steps) };
-}
-
-export function hasScopedPasses(repo: Repo): boolean {
-  return Object.values(readRecord(repo).passes).some((pass) => pass?.scoped);
+  return { passes: table(stored?.passes), steps: table(stored?.steps), unable: table(stored?.unable) };
 }
 
 /** Call with the run lock held. Keeps the newest passes. */

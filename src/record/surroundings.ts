@@ -1,23 +1,15 @@
 import { readlinkSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { attempt } from '../system/attempt.ts';
-import { entriesOf, readTextFile } from '../system/files.ts';
+import { entriesOf } from '../system/files.ts';
 import { digest } from '../system/hash.ts';
 import { realPath } from '../system/inside.ts';
 import type { WorkingTree } from '../tree/working.ts';
 import { filesUnder, namesIn, stampOf } from './stamp.ts';
 import { librariesUnder } from './toolchain.ts';
 
-/** What steps read that is no part of the tree. */
-export interface Surroundings {
-  /** Installed dependencies, local settings such as `.env`, and what links lead to. */
-  digest: string;
-  /** Lockfiles that Git ignores. Tools write these on their first run. */
-  lockfiles: string[];
-}
-
-const LOCAL_SETTINGS = /^\.env($|\.)|^\.npmrc$|\.local($|\.(?!md$))|^go\.work$/;
-const LOCKFILES = new Set(['Cargo.lock', 'Gemfile.lock', 'composer.lock', 'uv.lock']);
+/** Where Git ignores these, the install made them. */
+const INSTALLED_FILES = new Set(['.pnp.cjs', 'Cargo.lock', 'Gemfile.lock', 'composer.lock', 'uv.lock']);
 const INSTALL_RECORDS = [
   'node_modules/.package-lock.json',
   'node_modules/.pnpm/lock.yaml',
@@ -27,23 +19,20 @@ const INSTALL_RECORDS = [
 ];
 const MAX_FILES_BEHIND_LINK = 5000;
 
-export function readSurroundings(tree: WorkingTree): Surroundings {
+/** A digest of what steps read that is no part of the tree: the install under `installRoot`, and what links lead to. */
+export function readSurroundings(tree: WorkingTree, installRoot: string): string {
   const parts: (string | string[])[] = tree.links.map((link) => behindLink(tree, link));
-  const lockfiles: string[] = [];
   for (const folder of tree.packageFolders) {
-    const absolute = join(tree.root, folder);
+    const absolute = join(installRoot, folder);
     for (const name of namesIn(absolute)) {
-      const path = join(folder, name);
-      const content = (): string => digest(path, readTextFile(join(absolute, name)));
+      const path = join(absolute, name);
       if (name === 'node_modules') parts.push(installedPackages(absolute));
       else if (name === 'vendor') parts.push(installRecords(absolute));
-      else if (name === '.venv' || name === 'venv') parts.push(librariesUnder(join(absolute, name)));
-      else if (name === '.pnp.cjs' && !tree.files.has(path)) parts.push(stampOf(join(absolute, name)));
-      else if (LOCAL_SETTINGS.test(name) && !tree.files.has(path)) parts.push(content());
-      else if (LOCKFILES.has(name) && !tree.files.has(path)) lockfiles.push(content());
+      else if (/^\.?v?env/.test(name)) parts.push(librariesUnder(path));
+      else if (INSTALLED_FILES.has(name) && !tree.files.has(join(folder, name))) parts.push(stampOf(path));
     }
   }
-  return { digest: digest(parts.flat()), lockfiles };
+  return digest(parts.flat());
 }
 
 function installRecords(folder: string): string[] {
@@ -64,17 +53,10 @@ function installedPackages(folder: string): string[] {
   return [...installRecords(folder), ...packagesIn(join(folder, 'node_modules'))];
 }
 
-/** A link's own content is only a path. What it leads to counts too, unless the tree already holds that. */
+/** A link's own content is only a path. What it leads to counts too, where that lies outside the tree. */
 function behindLink(tree: WorkingTree, link: string): string[] {
   const target = realPath(join(tree.root, link));
   if (!target || target === '/' || `${tree.root}/`.startsWith(`${target}/`)) return [];
-  const inside = relative(tree.root, target);
-  if (tree.files.has(inside) || (!inside.startsWith('..') && holdsFolder(tree, inside))) return [];
+  if (target.startsWith(`${tree.root}/`)) return [];
   return filesUnder(target, ['node_modules', '.git'], MAX_FILES_BEHIND_LINK).map((file) => `${file} ${stampOf(file)}`);
-}
-
-function holdsFolder(tree: WorkingTree, folder: string): boolean {
-  const prefix = `${folder}/`;
-  for (const path of tree.files.keys()) if (path.startsWith(prefix)) return true;
-  return false;
 }

@@ -1,8 +1,8 @@
 import type { Repo } from '../system/repo.ts';
 import { type StateFile, stateFile } from '../system/state.ts';
 
-/** By step id: how long its last whole run took, and whether its last run failed. Used only to choose an order. */
-export type Timings = Map<string, { ms?: number; failed: boolean }>;
+/** By step id: how long its last whole run took, whether its last run failed, and whether it left anything. Used only to choose an order. */
+export type Timings = Map<string, { ms?: number; failed: boolean; leaves?: boolean }>;
 
 const timingsFile = (repo: Repo): StateFile<object> => stateFile(repo, 'cache/timings', 1);
 

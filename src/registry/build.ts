@@ -5,7 +5,7 @@ import type { Machine } from '../workflow/platform.ts';
 import { walkWorkflows } from '../workflow/walk.ts';
 import { chooseActive } from './active.ts';
 import { assembleSteps } from './assemble.ts';
-import { INSTRUCTIONS_ID, instructionsStep } from './built-in.ts';
+import { instructionsStep } from './built-in.ts';
 import type { Facts } from './cache/facts.ts';
 import type { Unfiltered } from './cache/store.ts';
 import type { Visit } from './draft.ts';
@@ -17,6 +17,7 @@ import { judgeScript } from './judge/judge-script.ts';
 import type { Piece } from './judge/types.ts';
 import { groupRepeats } from './repeats.ts';
 import type { Job } from './step.ts';
+import { INSTRUCTIONS_ID } from './step.ts';
 import { JobReader, type Judge } from './visit-job.ts';
 
 /** Reads the workflows, judges their steps, and applies the config. */

@@ -1,9 +1,7 @@
 import { CONFIG_FILE, type Config } from '../config/load.ts';
 import type { Task } from '../tools/task.ts';
 import { shellArgv } from '../workflow/shells.ts';
-import type { Step } from './step.ts';
-
-export const INSTRUCTIONS_ID = 'instructions';
+import { INSTRUCTIONS_ID, type Step } from './step.ts';
 
 /** The check of agent instructions, as a step that the config adds to CI's. The runner puts `agentguard` on PATH. */
 export function instructionsStep(config: Config): Step {

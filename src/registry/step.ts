@@ -1,6 +1,9 @@
 import type { Kind } from '../tools/kind.ts';
 import type { Task } from '../tools/task.ts';
 
+/** The step that agentguard adds to CI's. */
+export const INSTRUCTIONS_ID = 'instructions';
+
 export type Decision = 'run' | 'skip' | 'undecided';
 
 /** A CI step, or one part of a step that mixes set-up and checks. */

@@ -24,8 +24,7 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
           return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
         case 'not-installed':
           return say(`skipped for lack of node_modules: ${shortList(event.steps)}. Install the dependencies.`);
-        case 'scratch':
-          if (!differing) say(`the working tree differs, so the checks run in a scratch checkout`);
+        case 'content':
           differing = event.differing;
           return;
         case 'step-ended':

@@ -2,14 +2,14 @@ import type { Weakening } from '../agents/weakening/weakening.ts';
 import { formatPlace } from '../system/problem.ts';
 import { count, firstLine, inline, shortList } from '../system/text.ts';
 import type { NotChecked } from '../verify/events.ts';
-import type { Standing, StepStanding } from '../verify/standing.ts';
+import type { Status, StepStatus } from '../verify/status.ts';
 import { markdownCode, markdownText } from './markdown.ts';
 import { type Colors, duration } from './text.ts';
 import { hanging } from './wrap.ts';
 
 const MOST_FILES = 30;
 
-interface Evidence extends Standing {
+interface Evidence extends Status {
   commit?: string;
   notChecked: NotChecked[];
   blindSpots: string[];
@@ -51,7 +51,7 @@ export function recordMarkdown(evidence: Evidence): string {
     items.length > 0 ? [`### ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
   const named = ({ id, command }: { id: string; command: string }): string =>
     `${markdownCode(id)} (${markdownCode(firstLine(command, 100))})`;
-  const timed = (step: StepStanding): string => `${named(step)}: passed${step.ms ? ` in ${duration(step.ms)}` : ''}`;
+  const timed = (step: StepStatus): string => `${named(step)}: passed${step.ms ? ` in ${duration(step.ms)}` : ''}`;
   return [
     '## Local checks',
     verified

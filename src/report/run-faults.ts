@@ -1,8 +1,9 @@
 import { relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { CONFIG_FILE } from '../config/load.ts';
 import { shellQuote } from '../system/quote.ts';
 import { findRepo } from '../system/repo.ts';
-import { firstLine, inline, quotedLines } from '../system/text.ts';
+import { firstLine, inline, quotedLines, shortList } from '../system/text.ts';
 import type { StepResult } from '../verify/events.ts';
 import type { Colors } from './text.ts';
 import { COLUMNS, hanging } from './wrap.ts';
@@ -25,9 +26,18 @@ function faultLines(step: StepResult, colors: Colors, isAlone: boolean): string[
   const inSight = lines.filter((_, index) => rowsOf(lines.slice(index)) <= FREE_ROWS - 8).join('\n');
   const outOfSight = isAlone ? (step.clues ?? []).filter((clue) => !inSight.includes(quotedLines(clue, ''))) : [];
   if (outOfSight.length > 0) lines.push('  Further up:', ...excerpt(outOfSight));
+  if (step.ignored) lines.push(...ignoredLines(step.ignored));
   if (rerun && !rerun.includes(command.trim())) lines.push(`  Step:  ${firstLine(command, COLUMNS - 9)}`);
   if (tail && log) lines.push(`  Log:   ${inline(relative(userFolder(), resolve(rootFolder(), log)))}`);
   return [...lines, ...rerunLines(step)];
+}
+
+export function ignoredLines(paths: readonly string[]): string[] {
+  const [first = ''] = paths;
+  return [
+    `  It may need ${shortList(paths)}, which you have but Git ignores, so CI has not.`,
+    `  Commit it (${inline(`git add -f ${shellQuote(first)}`)}), or list it under \`keep\` in ${CONFIG_FILE}.`,
+  ].flatMap((line) => hanging(line.trimStart(), '  ').split('\n'));
 }
 
 function recap(step: StepResult, colors: Colors, rows: number): string[] {

@@ -42,10 +42,9 @@ export class RunProgress {
 
   onEvent(event: RunEvent): void {
     if (event.type === 'waiting') this.print('Waiting for another agentguard run in this worktree…');
-    else if (event.type === 'rescued') {
-      this.print('An earlier run was killed. Uncommitted content that changed since is kept in:');
-      for (const copy of event.copies) this.print(`  ${inline(copy)}`);
-    } else if (event.type === 'step-started') {
+    else if (event.type === 'trying-base')
+      this.print(`${inline(event.step.id)} failed, and may be unable to run here. Trying it on the base commit…`);
+    else if (event.type === 'step-started') {
       this.#running.set(event.step.id, { command: event.step.command, since: Date.now() });
       if (this.#stream.isTTY && process.env.TERM !== 'dumb')
         this.#ticker ??= setInterval(() => void this.#draw(), TICK_MS).unref();

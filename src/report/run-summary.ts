@@ -93,22 +93,11 @@ function blindSpotLines({ blindSpots }: RunResult): string[] {
 }
 
 function modifiedLines(modified: readonly Modification[], colors: Colors): string[] {
-  if (modified.length === 0) return [];
-  const suspects = [...new Set(modified.flatMap(({ steps }) => steps))];
-  // Those with rescued content first, so that the cut never hides a copy's place.
-  const ordered = [...modified].sort((a, b) => Number(Boolean(b.rescued)) - Number(Boolean(a.rescued)));
+  if (!modified[0]) return [];
   return [
-    colors.red(
-      hanging(
-        `Files that Git does not ignore changed${suspects.length > 0 ? ` while ${shortList(suspects)} ran` : ''}:`,
-      ),
-    ),
-    ...listed(
-      ordered,
-      ({ path, rescued }) => `${inline(path)}${rescued ? `\n    its uncommitted content: ${inline(rescued)}` : ''}`,
-    ),
-    'Keep the change and run again, or add a step’s output to .gitignore.',
-  ];
+    `The run passed on the files as they were at its start. Changed since: ${shortList(modified.map(({ path }) => path))}`,
+    `${colors.yellow('Owed again:')} ${shortList(modified[0].steps)}. Run \`agentguard verify\`.`,
+  ].map((line) => hanging(line));
 }
 
 function failLines(result: RunResult, faults: readonly StepResult[], colors: Colors): string[] {
@@ -123,6 +112,5 @@ function failLines(result: RunResult, faults: readonly StepResult[], colors: Col
   }
   if (unchecked.length > 0) lines.push(`${colors.yellow('Could not check:')} ${shortList(unchecked)}`);
   if (failed.length > 0) lines.push(`${colors.red('Failed:')} ${shortList(failed)}`);
-  else if (result.modified.length > 0) lines.push(`${colors.red('Failed:')} files changed during the run`);
   return lines.map((line) => hanging(line));
 }

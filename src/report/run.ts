@@ -1,3 +1,4 @@
+import { firstLine, inline } from '../system/text.ts';
 import type { RunEvent, RunResult } from '../verify/events.ts';
 import { RunProgress, stepLine } from './run-progress.ts';
 import { runSummary } from './run-summary.ts';
@@ -29,4 +30,8 @@ export function createRunReporter(stream: NodeJS.WriteStream): RunReporter {
     },
     stop: () => progress.stop(),
   };
+}
+
+export function shellGreeting(id: string, command: string): string {
+  return `This is the room of ${inline(id)}, which runs: ${firstLine(command, 200)}\nChanges here are thrown away. Other runs in this worktree wait until you exit.`;
 }

@@ -1,16 +1,16 @@
 import type { Config } from '../config/load.ts';
 import { GIT_LOCAL_VARIABLES } from '../system/git.ts';
+import { userPath } from './search-path.ts';
 
-/** Where the user and their toolchains live, and how to reach the network. None holds flags for a check. */
+/** Where the user's toolchains are, and how to reach the network. None holds flags for a check, or a place for output. */
 const NEEDED = [
-  'HOME USER LOGNAME SHELL TMPDIR TEMP TMP LANG LANGUAGE LC_* LOCALE_ARCHIVE XDG_CACHE_HOME XDG_CONFIG_HOME',
-  'XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM',
+  'USER LOGNAME SHELL LANG LANGUAGE LC_* LOCALE_ARCHIVE GIT_CONFIG_NOSYSTEM',
   'HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy',
   'SSL_CERT_FILE SSL_CERT_DIR NIX_SSL_CERT_FILE NODE_EXTRA_CA_CERTS CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO',
   'NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT NODENV_VERSION COREPACK_HOME PNPM_HOME BUN_INSTALL DENO_DIR',
   'PLAYWRIGHT_BROWSERS_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR MISE_CONFIG_DIR',
-  'VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION UV_CACHE_DIR UV_PYTHON_INSTALL_DIR UV_PROJECT_ENVIRONMENT',
-  'CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN GOROOT GOPATH GOBIN GOCACHE GOMODCACHE GOPROXY GOPRIVATE',
+  'VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION UV_PYTHON_INSTALL_DIR UV_PROJECT_ENVIRONMENT',
+  'RUSTUP_HOME RUSTUP_TOOLCHAIN GOROOT GOPROXY GOPRIVATE',
   'GEM_HOME GEM_PATH BUNDLE_PATH RBENV_ROOT RBENV_VERSION COMPOSER_HOME JAVA_HOME ANDROID_HOME DOTNET_ROOT',
   'CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH SDKROOT DEVELOPER_DIR NIX_CC NIX_CFLAGS_COMPILE NIX_LDFLAGS',
 ].flatMap((line) => line.split(' '));
@@ -35,7 +35,8 @@ const AS_ON_CI: Readonly<Record<string, string>> = {
   CI: 'true',
   RUNNER_OS: { darwin: 'macOS', win32: 'Windows' }[process.platform as string] ?? 'Linux',
   RUNNER_ARCH: process.arch.toUpperCase(),
-  // Bytecode would land beside the source, where not every repository ignores it.
+  // Neither bytecode nor a refreshed index is output, and either would have to be cleared after every step.
+  GIT_OPTIONAL_LOCKS: '0',
   PYTHONDONTWRITEBYTECODE: '1',
 };
 
@@ -51,7 +52,21 @@ export interface Inherited {
   withheld: number;
 }
 
-export function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv = process.env): Inherited {
+/** What steps get from whoever started agentguard. */
+export interface Caller {
+  /** The worktree, whose path a task may hold where the workflow says `github.workspace`. */
+  root: string;
+  /** The worktree that has the installed packages. */
+  installRoot: string;
+  inherited: Inherited;
+  userPath: readonly string[];
+}
+
+export function callerOf(root: string, installRoot: string, config: Config): Caller {
+  return { root, installRoot, inherited: inheritedEnvironment(config), userPath: userPath(root, installRoot) };
+}
+
+function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv = process.env): Inherited {
   const variables = Object.entries(caller)
     .filter((pair): pair is [string, string] => pair[1] !== undefined)
     .filter(([name]) => name !== 'PATH' && !GIT_LOCAL_VARIABLES.includes(name))

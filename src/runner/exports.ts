@@ -1,22 +1,21 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTextFile } from '../system/files.ts';
 import { Problem } from '../system/problem.ts';
-
-/** What a step hands to later ones through `$GITHUB_ENV`, `$GITHUB_PATH` and `$GITHUB_OUTPUT`. */
-export interface Exports {
-  env: Record<string, string>;
-  /** The first wins. */
-  path: string[];
-  outputs: Record<string, string>;
-}
+import type { Exports } from '../tools/task.ts';
+import { mapValues } from '../workflow/value.ts';
 
 export const FILE_VARIABLES = ['GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_OUTPUT', 'GITHUB_STATE', 'GITHUB_STEP_SUMMARY'];
 
-/** Makes the empty files in `folder`, and gives the variables that name them. */
-export function createExportFiles(folder: string): Record<string, string> {
-  for (const name of FILE_VARIABLES) writeFileSync(join(folder, name), '');
-  return Object.fromEntries(FILE_VARIABLES.map((name) => [name, join(folder, name)]));
+export function mapExports({ env, path, outputs }: Exports, change: (value: string) => string): Exports {
+  return { env: mapValues(env, change), path: path.map(change), outputs: mapValues(outputs, change) };
+}
+
+/** What a step gets from those before it. */
+export interface Imports {
+  env: Record<string, string>;
+  path: string[];
+  /** By step id. */
+  outputs: Record<string, Record<string, string>>;
 }
 
 export function readExports(folder: string): Exports {
@@ -44,14 +43,14 @@ export function parseAssignments(text: string): Record<string, string> {
 
 const LATE_VALUE = /\$\{\{\s*steps\.([\w.-]+?)\.outputs\.([\w-]+)\s*\}\}/g;
 
-export function fillInValue(text: string, imported: ReadonlyMap<string, Exports>): string {
+export function fillInValue(text: string, imported: Imports): string {
   return text.replace(LATE_VALUE, (whole, id: string, name: string) =>
-    imported.has(id) ? (imported.get(id)?.outputs[name] ?? '') : whole,
+    Object.hasOwn(imported.outputs, id) ? (imported.outputs[id]?.[name] ?? '') : whole,
   );
 }
 
 /** The script was judged without these values, so one that could change its meaning is refused. */
-export function fillInScript(script: string, imported: ReadonlyMap<string, Exports>): string {
+export function fillInScript(script: string, imported: Imports): string {
   return script.replace(LATE_VALUE, (placeholder) => {
     const value = fillInValue(placeholder, imported);
     if (value === placeholder || /^[\p{L}\p{N}_@%+=:,./ -]*$/u.test(value)) return value;

@@ -19,12 +19,12 @@ export function shellPath(root: string, caller: NodeJS.ProcessEnv = process.env)
 }
 
 /** `shellPath`, after the project's Python environment. */
-export function userPath(root: string, caller: NodeJS.ProcessEnv = process.env): string[] {
+export function userPath(root: string, installRoot: string = root): string[] {
   // CI installs into the Python that it then runs. Here that is the project's environment, activated or not.
   const environment = ['.venv', 'venv']
-    .map((name) => join(root, name))
+    .map((name) => join(installRoot, name))
     .find((dir) => existsSync(join(dir, 'pyvenv.cfg')));
-  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...shellPath(root, caller)])];
+  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...shellPath(root)])];
 }
 
 /** Where a task's programs are looked for. The project's own tools stand in, last, for those that CI installs globally. */

@@ -1,16 +1,16 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { moveRoot } from '../system/move-root.ts';
 import { nodeProgram } from '../system/node-program.ts';
-import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
 import { findProgram } from '../system/which.ts';
-import type { Task } from '../tools/task.ts';
+import type { Exports, Task } from '../tools/task.ts';
 import { RUNNER_TEMP } from '../workflow/event.ts';
-import { type Inherited, NO_INSTALLS } from './environment.ts';
-import { createExportFiles, type Exports, fillInScript, fillInValue, readExports } from './exports.ts';
+import { mapValues } from '../workflow/value.ts';
+import { type Caller, NO_INSTALLS } from './environment.ts';
+import { FILE_VARIABLES, fillInScript, fillInValue, type Imports, mapExports, readExports } from './exports.ts';
+import type { Disk } from './observe/links.ts';
 import { observeScript } from './observe/session.ts';
 import type { Sighting } from './observe/sighting.ts';
 import { type Ending, runInGroup } from './process-group.ts';
@@ -18,23 +18,28 @@ import { taskPath } from './search-path.ts';
 
 export const DEFAULT_TIMEOUT_MINUTES = 30;
 
-/** What the tasks of one run share. */
+/** Stands for a workplace's `temporary` in the values that steps export, which another room may be given. */
+const ROOM = '/agentguard-room';
+const SCRIPT_EXTENSIONS: Record<string, string> = { pwsh: '.ps1', powershell: '.ps1' };
+
+/** Where a task runs. Its paths are as the task sees them. */
 export interface Workplace {
-  /** The absolute folder that stands for the repository's root: the working tree or a scratch checkout. */
+  /** Stands for the repository's root. */
   folder: string;
-  /** The working tree, whose path a task may hold where the workflow says `github.workspace`. */
-  root: string;
-  inherited: Inherited;
-  userPath: readonly string[];
-  /** Made by `createTemporaryFolder`. */
+  /** Holds `temp` for `$RUNNER_TEMP`, and `run` for our own files. */
   temporary: string;
+  /** agentguard's package. */
+  self: string;
+  variables: Record<string, string>;
+  disk: Disk;
+  /** What to start, and where, so that `argv` runs in `cwd`. */
+  command(argv: readonly string[], cwd: string): { argv: readonly string[]; cwd: string };
 }
 
 export interface TaskOptions {
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** What earlier steps exported, by their ids, in CI's order. */
-  imported?: ReadonlyMap<string, Exports>;
+  imported?: Imports;
   /** Note what it reads and writes. */
   observe?: boolean;
   onOutput(chunk: Buffer): void;
@@ -43,101 +48,112 @@ export interface TaskOptions {
 export interface TaskOutcome {
   ending: Ending;
   exports: Exports;
-  /** Of an observed task. Read on first use, which must come before the workplace's temporary folder goes. */
+  /** Of an observed task. Read on first use, which must come before anything else runs in the workplace. */
   sighting?(): Sighting;
 }
 
-/** Outside the repository, with `$RUNNER_TEMP` and a launcher by which steps reach this very install. */
-export function createTemporaryFolder(): { path: string; remove(): void } {
-  const path = mkdtempSync(join(tmpdir(), 'agentguard-run-'));
-  for (const name of ['bin', 'temp']) mkdirSync(join(path, name));
-  const launcher = `#!/bin/sh\nexec ${shellJoin([nodeProgram(), join(packageRoot, 'dist/cli.cjs')])} "$@"\n`;
-  writeFileSync(join(path, 'bin/agentguard'), launcher, { mode: 0o755 });
-  return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 2 }) };
+export interface Launch {
+  cwd: string;
+  env: Record<string, string>;
+  /** A folder for this launch alone. */
+  own: string;
+  script: string;
 }
 
-/** Runs one task to its end. Throws a Problem when it cannot start, such as for a missing tool. */
-export async function startTask(planned: Task, given: Workplace, options: TaskOptions): Promise<TaskOutcome> {
-  const { task, workplace } = placed(planned, given);
-  const imported = options.imported ?? new Map<string, Exports>();
-  const cwd = resolve(workplace.folder, task.cwd);
-  if (!existsSync(cwd)) throw new Problem(`its folder ${task.cwd} does not exist`);
-  const path = [
-    ...[...imported.values()].reverse().flatMap((exports) => exports.path),
-    join(workplace.temporary, 'bin'),
-    ...taskPath(task, workplace.folder, workplace.userPath),
-  ];
-  const missing = [...task.shell.slice(0, 1), ...task.requires].find(
-    (program) => !program.includes('/') && !findProgram(program, path),
-  );
-  if (missing) throw new Problem(`${missing} is not installed`, { next: howToInstall(workplace.root) });
+const NOTHING_IMPORTED: Imports = { env: {}, path: [], outputs: {} };
 
-  const own = mkdtempSync(join(workplace.temporary, 'task-'));
-  const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
-  const script = fillInScript(task.script, imported);
-  writeFileSync(scriptFile, script);
-  const env = {
-    ...variablesFor(task, workplace, imported),
-    ...createExportFiles(own),
+/** A task's folder, variables and script, with every path in them pointed at the workplace. */
+export function prepareTask(task: Task, workplace: Workplace, caller: Caller, imported = NOTHING_IMPORTED): Launch {
+  const { folder, temporary, disk } = workplace;
+  const roots = [...new Set([caller.root, caller.installRoot])].sort((a, b) => b.length - a.length);
+  // Through a mark, as one root may lie inside the other.
+  const move = (text: string): string =>
+    roots.reduce((moved, root) => moveRoot(moved, root, '\0'), text).replaceAll('\0', () => folder);
+  const fill = (text: string): string =>
+    move(text)
+      .replaceAll(RUNNER_TEMP, () => join(temporary, 'temp'))
+      .replaceAll(ROOM, () => temporary);
+
+  const cwd = resolve(folder, task.cwd);
+  if (!existsSync(disk(cwd))) throw new Problem(`its folder ${task.cwd} does not exist`);
+  mkdirSync(disk(join(temporary, 'run')), { recursive: true });
+  const own = join(temporary, 'run', basename(mkdtempSync(disk(join(temporary, 'run/task-')))));
+  mkdirSync(disk(join(own, 'bin')));
+  const launcher = `#!/bin/sh\nexec ${shellJoin([nodeProgram(), join(workplace.self, 'dist/cli.cjs')])} "$@"\n`;
+  writeFileSync(disk(join(own, 'bin/agentguard')), launcher, { mode: 0o755 });
+  for (const name of FILE_VARIABLES) writeFileSync(disk(join(own, name)), '');
+
+  const path = [
+    ...imported.path.map(fill),
+    join(own, 'bin'),
+    ...taskPath({ ...task, path: task.path.map(fill) }, folder, caller.userPath.map(move)),
+  ];
+  const env: Record<string, string> = {
+    ...mapValues(caller.inherited.base, move),
+    ...workplace.variables,
+    ...mapValues(imported.env, fill),
+    ...mapValues(task.env, (value) => fill(fillInValue(value, imported))),
+    ...NO_INSTALLS,
+    ...mapValues(caller.inherited.passed, move),
+    ...Object.fromEntries(FILE_VARIABLES.map((name) => [name, join(own, name)])),
+    GITHUB_WORKSPACE: folder,
+    RUNNER_TEMP: join(temporary, 'temp'),
+    AGENTGUARD_WORKSPACE: folder,
     PATH: path.join(delimiter),
     PWD: cwd,
   };
-  const argv = task.shell.map((word) => word.replaceAll('{0}', () => scriptFile));
-  const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MINUTES * 60_000;
-  const observer = options.observe ? observeScript(task.shell, script, { cwd, env }, own) : undefined;
-  const ending = await runInGroup(argv, {
+  const sources = ownPythonSources(workplace, caller);
+  if (sources) env.PYTHONPATH = [env.PYTHONPATH ?? [], sources].flat().join(delimiter);
+  return { cwd, env, own, script: fill(fillInScript(task.script, imported)) };
+}
+
+/** An editable install in an environment outside the project would import the working tree instead of the checkout. */
+function ownPythonSources({ folder, disk }: Workplace, { root, installRoot, userPath }: Caller): string | undefined {
+  const has = (name: string): boolean => existsSync(disk(join(folder, name)));
+  const hasOwnEnvironment = userPath[0]?.startsWith(`${installRoot}/`);
+  if (folder === root || hasOwnEnvironment || !['pyproject.toml', 'setup.py'].some(has)) return undefined;
+  return has('src') ? join(folder, 'src') : folder;
+}
+
+/** Runs one task to its end. Throws a Problem when it cannot start, such as for a missing tool. */
+export async function startTask(
+  task: Task,
+  workplace: Workplace,
+  caller: Caller,
+  options: TaskOptions,
+): Promise<TaskOutcome> {
+  const { disk, folder, temporary } = workplace;
+  const { cwd, env, own, script } = prepareTask(task, workplace, caller, options.imported);
+  const path = (env.PATH ?? '').split(delimiter).map(disk);
+  const missing = [...task.shell.slice(0, 1), ...task.requires].find(
+    (program) => !program.includes('/') && !findProgram(program, path),
+  );
+  if (missing) throw new Problem(`${missing} is not installed`, { next: howToInstall(caller.installRoot, missing) });
+
+  const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
+  writeFileSync(disk(scriptFile), script);
+  const preload = join(workplace.self, 'dist/preload.cjs');
+  const observer = options.observe ? observeScript(task.shell, script, { cwd, env, disk }, own, preload) : undefined;
+  const command = workplace.command(
+    task.shell.map((word) => word.replaceAll('{0}', () => scriptFile)),
     cwd,
+  );
+  const ending = await runInGroup(command.argv, {
+    cwd: command.cwd,
     env: observer?.env ?? env,
-    timeoutMs,
+    timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MINUTES * 60_000,
     signal: options.signal,
     onOutput: options.onOutput,
   });
-  return { ending, exports: readExports(own), sighting: observer?.sighting };
+  const portable = (value: string): string => moveRoot(moveRoot(value, folder, caller.root), temporary, ROOM);
+  return { ending, exports: mapExports(readExports(disk(own)), portable), sighting: observer?.sighting };
 }
 
-function howToInstall(root: string): string {
-  const lacksPackages = existsSync(join(root, 'package.json')) && !existsSync(join(root, 'node_modules'));
-  return lacksPackages ? 'There is no node_modules: install the dependencies.' : 'Install it, or put it on PATH.';
-}
-
-/** Points the paths in a task and its environment at this run's folders. */
-function placed(task: Task, workplace: Workplace): { task: Task; workplace: Workplace } {
-  const { root, folder, inherited, userPath, temporary } = workplace;
-  const move = (text: string): string => moveRoot(text, root, folder);
-  const fill = (text: string): string => move(text).replaceAll(RUNNER_TEMP, () => join(temporary, 'temp'));
-  const each = (values: Record<string, string>, change: (text: string) => string): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value)]));
-  return {
-    task: { ...task, script: move(task.script), path: task.path.map(fill), env: each(task.env, fill) },
-    workplace: {
-      ...workplace,
-      userPath: userPath.map(move),
-      inherited: { ...inherited, base: each(inherited.base, move), passed: each(inherited.passed, move) },
-    },
-  };
-}
-
-const SCRIPT_EXTENSIONS: Record<string, string> = { pwsh: '.ps1', powershell: '.ps1' };
-
-function variablesFor(
-  task: Task,
-  workplace: Workplace,
-  imported: ReadonlyMap<string, Exports>,
-): Record<string, string> {
-  const fromWorkflow = Object.entries(task.env).map(([name, value]) => [name, fillInValue(value, imported)]);
-  const variables: Record<string, string> = {
-    ...workplace.inherited.base,
-    ...Object.fromEntries([...imported.values()].flatMap((exports) => Object.entries(exports.env))),
-    ...Object.fromEntries(fromWorkflow),
-    ...NO_INSTALLS,
-    ...workplace.inherited.passed,
-    GITHUB_WORKSPACE: workplace.folder,
-    RUNNER_TEMP: join(workplace.temporary, 'temp'),
-    AGENTGUARD_WORKSPACE: workplace.folder,
-  };
-  const { root, folder } = workplace;
-  if (root === folder || !['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name))))
-    return variables;
-  // An editable install would import the working tree instead of the checkout.
-  return { ...variables, PYTHONPATH: [variables.PYTHONPATH ?? [], join(folder, 'src'), folder].flat().join(delimiter) };
+function howToInstall(root: string, program: string): string {
+  const has = (path: string): boolean => existsSync(join(root, path));
+  if (has(`node_modules/.bin/${program}`))
+    return 'You have it, but the lockfile lacks it, so CI has not: add it as a dependency.';
+  return has('package.json') && !has('node_modules')
+    ? 'There is no node_modules: install the dependencies.'
+    : 'Install it, or put it on PATH.';
 }

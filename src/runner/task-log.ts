@@ -1,4 +1,5 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
+import { moveRoot } from '../system/move-root.ts';
 import { type Repo, STATE_FOLDER } from '../system/repo.ts';
 import { withStatePath } from '../system/state.ts';
 import { cluesIn } from './clues.ts';
@@ -8,6 +9,11 @@ const TAIL_BYTES = 1 << 20;
 const TAIL_LINES = 30;
 const TAIL_LINE_CHARACTERS = 500;
 
+/** One character for each byte, so that output which is not UTF-8 stays as it is. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
 /** A step's output on disk. Of endless output it keeps the start and the end, in bounded memory. */
 export class TaskLog {
   /** From the root. */
@@ -16,8 +22,12 @@ export class TaskLog {
   readonly #recent: Buffer[] = [];
   #recentBytes = 0;
   #totalBytes = 0;
+  readonly #root: string;
+  /** The end of the output, while it may be the start of the room's path. */
+  #undecided = '';
 
   constructor(repo: Repo, stepId: string) {
+    this.#root = asBytes(repo.root);
     const name = `logs/${stepId}.log`;
     this.path = `${STATE_FOLDER}/${name}`;
     this.#file = withStatePath(repo, name, (path) => {
@@ -26,7 +36,28 @@ export class TaskLog {
     });
   }
 
-  write(chunk: Buffer): void {
+  /** Paths in `checkout` become the user's own, so that they can be opened. */
+  write(chunk: Buffer, checkout: string): void {
+    const from = asBytes(checkout);
+    const text = this.#undecided + chunk.toString('latin1');
+    let cut = Math.max(text.length - from.length, 0);
+    while (cut < text.length && !from.startsWith(text.slice(cut))) cut = text.indexOf('/', cut + 1) >>> 0;
+    this.#undecided = text.slice(cut);
+    this.#add(Buffer.from(moveRoot(text.slice(0, cut), from, this.#root), 'latin1'));
+  }
+
+  /** Call when a task has ended. */
+  flush(checkout: string): void {
+    this.#add(Buffer.from(moveRoot(this.#undecided, asBytes(checkout), this.#root), 'latin1'));
+    this.#undecided = '';
+  }
+
+  /** All that is still in memory: up to the last megabyte. */
+  text(): string {
+    return Buffer.concat(this.#recent).toString();
+  }
+
+  #add(chunk: Buffer): void {
     if (this.#totalBytes < HEAD_BYTES) this.#toDisk(chunk.subarray(0, HEAD_BYTES - this.#totalBytes));
     this.#totalBytes += chunk.length;
     this.#recent.push(chunk);
@@ -38,8 +69,7 @@ export class TaskLog {
 
   /** The last 30 lines. */
   tail(): string {
-    return Buffer.concat(this.#recent)
-      .toString()
+    return this.text()
       .trimEnd()
       .split('\n')
       .slice(-TAIL_LINES)
@@ -48,7 +78,7 @@ export class TaskLog {
   }
 
   clues(): string[] {
-    return cluesIn(Buffer.concat(this.#recent).toString());
+    return cluesIn(this.text());
   }
 
   close(): void {

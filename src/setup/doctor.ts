@@ -1,5 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { loadConfig } from '../config/load.ts';
+import { openArea } from '../runner/room/area.ts';
+import { sandboxFor } from '../runner/sandbox/availability.ts';
 import { readTextFile } from '../system/files.ts';
 import { packageRoot } from '../system/package.ts';
 import { describeError, formatPlace, Problem } from '../system/problem.ts';
@@ -22,10 +25,15 @@ type Examination = (repo: Repo) => Finding[] | Promise<Finding[]>;
 
 /** Whether Git will really run our hooks, here and for teammates. Changes nothing. */
 export async function examine(repo: Repo): Promise<Finding[]> {
-  if (!isWired(repo)) return [{ level: 'fault', message: 'This repository has no agentguard hooks', mend: INIT }];
+  if (!isWired(repo))
+    return [
+      { level: 'fault', message: 'This repository has no agentguard hooks', mend: INIT },
+      ...(await sandbox(repo).catch(() => [])),
+    ];
   const examinations: Examination[] = [
     wiring,
     checks,
+    sandbox,
     gitHooks,
     launcher,
     lefthookFindings,
@@ -64,6 +72,12 @@ async function checks(repo: Repo): Promise<Finding[]> {
     return [{ level: 'ok', message: `The hooks follow ${count(length, 'step')}` }];
   const message = 'No CI step runs here, so the hooks only guard the branch';
   return [{ level: 'warning', message, mend: '`agentguard plan` shows each step and why.' }];
+}
+
+async function sandbox(repo: Repo): Promise<Finding[]> {
+  const found = await sandboxFor(repo, await loadConfig(repo), openArea(repo));
+  if (!('reason' in found)) return [{ level: 'ok', message: `Steps run in a room, inside a sandbox (${found.name})` }];
+  return [{ level: 'warning', message: `Steps run in a room, with no sandbox: ${found.reason}`, mend: found.mend }];
 }
 
 function gitHooks(repo: Repo): Finding[] {

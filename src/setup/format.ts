@@ -1,6 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fixerOf, runFixers } from '../githooks/fixers.ts';
+import { callerOf } from '../runner/environment.ts';
+import type { Workplace } from '../runner/start-task.ts';
+import { removeAll } from '../system/files.ts';
+import { packageRoot } from '../system/package.ts';
 import { Problem } from '../system/problem.ts';
 import { shellJoin } from '../system/quote.ts';
 import type { Repo } from '../system/repo.ts';
@@ -23,12 +28,26 @@ export async function formatChanges(repo: Repo, changes: readonly Change[]): Pro
   try {
     const project = await openProject(repo.root);
     const paths = written.map(({ path }) => path);
-    const isComplete = await runFixers(project, formatters(project, paths), repo.root);
+    const isComplete = await formatInPlace(project, formatters(project, paths));
     for (const change of written) if (!isComplete || !keepsUsersLines(repo, change)) applyChange(repo, change);
   } catch (error) {
     // A broken workflow or a missing formatter does not stop the wiring; the plan and the hooks will name it.
     if (!(error instanceof Problem)) throw error;
   }
+}
+
+/** No check, and so in no room: it is given only the files that `init` has just written. */
+async function formatInPlace({ repo, config }: Project, fixers: readonly Task[]): Promise<boolean> {
+  const temporary = mkdtempSync(join(tmpdir(), 'agentguard-'));
+  const workplace: Workplace = {
+    folder: repo.root,
+    temporary,
+    self: packageRoot,
+    variables: { HOME: homedir(), TMPDIR: temporary },
+    disk: (path) => path,
+    command: (argv, cwd) => ({ argv, cwd }),
+  };
+  return runFixers(fixers, workplace, callerOf(repo.root, repo.root, config)).finally(() => removeAll(temporary));
 }
 
 function formatters(project: Project, paths: readonly string[]): Task[] {

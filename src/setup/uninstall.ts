@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeScratchCheckouts } from '../githooks/scratch/folders.ts';
+import { removeRooms } from '../runner/room/area.ts';
 import type { Repo } from '../system/repo.ts';
 import { unwireAgents } from './agents/index.ts';
 import { applyChange, pendingChanges } from './apply.ts';
@@ -47,6 +47,6 @@ export function applyUninstall(repo: Repo, { changes, actions }: SetupPlan): voi
   runActions(actions);
   for (const change of changes) applyChange(repo, change);
   forgetChanges(repo);
-  removeScratchCheckouts(repo);
+  removeRooms(repo);
   if (irreplaceableState(repo).length === 0) rmSync(repo.stateDir, { recursive: true, force: true });
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import {
   type Dirent,
   lstatSync,
@@ -51,6 +52,16 @@ export function writeByRename(path: string, content: string | Uint8Array, mode?:
   }
 }
 
+/** `rm -rf`, also of folders that were made read-only. */
+export function removeAll(path: string | Buffer): void {
+  try {
+    rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    spawnSync('chmod', ['-R', 'u+rwX', '--', path.toString()], { stdio: 'ignore' });
+    rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+  }
+}
+
 /** `undefined` when nothing is there. Any other failure is thrown. */
 export function lstatIfThere(path: string | Buffer): Stats | undefined {
   try {
@@ -64,6 +75,11 @@ export function lstatIfThere(path: string | Buffer): Stats | undefined {
 /** Like `lstatIfThere`, where a failure also means "not there". */
 export function statsAt(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** A hard link's ctime moves whenever pnpm links the same file into another project. */
+export function changedAt(stats: Stats): number {
+  return stats.isFile() && stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs;
 }
 
 /** Also for a link that leads nowhere. */

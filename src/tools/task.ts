@@ -35,3 +35,11 @@ export interface Task {
   /** Set when the script is exactly this call, so that it can be narrowed to some files or turned into its fixer. */
   call?: ToolCall;
 }
+
+/** What a step hands to later ones through `$GITHUB_ENV`, `$GITHUB_PATH` and `$GITHUB_OUTPUT`. */
+export interface Exports {
+  env: Record<string, string>;
+  /** The first wins. */
+  path: string[];
+  outputs: Record<string, string>;
+}

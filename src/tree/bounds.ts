@@ -13,7 +13,7 @@ const BOUNDS: Record<Bound, { paths: RegExp; byContent: boolean; label: string }
   code: { paths: CODE, byContent: true, label: 'a code file' },
 };
 
-export function boundDigest(tree: Tree, bound: Bound): string {
+export function boundDigest(tree: Pick<Tree, 'files'>, bound: Bound): string {
   const selected: string[] = [];
   for (const [path, entry] of tree.files) {
     // A link or a submodule can lead to any kind of file.

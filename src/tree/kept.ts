@@ -1,36 +1,23 @@
 import { accessSync, constants, copyFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { headCommit } from '../system/branches.ts';
 import { lstatIfThere, temporaryName } from '../system/files.ts';
-import { gitBytes, OTHER_REPOSITORY } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { touchState, withStatePath } from '../system/state.ts';
 import { algorithmOf } from './blob-id.ts';
 import { KEPT_FOLDER } from './content.ts';
 import { listIndex } from './git-listing.ts';
 import { inspect } from './inspect.ts';
-import { diskPath, splitRecords } from './path-bytes.ts';
+import { diskPath } from './path-bytes.ts';
 import { blobOf, type Entry, modeOf, type Tree } from './tree.ts';
 
-/** Files of the tree on disk at `root` whose bytes Git does not hold in its index. */
-export function uncommittedFiles(repo: Repo, tree: Tree, root: string = repo.root): [string, Entry][] {
-  const { files: staged } = listIndex(root, [], root === repo.root ? {} : { env: OTHER_REPOSITORY });
+/** Files of the tree whose bytes Git does not hold in its index. */
+export function uncommittedFiles(repo: Repo, tree: Tree): [string, Entry][] {
+  const { files: staged } = listIndex(repo.root);
   const inGit = (path: string, entry: Entry): boolean => staged.get(path)?.endsWith(blobOf(entry)) ?? false;
   return [...tree.files].filter(([path, entry]) => modeOf(entry) !== '160000' && !inGit(path, entry));
 }
 
-/** Files of the tree on disk at `root` that are staged and not committed: a `git reset --hard` leaves no name on them. */
-export function stagedFiles(repo: Repo, tree: Tree, root: string): [string, Entry][] {
-  const options = root === repo.root ? {} : { env: OTHER_REPOSITORY };
-  const hasCommit = headCommit(root, options) !== undefined;
-  const args = hasCommit ? ['diff-index', '--cached', '--name-only', '-z', 'HEAD', '--'] : ['ls-files', '-z'];
-  return splitRecords(gitBytes(root, args, options)).flatMap((path): [string, Entry][] => {
-    const entry = tree.files.get(path);
-    return entry && modeOf(entry) !== '160000' ? [[path, entry]] : [];
-  });
-}
-
 /** Copies a file into the state folder under its blob id, unless it is there, too large, or no longer `entry`. */
-export function keepFile(repo: Repo, path: string, entry: Entry, maxBytes = Number.POSITIVE_INFINITY): void {
+export function keepFile(repo: Repo, path: string, entry: Entry, maxBytes: number): void {
   const name = `${KEPT_FOLDER}/${blobOf(entry)}`;
   if (touchState(repo, name)) return;
   const source = diskPath(repo.root, path);

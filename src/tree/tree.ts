@@ -1,3 +1,5 @@
+import { Problem } from '../system/problem.ts';
+
 /** Git's modes: a file, an executable, a link, and a submodule or nested repository. */
 export type Mode = '100644' | '100755' | '120000' | '160000';
 
@@ -31,3 +33,6 @@ export function modeOf(entry: Entry): Mode {
 export function blobOf(entry: Entry): string {
   return entry.slice(7);
 }
+
+/** The tree changed between the plan and the run, such as while waiting for another run. */
+export class TreeChanged extends Problem {}

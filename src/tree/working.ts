@@ -39,12 +39,13 @@ interface Summary {
   packageFolders: string[];
 }
 
-const FORMAT_VERSION = 1;
-const MANIFEST = /^(?:(.*)\/)?(?:package\.json|pyproject\.toml|Cargo\.toml|go\.mod|Gemfile|composer\.json)$/;
+const FORMAT_VERSION = 2;
+const MANIFEST =
+  /^(?:(.*)\/)?(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt|Pipfile|Cargo\.toml|go\.mod|Gemfile|composer\.json)$/;
 
 /**
  * Every file on disk that Git tracks or does not ignore, hashed as raw bytes. It takes no Git lock, adds no Git
- * object, and trusts none of the user's index but its list of paths. `root` may name a scratch checkout.
+ * object, and trusts none of the user's index but its list of paths. `root` may name a nested repository.
  */
 export async function workingTree(repo: Repo, root: string = repo.root): Promise<WorkingTree> {
   const isOwn = root === repo.root;
@@ -161,19 +162,4 @@ function summarize(
   }
   const id = treeId(files);
   return { version: FORMAT_VERSION, id, ...scan, links: links.sort(), packageFolders: [...packageFolders].sort() };
-}
-
-/** Also for a path inside a nested repository. */
-export function entryAt(tree: WorkingTree, path: string): Entry | undefined {
-  const [folder, inner] = [...tree.nested].find(([nested]) => path.startsWith(`${nested}/`)) ?? [];
-  return folder && inner ? entryAt(inner, path.slice(folder.length + 1)) : tree.files.get(path);
-}
-
-/** Every file's path, those inside nested repositories too. */
-export function pathsOnDisk(tree: WorkingTree): string[] {
-  return [...tree.files].flatMap(([path, entry]) => {
-    const inner = tree.nested.get(path);
-    if (inner) return pathsOnDisk(inner).map((file) => `${path}/${file}`);
-    return modeOf(entry) === '160000' ? [] : path;
-  });
 }

@@ -1,5 +1,4 @@
 import type { Step } from '../registry/step.ts';
-import type { Kind } from '../tools/kind.ts';
 import type { Project } from './project.ts';
 
 /** Every step that `step` comes after, directly or not, in the registry's order. */
@@ -14,17 +13,4 @@ export function leavesOutput(step: Step, { config }: Project): boolean {
   return (
     step.tasks.some((task) => task.writes) || Object.values(config.steps ?? {}).some((s) => s.after?.includes(step.id))
   );
-}
-
-/** Whether the task at `index` is one of those that leave the step's output. */
-export function writesOutput(step: Step, index: number, project: Project): boolean {
-  if (step.tasks.some((task) => task.writes)) return step.tasks[index]?.writes ?? false;
-  return leavesOutput(step, project);
-}
-
-/** Whether its point is what it leaves, rather than its verdict. */
-export function isRunForOutput(step: Step, { config }: Project): boolean {
-  const isNamed = Object.values(config.steps ?? {}).some((other) => other.after?.includes(step.id));
-  const isCheck = (kind: Kind): boolean => ['format', 'lint', 'typecheck', 'test'].includes(kind);
-  return isNamed || !isCheck(step.kind) || step.tasks.some((task) => task.writes && !isCheck(task.kind));
 }

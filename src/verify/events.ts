@@ -16,8 +16,10 @@ export interface StepResult {
   clues?: string[];
   /** A failed step's command, as CI spells it. */
   command?: string;
-  /** A shell command that runs it again from the root, with its variables and tools. */
+  /** A shell command that runs it again from the root. */
   rerun?: string;
+  /** Files that it may have failed for lack of: the user has them, and Git ignores them. */
+  ignored?: string[];
   /** It failed, and CI would go on. */
   allowedToFail?: boolean;
   /** Its last task ran only on the files or tests whose inputs changed; the earlier pass holds for the rest. */
@@ -31,13 +33,11 @@ export interface PlannedStep extends Step {
   narrowed?: boolean;
 }
 
-/** A file that changed during the run. */
+/** A file that the user changed during the run. */
 export interface Modification {
   path: string;
-  /** The steps that were running. */
+  /** The steps that the working tree owes again. */
   steps: string[];
-  /** From the root: a copy of the uncommitted content that was overwritten. */
-  rescued?: string;
 }
 
 export interface NotChecked {
@@ -49,14 +49,23 @@ export interface NotChecked {
   approvable?: boolean;
 }
 
-export interface RunResult {
-  /** Every step passed or was reused, and no file changed. */
+/** How much of CI a verdict speaks for. Preparation and agentguard's own steps count in neither figure. */
+export interface Coverage {
+  /** Every check of CI's was checked. */
+  complete: boolean;
+  checks: { total: number; checked: number };
+}
+
+export interface RunResult extends Coverage {
+  /** Every step passed or was reused, and no edit during the run has made one owed again. */
   ok: boolean;
   /** Every step now has a full pass on record for this content. */
   recorded: boolean;
   /** Why a run that is `ok` was not recorded. */
   notRecorded?: string;
   interrupted: boolean;
+  /** Every pass that it made or reused was made in the sandbox. */
+  sandboxed: boolean;
   steps: StepResult[];
   modified: Modification[];
   notChecked: NotChecked[];
@@ -70,8 +79,8 @@ export interface RunResult {
 
 export type RunEvent =
   | { type: 'waiting' }
-  /** An earlier run was killed, and these copies hold uncommitted content that has changed since. */
-  | { type: 'rescued'; copies: string[] }
+  /** A step that failed is run on the base commit, to see whose failure that is. */
+  | { type: 'trying-base'; step: Step }
   | { type: 'step-started'; step: Step }
   | { type: 'step-ended'; step: Step; result: StepResult };
 
@@ -83,9 +92,9 @@ export interface RunOptions {
   carryOn?: boolean;
   /** A `scoped` run marks its passes, and a `full` one clears the mark from those that it reuses. Hooks do neither. */
   extent?: 'scoped' | 'full';
+  /** Something will use a room after the steps, so all that they left must be at hand. */
+  entersRoom?: boolean;
   /** Aborting ends the steps' process groups, and records nothing. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
-  /** An absolute folder that holds exactly the project's tree, to run in instead of the working tree. */
-  checkout?: string;
 }

@@ -3,7 +3,8 @@ import type { Kind } from '../tools/kind.ts';
 import { openProject } from './project.ts';
 import type { Scope } from './scope/scope.ts';
 import { stepArgv } from './scope/step-argv.ts';
-import { type StepStanding, stepStandings } from './standing.ts';
+import { type StepStatus, stepStatuses } from './status.ts';
+import { Verifier } from './verifier.ts';
 
 export interface PlanOptions {
   /** Any folder of the repository. The current one by default. */
@@ -38,7 +39,7 @@ export interface PlanStep {
   /** In a scoped plan: it checks only some files or packages. */
   narrowed?: boolean;
   /** In a full plan, whether a running step's pass is on record, and why or why not. */
-  standing?: Pick<StepStanding, 'state' | 'reason'>;
+  standing?: Pick<StepStatus, 'state' | 'reason'>;
 }
 
 export interface Plan {
@@ -65,7 +66,7 @@ export async function makePlan(
   const files = listFiles
     ? (await import('../registry/since-base.ts')).changedSinceBase(project.repo, project.tree)
     : [];
-  const standings = await stepStandings(project);
+  const standings = await stepStatuses(await Verifier.open(project));
   const withStanding = (step: Step): PlanStep => {
     const found = standings.find(({ id }) => id === step.id);
     return { ...planStepOf(step), standing: found && { state: found.state, reason: found.reason } };

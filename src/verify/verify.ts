@@ -1,18 +1,24 @@
 import { misspeltIds } from '../registry/drift.ts';
+import type { Step } from '../registry/step.ts';
 import { Problem } from '../system/problem.ts';
-import { count } from '../system/text.ts';
-import type { RunOptions, RunResult } from './events.ts';
-import { isFilteredOut, openProject, type Project, runnableSteps, TreeChanged } from './project.ts';
-import { notCheckedIn, runSteps } from './run-steps.ts';
+import { suggest } from '../system/suggest.ts';
+import { count, inline } from '../system/text.ts';
+import { changedPaths, TreeChanged } from '../tree/tree.ts';
+import { workingTree } from '../tree/working.ts';
+import type { NotChecked, RunOptions, RunResult } from './events.ts';
+import { isFilteredOut, openProject, type Project, projectAt } from './project.ts';
 import type { Scope } from './scope/scope.ts';
+import { Verifier } from './verifier.ts';
 
-export interface VerifyOptions extends Omit<RunOptions, 'checkout' | 'carryOn' | 'extent'> {
+export interface VerifyOptions extends Omit<RunOptions, 'entersRoom' | 'carryOn' | 'extent'> {
   /** Any folder in the repository. The current one by default. */
   cwd?: string;
   /** Check only what has changed. */
   changed?: boolean;
   /** Check only these files or folders, counted from `cwd`. */
   paths?: readonly string[];
+  /** Run only this step, with the earlier ones that it needs. */
+  step?: string;
   /** Called before a scoped run starts. */
   onScope?(scope: Scope): void;
 }
@@ -22,7 +28,7 @@ export interface VerifyResult extends RunResult {
   files?: string[];
 }
 
-const MAX_REPLANS = 2;
+const MAX_REPLANS = 4;
 
 /** Runs what a pull request's CI would run, and records what passes. Throws a Problem when it cannot check at all. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
@@ -38,30 +44,77 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyResult>
 }
 
 async function verifyProject(project: Project, options: VerifyOptions): Promise<VerifyResult> {
-  const isScoped = options.changed || Boolean(options.paths?.length);
-  const steps = runnableSteps(project);
-  if (steps.length === 0 && !isFilteredOut(project)) throw nothingToRun(project);
-  if (!isScoped) return runSteps(project, steps, { ...options, extent: 'full' });
+  const verifier = await Verifier.open(project, { isAboutToRun: true });
+  if (options.step !== undefined) {
+    const step = stepNamed(verifier, options.step);
+    const result = await verifier.run([...verifier.neededBy(step), step], options);
+    return { ...result, recorded: result.recorded && (await Verifier.open(project)).owed().length === 0 };
+  }
+  const steps = options.force ? verifier.everyStep : verifier.steps;
+  if (steps.length === 0 && !isFilteredOut(project)) throw nothingToRun(project, verifier.notChecked());
+  if (options.changed || options.paths?.length) {
+    const { scopeSteps } = await import('./scope/scope-steps.ts');
+    const scope = await scopeSteps(project, {
+      paths: options.paths,
+      force: options.force,
+      cwd: options.cwd ?? process.cwd(),
+    });
+    options.onScope?.(scope);
+    return {
+      ...(await verifier.run(scope.steps, { ...options, carryOn: true, extent: 'scoped' })),
+      files: scope.files,
+    };
+  }
 
-  const { scopeSteps } = await import('./scope/scope-steps.ts');
-  const scope = await scopeSteps(project, {
-    paths: options.paths,
-    force: options.force,
-    cwd: options.cwd ?? process.cwd(),
-  });
-  options.onScope?.(scope);
-  const result = await runSteps(project, scope.steps, { ...options, carryOn: true, extent: 'scoped' });
-  return { ...result, files: scope.files };
+  const result = await verifier.run(steps, { ...options, extent: 'full' });
+  if (result.ok && result.steps.length === 0 && steps.length > 0) throw nothingToRun(project, result.notChecked);
+  return result.ok && result.steps.some(({ status }) => status !== 'reused') ? withLaterEdits(result, project) : result;
 }
 
-function nothingToRun(project: Project): Problem {
+/** The run judged a snapshot. Its pass is the working tree's only if no edit since then matters. */
+async function withLaterEdits(result: RunResult, { repo, tree }: Project): Promise<RunResult> {
+  const working = await workingTree(repo);
+  if (working.id === tree.id) return result;
+  const owed = await projectAt(repo, working, working).then(
+    async (project) => (await Verifier.open(project)).owed().map(({ id }) => id),
+    // A workflow that is half written owes everything.
+    (error) => (error instanceof Problem ? result.steps.map(({ id }) => id) : Promise.reject(error)),
+  );
+  if (owed.length === 0) return result;
+  return {
+    ...result,
+    ok: false,
+    recorded: false,
+    modified: changedPaths(tree, working).map((path) => ({ path, steps: owed })),
+  };
+}
+
+/** Throws a Problem when no step of that id can run here. */
+export function stepNamed({ project, everyStep }: Verifier, id: string): Step {
+  const found = everyStep.find((step) => step.id === id);
+  if (found) return found;
+  const { steps } = project.registry;
+  const reason = steps.find((step) => step.id === id)?.reason;
+  if (reason)
+    throw new Problem(`${inline(id)} does not run here: ${reason}`, {
+      next: '`agentguard plan` shows each step and why.',
+    });
+  const meant = suggest(
+    id,
+    steps.map((step) => step.id),
+  );
+  throw new Problem(`no step is named "${inline(id)}"`, {
+    next: meant ? `Did you mean "${meant}"?` : '`agentguard plan` shows the ids.',
+  });
+}
+
+function nothingToRun(project: Project, left: readonly NotChecked[]): Problem {
   const { workflows } = project.registry;
   if (workflows[0] === undefined) {
     return new Problem('no checks found: no workflow in .github/workflows runs on a pull request', {
       next: 'Add a workflow with `on: pull_request`.',
     });
   }
-  const left = notCheckedIn(project);
   const undecided = left.find(({ approvable }) => approvable);
   const lines = left.slice(0, 10).map(({ id, decision, reason }) => `  ${id} (${decision}): ${reason}`);
   const decide = undecided

@@ -5,8 +5,9 @@ import type { Repo } from '../../system/repo.ts';
 import { loadTree } from '../../tree/saved.ts';
 import { commitTree } from '../../tree/stored.ts';
 import { changedPaths, type Tree } from '../../tree/tree.ts';
+import type { WorkingTree } from '../../tree/working.ts';
 import { isFilteredOut, type Project, projectAt, runnableSteps } from '../../verify/project.ts';
-import { owedSteps } from '../../verify/standing.ts';
+import { Verifier } from '../../verify/verifier.ts';
 import { failedOpen } from '../core.ts';
 import { inTime } from '../deadline.ts';
 import type { Conversation } from '../events.ts';
@@ -30,7 +31,7 @@ export interface GateReport {
 export async function checkTurn(
   conversation: Conversation,
   state: TurnState,
-  tree: Tree,
+  tree: WorkingTree,
   config: Config,
 ): Promise<GateReport> {
   if (!state.gateWasOn && config.gate?.enabled === false) return { result: 'clear' };
@@ -47,10 +48,10 @@ export async function checkTurn(
   };
 }
 
-async function judge(repo: Repo, tree: Tree, baseline: Tree | undefined, told: string[]): Promise<GateReport> {
+async function judge(repo: Repo, tree: WorkingTree, baseline: Tree | undefined, told: string[]): Promise<GateReport> {
   const once = (key: string, note: string): Partial<GateReport> =>
     told.includes(key) ? {} : { notes: [note], told: [key] };
-  const project = await inTime('reading the workflows', () => projectAt(repo, tree));
+  const project = await inTime('reading the workflows', () => projectAt(repo, tree, tree));
   const changed = baseline ? changedPaths(baseline, tree) : branchChanges(project);
   if (runnableSteps(project).length === 0 && !isFilteredOut(project)) {
     const matters = baseline && (await filesThatMatter(project, changed, [])).length > 0;
@@ -74,7 +75,7 @@ function owing(repo: Repo, debt: Debt): GateReport {
 }
 
 async function debtOf(project: Project, changed: string[]): Promise<Debt | undefined> {
-  const steps = await inTime('reading the record', () => owedSteps(project));
+  const steps = await inTime('reading the record', async () => (await Verifier.open(project)).owed());
   if (steps.length === 0) return undefined;
   const thatMatter = (paths: string[]): Promise<string[]> => filesThatMatter(project, paths, steps);
   const files = await thatMatter(changed);

@@ -1,10 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { packageRoot } from '../../system/package.ts';
-import { shellQuote } from '../../system/quote.ts';
+import { ownCommand } from '../../system/own-command.ts';
 import type { Repo } from '../../system/repo.ts';
 import { count, inline, quotedLines, shortList } from '../../system/text.ts';
-import { findProgram } from '../../system/which.ts';
 
 export interface Failure {
   step: string;
@@ -33,11 +29,9 @@ export const NOTHING_TO_RUN =
 export const UNTRUSTED_RUN =
   'agentguard did not run the checks itself: `gate.run` is not approved for these checks. Run `agentguard trust`.';
 
-/** `npx` is only named where it cannot download anything. */
 function verifyCommand(repo: Repo): string {
-  if (existsSync(join(repo.root, 'node_modules/.bin/agentguard'))) return '`npx agentguard verify`';
-  const program = inline(shellQuote(join(packageRoot, 'dist/cli.cjs')));
-  return findProgram('agentguard') ? '`agentguard verify`' : `\`agentguard verify\` (here: \`node ${program} verify\`)`;
+  const command = inline(`${ownCommand(repo.root)} verify`);
+  return command.startsWith('node ') ? `\`agentguard verify\` (here: \`${command}\`)` : `\`${command}\``;
 }
 
 export function failuresText(failures: readonly Failure[]): string {

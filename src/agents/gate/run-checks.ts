@@ -5,9 +5,9 @@ import { untilInterrupted } from '../../system/interrupt.ts';
 import { Problem } from '../../system/problem.ts';
 import { shortList } from '../../system/text.ts';
 import type { RunResult, StepResult } from '../../verify/events.ts';
-import { type Project, runnableSteps } from '../../verify/project.ts';
-import { runSteps } from '../../verify/run-steps.ts';
+import type { Project } from '../../verify/project.ts';
 import { scopeSteps } from '../../verify/scope/scope-steps.ts';
+import { Verifier } from '../../verify/verifier.ts';
 import { RUN_LIMIT_MS } from '../deadline.ts';
 import { gateRunRequest } from './approval.ts';
 import type { Failure } from './messages.ts';
@@ -15,11 +15,12 @@ import type { Failure } from './messages.ts';
 /** `undefined` when the user has not approved these checks. */
 export async function runIfTrusted(project: Project, mode: 'changed' | 'full'): Promise<Failure[] | undefined> {
   if (!isTrusted(project.repo, gateRunRequest(project))) return undefined;
-  const steps = mode === 'full' ? runnableSteps(project) : (await scopeSteps(project, {})).steps;
+  const verifier = await Verifier.open(project, { isAboutToRun: true });
+  const steps = mode === 'full' ? verifier.steps : (await scopeSteps(project, {})).steps;
   const timeUp = AbortSignal.timeout(RUN_LIMIT_MS);
   // The steps have process groups of their own, and would outlive a hook that the client ends.
   const result = await untilInterrupted((signal) =>
-    runSteps(project, steps, {
+    verifier.run(steps, {
       signal: AbortSignal.any([signal, timeUp]),
       extent: mode === 'full' ? 'full' : 'scoped',
     }),
@@ -34,21 +35,23 @@ export function failuresOf({ ok, interrupted, steps, modified }: RunResult): Fai
   const failures = steps
     .filter(({ status, allowedToFail }) => (status === 'failed' || status === 'error') && !allowedToFail)
     .map((step) => ({ step: step.id, output: outputOf(step) }));
-  if (modified.length > 0) {
+  if (modified[0]) {
     const output = `These files changed while the checks ran: ${shortList(modified.map(({ path }) => path))}`;
-    failures.push({ step: modified[0]?.steps[0] ?? 'verify', output });
+    failures.push({ step: modified[0].steps[0] ?? 'verify', output });
   }
   return ok || failures.length > 0 ? failures : [{ step: 'verify', output: 'The run did not pass.' }];
 }
 
 /** What matters most comes last, since a long output is cut from its start. */
-function outputOf({ tail = '', clues = [], reason, rerun, log }: StepResult): string {
+function outputOf({ tail = '', clues = [], reason, rerun, log, ignored }: StepResult): string {
   const shown = stripVTControlCharacters(tail);
   const earlier = clues.filter((clue) => !shown.includes(clue.trim()));
   return [
     tail.trimEnd(),
     ...(earlier.length > 0 ? ['Earlier in the log:', ...earlier] : []),
     reason,
+    ignored &&
+      `It may need ${shortList(ignored)}, which Git ignores, so CI has not. Use \`git add -f\`, or \`keep\` in the config.`,
     rerun && `Run it again: ${rerun}`,
     log && `Full log: ${log}`,
   ]

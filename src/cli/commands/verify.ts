@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { createRunReporter } from '../../report/run.ts';
 import { scopeHeading } from '../../report/scope.ts';
 import { untilInterrupted } from '../../system/interrupt.ts';
@@ -8,6 +8,7 @@ import { examples, print, printJson } from '../output.ts';
 
 interface Flags {
   changed?: boolean;
+  step?: string;
   force?: boolean;
   failFast?: boolean;
   json?: boolean;
@@ -20,6 +21,7 @@ export function register(program: Command): void {
     .description('Run the checks of a pull request’s CI that this content has not passed yet, and record what passes')
     .argument('[paths...]', 'check only these files or folders')
     .option('--changed', 'check only what changed since the base or the last pass')
+    .addOption(new Option('--step <id>', 'run one step, with the earlier ones that it needs').conflicts('changed'))
     .option('--force', 'ignore the record')
     .option('--fail-fast', 'stop at the first failure')
     .option('--json', 'print one JSON document')
@@ -38,7 +40,8 @@ async function run(paths: string[], { json, ...flags }: Flags): Promise<void> {
       onScope: (scope) => reporter && print(scopeHeading(scope)),
     }),
   ).finally(() => reporter?.stop());
-  if (reporter) reporter.finish(result, { scoped: result.files !== undefined });
+  if (reporter)
+    reporter.finish(result, { scoped: result.files !== undefined || (flags.step !== undefined && !result.recorded) });
   else printJson(result);
   process.exitCode = exitCodeOf(result);
 }

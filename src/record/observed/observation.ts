@@ -1,12 +1,14 @@
-// What a task was seen to depend on when it passed. Stored by content, in three pieces: the small head that every
-// look at the record needs, and two long lists, of which the dependencies are mostly shared between passes.
+// What a task was seen to depend on when it passed. Stored by content: the small head that every look at the
+// record needs, and long lists, of which the dependencies are mostly shared between passes.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../system/attempt.ts';
 import { digestBytes } from '../../system/hash.ts';
 import type { Repo } from '../../system/repo.ts';
 import { writeState } from '../../system/state.ts';
+import type { Exports } from '../../tools/task.ts';
 import type { Bound } from '../../tree/bounds.ts';
+import { type Changes, isFile } from '../../tree/layers.ts';
 
 /** A `scan` is a formatter's listing of the files to check. */
 export type InputKind = 'read' | 'stat' | 'list' | 'scan';
@@ -19,34 +21,43 @@ export function sortedInputs(byKey: ReadonlyMap<string, Input>): Input[] {
   return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, input]) => input);
 }
 
+/** What a task leaves for the later ones of its job. */
+export interface Effect {
+  /** The id of its changes to the room's files. */
+  changes?: string;
+  exports?: Exports;
+  /** A digest of what it changed among the installed packages or beyond the room, where reads are not told apart. */
+  elsewhere?: string;
+  /** Its files fit only the rooms of this place. `once` is for what fits no later run, such as a Git commit. */
+  place?: string;
+  /** It is a build that would leave the same files if it ran again. */
+  isRepeatable?: boolean;
+}
+
 export interface Head {
-  /** What may have read files unseen. With a gap, the pass holds only for the tree that it ran on. */
+  /** What may have read files unseen. With a gap, the pass holds only for the content that it ran on. */
   gap?: string;
   bounds: Partial<Record<Bound, string>>;
-  /** Listings, misses, folders and ignored files: all that a tree's id does not settle. */
-  others: Input[];
   /** Ids of the stored lists. */
   files: string;
   dependencies: string;
   fileCount: number;
-  /** By the identity of each task that writes before it: that task's `stamp` then. */
-  producers: Record<string, string>;
-  /** The topmost ignored paths that it writes in, and what it leaves outside; absent when it may write unseen. */
-  areas?: string[];
+  effect: Effect;
   /** What it can be run again in: single files, test files or packages. */
   parts?: 'files' | 'tests' | 'packages';
 }
 
 export interface Observation extends Omit<Head, 'files' | 'dependencies' | 'fileCount'> {
-  /** Files of the tree. */
+  /** What is in the room: files, listings and misses. */
   files: Input[];
-  /** What is in `node_modules`, or outside the repository. */
+  /** What is installed, or outside the room. */
   dependencies: Input[];
 }
 
 /** The folder's name carries the format version. */
-const FOLDER = 'observed-1';
-const PIECES = 3;
+const FOLDER = 'observed-2';
+const OLD_FOLDER = 'observed-1';
+const PIECES = 4;
 const MAX_SPARE_PIECES = 30;
 
 export class ObservationStore {
@@ -60,7 +71,7 @@ export class ObservationStore {
 
   /** Gives its id. It stays in memory until `save`. */
   add({ files, dependencies, ...rest }: Observation): string {
-    const fileCount = files.filter(([kind]) => kind === 'read').length;
+    const fileCount = files.filter(([kind, , state]) => kind === 'read' && isFile(state)).length;
     return this.#put({ ...rest, files: this.#put(files), dependencies: this.#put(dependencies), fileCount });
   }
 
@@ -70,6 +81,16 @@ export class ObservationStore {
 
   inputs(id: string): Input[] | undefined {
     return this.#get(id) as Input[] | undefined;
+  }
+
+  /** Gives their id. */
+  addChanges(changes: Changes): string {
+    return this.#put([...changes].sort(([a], [b]) => (a < b ? -1 : 1)));
+  }
+
+  changes(id: string): Changes | undefined {
+    const pairs = this.#get(id) as [string, string][] | undefined;
+    return pairs && new Map(pairs);
   }
 
   /** Writes what was added of `ids`. */
@@ -82,6 +103,7 @@ export class ObservationStore {
 
   /** Removes all but `ids`, once enough else has gathered to be worth the look. Call with the run lock held. */
   prune(ids: readonly string[]): void {
+    rmSync(join(this.#repo.stateDir, OLD_FOLDER), { force: true, recursive: true });
     const folder = join(this.#repo.stateDir, FOLDER);
     const names = attempt(() => readdirSync(folder)) ?? [];
     if (names.length <= ids.length * PIECES + MAX_SPARE_PIECES) return;
@@ -90,7 +112,12 @@ export class ObservationStore {
   }
 
   #piecesOf(ids: Iterable<string>): Set<string> {
-    return new Set([...ids].flatMap((id) => [id, this.head(id)?.files ?? id, this.head(id)?.dependencies ?? id]));
+    return new Set(
+      [...ids].flatMap((id) => {
+        const head = this.head(id);
+        return head ? [id, head.files, head.dependencies, head.effect.changes ?? id] : id;
+      }),
+    );
   }
 
   #put(value: unknown): string {

@@ -1,5 +1,6 @@
 // Decides, before a program starts, whether all that it reads will be seen or is known in advance.
 import { basename, delimiter, isAbsolute, resolve } from 'node:path';
+import type { Disk } from './links.ts';
 import { helperReads } from './native-code.ts';
 import { hasBrokenManifest } from './package-scope.ts';
 import { readPlainScript } from './plain-script.ts';
@@ -18,6 +19,8 @@ export interface Launch {
 export interface LaunchPlace {
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** For a judge that stands outside the sandbox. */
+  disk?: Disk;
 }
 
 const SHELLS = /^(ba|da)?sh$/;
@@ -32,8 +35,6 @@ const PERMISSION_FLAG = /(^|\s)--(experimental-)?(permission|policy)\b/;
 const ENV_FILE_FLAG = /^--env-file(?:-if-exists)?(?:=(.*))?$/;
 const NATIVE_READ_FLAG =
   /^--(run|watch|watch-path|snapshot-blob|build-s\w+|localstorage-file|experimental-(sea|(default-)?config)[\w-]*)($|=.)/;
-const PATH_WORD = /[\p{L}\d_@+./-]+/gu;
-const MAX_MENTIONS = 500;
 const HEAD_BYTES = 16_384;
 const MAX_DEPTH = 8;
 
@@ -87,7 +88,6 @@ class LaunchJudge implements Launch {
     const plain = start.env.BASH_ENV || this.depth >= MAX_DEPTH ? undefined : readPlainScript(text);
     if (!plain) {
       this.opaque('a shell script');
-      this.mention([text], start);
       return;
     }
     this.depth++;
@@ -108,7 +108,6 @@ class LaunchJudge implements Launch {
     // Keywords and the other builtins (`if`, `cd`, `source`) are found nowhere on PATH.
     if (this.find(name, place) === undefined) {
       this.opaque(name);
-      this.mention(args, place);
     } else this.program(argv, place);
   }
 
@@ -120,14 +119,14 @@ class LaunchJudge implements Launch {
   }
 
   private scriptFile(file: string, place: LaunchPlace): void {
-    const text = readHead(file);
+    const text = readHead(place.disk?.(file) ?? file);
     this.events.push(['resolve', file]);
     if (text === '' || text.length === HEAD_BYTES) this.opaque(basename(file));
     else this.script(text, place);
   }
 
-  private executable(file: string, args: readonly string[], place: LaunchPlace): void {
-    const head = readHead(file);
+  private executable(file: string, _args: readonly string[], place: LaunchPlace): void {
+    const head = readHead(place.disk?.(file) ?? file);
     const [, interpreter = '', flags = ''] = SHEBANG.exec(head) ?? [];
     this.events.push([interpreter ? 'read' : 'stat', file]);
     if (basename(interpreter) === 'node') this.node(flags.trim().split(/\s+/), place);
@@ -135,19 +134,14 @@ class LaunchJudge implements Launch {
     else {
       if (SHELLS.test(basename(interpreter))) this.scriptFile(file, place);
       else this.opaque(basename(file));
-      this.mention(args, place);
     }
   }
 
-  private mention(texts: readonly string[], { cwd }: LaunchPlace): void {
-    const words = new Set(texts.flatMap((text) => text.match(PATH_WORD) ?? []));
-    for (const word of [...words].slice(0, MAX_MENTIONS)) this.events.push(['mention', resolve(cwd, word)]);
-  }
-
-  private node(args: readonly string[], { cwd, env }: LaunchPlace): void {
+  private node(args: readonly string[], place: LaunchPlace): void {
+    const { cwd, env } = place;
     if (args.length === 1 && /^(-v|--version)$/.test(args[0] ?? '')) return;
     this.startsNode = true;
-    if (rulesOutPreload(args.join(' '), env) || hasBrokenManifest(cwd)) this.refusesPreload = true;
+    if (rulesOutPreload(args.join(' '), env) || hasBrokenManifest(place.disk?.(cwd) ?? cwd)) this.refusesPreload = true;
     // What follows the script is the script's. A word after a flag may be that flag's value.
     const script = args.findIndex((arg, index) => !arg.startsWith('-') && !/^-[^=]*$/.test(args[index - 1] ?? ''));
     args.slice(0, script < 0 ? undefined : script).forEach((arg, index) => {
@@ -159,17 +153,18 @@ class LaunchJudge implements Launch {
       const file = resolve(cwd, envFile[1] ?? args[index + 1] ?? '');
       this.events.push(['resolve', file]);
       // A variable that is already set wins over the file's.
-      if (readHead(file).includes('NODE_OPTIONS')) this.refusesPreload = true;
+      if (readHead(place.disk?.(file) ?? file).includes('NODE_OPTIONS')) this.refusesPreload = true;
     });
     if (this.refusesPreload) this.opaque('a Node that cannot take a preload');
   }
 
-  private find(name: string, { cwd, env }: LaunchPlace): string | undefined {
+  private find(name: string, place: LaunchPlace): string | undefined {
+    const { cwd, env } = place;
     const folders = name.includes('/') || isAbsolute(name) ? [''] : (env.PATH ?? '/usr/bin:/bin').split(delimiter);
     for (const folder of folders) {
       const file = resolve(cwd, folder, name);
       this.events.push(['stat', file]);
-      if (isExecutable(file)) return file;
+      if (isExecutable(place.disk?.(file) ?? file)) return file;
     }
     return undefined;
   }

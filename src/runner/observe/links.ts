@@ -5,6 +5,9 @@ import { nameOf, parentOf } from '../../system/paths.ts';
 
 const MAX_LINKS = 40;
 
+/** Where this process finds what a step sees at a path. In a sandbox the two differ. */
+export type Disk = (path: string) => string;
+
 export interface Destination {
   /** Without links or `..`. Of a path that leads nowhere, the first part that is missing. */
   path: string;
@@ -19,9 +22,11 @@ const FILE_SYSTEM_ROOT: Destination = { path: '', type: 'folder', links: [] };
 export class LinkFollower {
   readonly #known = new Map<string, Destination>();
   readonly #madeLinks: ReadonlyMap<string, string>;
+  readonly #disk: Disk;
 
   /** `madeLinks` are the targets of links that a step made, and may have removed since. */
-  constructor(madeLinks: ReadonlyMap<string, string>) {
+  constructor(madeLinks: ReadonlyMap<string, string>, disk: Disk) {
+    this.#disk = disk;
     this.#madeLinks = madeLinks;
   }
 
@@ -51,8 +56,8 @@ export class LinkFollower {
     if (name === '' || name === '.') return above;
     if (name === '..') return { ...above, path: parentOf(above.path) };
     const here = `${above.path}/${name}`;
-    const stats = statsAt(here);
-    const target = made ?? (stats?.isSymbolicLink() ? attempt(() => readlinkSync(here)) : undefined);
+    const stats = statsAt(this.#disk(here));
+    const target = made ?? (stats?.isSymbolicLink() ? attempt(() => readlinkSync(this.#disk(here))) : undefined);
     if (target === undefined || depth >= MAX_LINKS) {
       return { path: here, type: stats ? (stats.isDirectory() ? 'folder' : 'file') : 'missing', links: above.links };
     }

@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../system/attempt.ts';
-import { packageRoot } from '../../system/package.ts';
 import { judgeShellScript } from './launch.ts';
+import type { Disk } from './links.ts';
 import { readSighting, type Sighting } from './sighting.ts';
 import { type TraceEvent, type TraceLine, withPreload } from './trace.ts';
 
@@ -19,20 +19,24 @@ export interface Observer {
 export function observeScript(
   shell: readonly string[],
   script: string,
-  place: { cwd: string; env: Record<string, string> },
+  place: { cwd: string; env: Record<string, string>; disk: Disk },
   folder: string,
+  preload: string,
 ): Observer {
   const trace = join(folder, 'trace');
-  writeFileSync(trace, '');
+  writeFileSync(place.disk(trace), '');
   const launch = judgeShellScript(shell, script, place);
   const known: TraceEvent[] = [['stat', place.cwd], ...launch.events];
   if (launch.startsNode) known.push(['expect', 'script', 'Node']);
-  const handover = { preload: join(packageRoot, 'dist/preload.cjs'), trace, ticket: 'script', parent: '' };
+  const handover = { preload, trace, ticket: 'script', parent: '' };
   let sighting: Sighting | undefined;
   return {
     env: launch.refusesPreload ? place.env : withPreload(place.env, handover),
     sighting() {
-      sighting ??= readSighting([...known.map((event): TraceLine => ['', ...event]), ...readTrace(trace)]);
+      sighting ??= readSighting(
+        [...known.map((event): TraceLine => ['', ...event]), ...readTrace(place.disk(trace))],
+        place.disk,
+      );
       return sighting;
     },
   };

@@ -5,7 +5,7 @@ import { readTextFile } from '../../system/files.ts';
 import { parentOf } from '../../system/paths.ts';
 import type { Bound } from '../../tree/bounds.ts';
 import { findGap } from './completeness.ts';
-import { LinkFollower } from './links.ts';
+import { type Disk, LinkFollower } from './links.ts';
 import { findParts, type Parts } from './parts.ts';
 import type { TraceLine } from './trace.ts';
 
@@ -13,8 +13,6 @@ export interface Use {
   kind: 'read' | 'stat' | 'list' | 'scan';
   /** Absolute, with links resolved. */
   path: string;
-  /** It was there when it was read. */
-  wasThere: boolean;
   /** The first link on the way to it. */
   link?: string;
   /** The only parts that depend on it. */
@@ -30,12 +28,8 @@ export interface Sighting {
   written: Set<string>;
   /** Paths that it removed or made anew, with all that is under them. */
   replaced: Set<string>;
-  /** Folders that it made, unless they were there. */
-  folders: Set<string>;
-  /** Files that it made because they were missing, and then read. The next run will read them as it finds them. */
-  madeOnDemand: string[];
-  /** Paths that programs which cannot be observed were given. */
-  mentioned: Set<string>;
+  /** It did something that would fail, or come out differently, the second time. */
+  isOneOff: boolean;
   parts?: Parts;
 }
 
@@ -47,63 +41,45 @@ const STOPS_AT_FAILED_IMPORT = /\/node_modules\/prettier\//;
 const INSTALLED_PACKAGE = /^\/.*\/node_modules\/(@[^/]+\/)?[^.@/][^/]*/;
 const MAX_COPIED_PATHS = 50_000;
 
-export function readSighting(lines: readonly TraceLine[]): Sighting {
-  return new SightingReader(lines).read();
-}
-
-function findMadeOnDemand(lines: readonly TraceLine[]): string[] {
-  const order = ['stat', 'write', 'read'];
-  const progress = new Map<string, number>();
-  for (const [, type, path = ''] of lines) {
-    const done = progress.get(path) ?? 0;
-    if (type === order[done]) progress.set(path, done + 1);
-  }
-  return [...progress].flatMap(([path, done]) => (done === order.length ? path : []));
+export function readSighting(lines: readonly TraceLine[], disk: Disk): Sighting {
+  return new SightingReader(lines, disk).read();
 }
 
 class SightingReader {
   readonly #lines: readonly TraceLine[];
   readonly #parts: Parts | undefined;
   readonly #links: LinkFollower;
+  readonly #disk: Disk;
   readonly #uses = new Map<string, Use>();
   readonly #sighting: Sighting;
   readonly #seen = new Set<string>();
   #copied = 0;
 
-  constructor(lines: readonly TraceLine[]) {
+  constructor(lines: readonly TraceLine[], disk: Disk) {
     this.#lines = lines;
+    this.#disk = disk;
     this.#parts = findParts(lines);
-    this.#links = new LinkFollower(
-      new Map(lines.flatMap((line) => (line[1] === 'symlink' ? [[line[2], line[3]]] : []))),
-    );
-    const [written, replaced, folders] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    const parts = this.#parts;
+    const madeLinks = new Map(lines.flatMap((line) => (line[1] === 'symlink' ? [[line[2], line[3]]] : [])));
+    this.#links = new LinkFollower(madeLinks, disk);
     this.#sighting = {
       gap: findGap(lines),
       bounds: new Set(),
       uses: [],
-      written,
-      replaced,
-      folders,
-      madeOnDemand: [],
-      mentioned: new Set(),
-      parts,
+      written: new Set(),
+      replaced: new Set(),
+      isOneOff: lines.some(([, type]) => type === 'one-off'),
+      parts: this.#parts,
     };
   }
 
   read(): Sighting {
     for (const line of this.#lines) this.#take(line);
     if (this.#lines.some(([, type]) => type === 'blind-imports')) this.#boundImports();
-    const madeOnDemand = findMadeOnDemand(this.#lines).map((path) => this.#links.locate(path));
-    return { ...this.#sighting, uses: [...this.#uses.values()], madeOnDemand };
+    return { ...this.#sighting, uses: [...this.#uses.values()] };
   }
 
   #take(line: TraceLine): void {
     const [, type, path = ''] = line;
-    if (type === 'mention') {
-      this.#sighting.mentioned.add(path);
-      return;
-    }
     // Every test's process loads the same packages, so telling them apart would gain nothing.
     const owners = path.includes('/node_modules/') ? undefined : this.#parts?.ownersOf(line);
     const key = `${type} ${path} ${owners}`;
@@ -112,7 +88,7 @@ class SightingReader {
     // Node reads a package's `exports` natively.
     const installed = INSTALLED_PACKAGE.exec(path)?.[0];
     if (installed && type !== 'write') this.#follow('read', `${installed}/package.json`, undefined);
-    const { bounds, written, replaced, folders } = this.#sighting;
+    const { bounds, written, replaced } = this.#sighting;
     switch (type) {
       case 'read':
       case 'subject':
@@ -138,7 +114,7 @@ class SightingReader {
         replaced.add(this.#links.locate(path));
         break;
       case 'mkdir':
-        folders.add(this.#links.locate(path));
+        written.add(this.#links.locate(path));
         this.#follow('stat', path, owners);
         break;
       case 'bound':
@@ -148,8 +124,7 @@ class SightingReader {
 
   #takeFile(path: string, owners: Owners, type: 'read' | 'subject' | 'resolve'): void {
     const found = this.#links.follow(path);
-    const use = this.#follow(found.type === 'folder' ? 'stat' : 'read', path, owners);
-    use.wasThere ||= type === 'read' && found.type !== 'folder' && !path.includes('/node_modules/');
+    this.#follow(found.type === 'folder' ? 'stat' : 'read', path, owners);
     if (found.type === 'missing') return;
     // Node reads these natively: a folder's own for its entry point, the nearest one for a module's type.
     if (found.type === 'folder' && type === 'resolve') this.#takeScope(found.path, owners);
@@ -168,7 +143,7 @@ class SightingReader {
   #takeAll(path: string, owners: Owners): void {
     const found = this.#links.follow(path);
     this.#follow(found.type === 'folder' ? 'list' : 'read', path, owners);
-    for (const name of found.type === 'folder' ? (attempt(() => readdirSync(found.path)) ?? []) : []) {
+    for (const name of found.type === 'folder' ? (attempt(() => readdirSync(this.#disk(found.path))) ?? []) : []) {
       if (++this.#copied > MAX_COPIED_PATHS) this.#sighting.gap ??= 'a copy of a very large folder';
       else if (!this.#seen.has(`copy ${found.path}/${name}`)) {
         this.#seen.add(`copy ${found.path}/${name}`);
@@ -189,7 +164,9 @@ class SightingReader {
       )
         continue;
       const isDependency = path.includes('/node_modules/');
-      const imports = isDependency ? [] : [...(attempt(() => readTextFile(path)) ?? '').matchAll(DYNAMIC_IMPORT)];
+      const imports = isDependency
+        ? []
+        : [...(attempt(() => readTextFile(this.#disk(path))) ?? '').matchAll(DYNAMIC_IMPORT)];
       for (const [, literal] of imports) if (literal) this.#follow('stat', `${parentOf(path)}/${literal}`, undefined);
       if (isDependency || imports.some(([, literal]) => !literal)) this.#sighting.bounds.add('code-names');
     }
@@ -207,7 +184,7 @@ class SightingReader {
 
   #use(kind: Use['kind'], path: string, owners: Owners): Use {
     const key = `${kind} ${path}`;
-    const use = this.#uses.get(key) ?? { kind, path, wasThere: false, owners: new Set<string>() };
+    const use = this.#uses.get(key) ?? { kind, path, owners: new Set<string>() };
     this.#uses.set(key, use);
     if (!owners) use.owners = undefined;
     for (const owner of owners ?? []) use.owners?.add(owner);

@@ -18,8 +18,6 @@ export type PathEvent =
   | 'scan'
   /** Run as a transformed module. */
   | 'evaluate'
-  /** A word on the command line of a program that cannot be observed. It may be a file. */
-  | 'mention'
   | 'write'
   | 'mkdir'
   /** Removed, or made anew, with all that it holds. */
@@ -40,6 +38,8 @@ export type TraceEvent =
   | [type: 'package', ticket: string, folder: string]
   /** This Node does not show the files that `import()` fails to find. */
   | [type: 'blind-imports']
+  /** It appends to a file, or makes something that must not be there yet. */
+  | [type: 'one-off']
   | [type: 'listen' | 'connect', address: string];
 
 /** One line of a trace. An actor is one thread of one process. */

@@ -3,6 +3,7 @@ import { foldersUpFrom } from '../../system/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { checkLockfile, lockfileIn } from './lockfile.ts';
 import { checkNodeVersion } from './node-version.ts';
+import { unlockedDistributions } from './unlocked.ts';
 
 export interface Install {
   /** Where the packages are installed. */
@@ -11,9 +12,12 @@ export interface Install {
   /** Where JavaScript steps run, from the root. */
   folders: readonly string[];
   path: readonly string[];
+  /** The commands of the CI steps that do not run here, such as its installs. */
+  otherCommands: string;
 }
 
-export function checkInstall({ root, tree, folders, path }: Install): void {
+/** Throws a Problem for what is missing or wrong. Gives the paths of the packages that are too many. */
+export function checkInstall({ root, tree, folders, path, otherCommands }: Install): string[] {
   const manifests = new Set<string>();
   const installRoots = new Set<string>();
   for (const folder of folders) {
@@ -24,5 +28,6 @@ export function checkInstall({ root, tree, folders, path }: Install): void {
     if (installRoot) installRoots.add(installRoot);
   }
   for (const manifest of manifests) checkNodeVersion(root, tree, manifest, path);
-  for (const folder of installRoots) checkLockfile(root, tree, folder);
+  const modules = [...installRoots].flatMap((folder) => checkLockfile(root, tree, folder, otherCommands));
+  return [...modules, ...unlockedDistributions(root, tree, otherCommands)];
 }

@@ -10,6 +10,7 @@ import { shellQuote } from '../../system/quote.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Locked, LockfileContent } from './locked.ts';
 import * as readers from './read-lockfiles.ts';
+import { unlockedModules } from './unlocked.ts';
 
 interface Lockfile {
   file: string;
@@ -54,9 +55,10 @@ export function lockfileIn(root: string, tree: Tree, folder: string): Lockfile |
   );
 }
 
-export function checkLockfile(root: string, tree: Tree, folder: string): void {
+/** Gives the paths of the installed packages that it lacks. */
+export function checkLockfile(root: string, tree: Tree, folder: string, otherCommands: string): string[] {
   const lockfile = lockfileIn(root, tree, folder);
-  if (!lockfile) return;
+  if (!lockfile) return [];
   const file = posix.join(folder, lockfile.file);
   const text = tree.read(file) ?? '';
   const problem = (message: string, command: string): Problem =>
@@ -80,6 +82,19 @@ export function checkLockfile(root: string, tree: Tree, folder: string): void {
   const mismatch =
     firstMismatch(installed, content.packages) ?? (lockfile.manager === 'pnpm' ? leftOver(installed, text) : undefined);
   if (mismatch) throw problem(`the installed packages do not match the lockfile: ${mismatch}`, lockfile.install);
+
+  if (lockfile.read === readers.readBinaryLockfile) return [];
+  const locked = new Set([
+    ...[...content.packages, ...members].flatMap(({ name }) => name ?? []),
+    // pnpm hoists indirect packages on request, under their aliases too.
+    ...(lockfile.manager === 'pnpm' ? (text.match(/(?<=^ +'?\/?)(@[\w.-]+\/)?[\w.-]+(?=['@:/])/gm) ?? []) : []),
+  ]);
+  return unlockedModules(
+    root,
+    members.map(({ dir }) => posix.join(folder, dir)),
+    locked,
+    otherCommands,
+  );
 }
 
 function firstMismatch(folder: string, packages: readonly Locked[]): string | undefined {

@@ -8,7 +8,7 @@ import { flagWords, operandsOf, splitArguments } from '../../tools/narrowing/arg
 import { readPackageCall } from '../../tools/narrowing/package-filters.ts';
 import { PER_FILE_FORMS } from '../../tools/narrowing/per-file.ts';
 import type { Task } from '../../tools/task.ts';
-import type { WorkingTree } from '../../tree/working.ts';
+import type { Tree } from '../../tree/tree.ts';
 import { narrowTask } from '../scope/narrow-task.ts';
 import { asOperand, fromFolder, fromRoot } from '../scope/paths.ts';
 import { fitsOneLine, isCall, withArguments } from '../scope/with-arguments.ts';
@@ -30,10 +30,11 @@ export function narrowToParts(
   task: Task,
   kind: Head['parts'],
   parts: readonly string[],
-  tree: WorkingTree,
+  tree: Tree,
+  root: string,
 ): Task | undefined {
   if (kind === 'packages') return onPackages(task, parts, tree);
-  if (kind === 'tests') return onVitestFiles(task, parts, tree.root) ?? onNodeTestFiles(task, parts);
+  if (kind === 'tests') return onVitestFiles(task, parts, root) ?? onNodeTestFiles(task, parts);
   const tasks = PER_FILE_FORMS.get(task.call?.tool ?? '')?.isFormatter ? narrowTask(task, parts, tree) : undefined;
   return tasks?.length === 1 ? tasks[0] : undefined;
 }
@@ -58,7 +59,7 @@ function onNodeTestFiles(task: Task, files: readonly string[]): Task | undefined
 }
 
 /** Not for turbo or nx, which may skip a package that their own cache holds. */
-function onPackages(task: Task, folders: readonly string[], tree: WorkingTree): Task | undefined {
+function onPackages(task: Task, folders: readonly string[], tree: Tree): Task | undefined {
   if (!isCall(task) || !['npm', 'pnpm', 'yarn'].includes(task.call.tool)) return undefined;
   const packages = folders.map((folder) => ({
     name: textOf(parseFields(tree.read(fromRoot(folder, 'package.json'))), 'name') ?? '',

@@ -1,12 +1,11 @@
 // Runs only the parts of a task whose inputs changed: a formatter's files, test files, or packages.
-import { type Input, type Observation, sortedInputs } from '../../record/observed/observation.ts';
-import type { Step } from '../../registry/step.ts';
+
+import { stateInRoom } from '../../record/observed/input-state.ts';
+import { type Input, sortedInputs } from '../../record/observed/observation.ts';
+import type { Candidate, Fingerprint, Passes } from '../../record/passes.ts';
 import type { Task } from '../../tools/task.ts';
-import type { WorkingTree } from '../../tree/working.ts';
-import type { Ledger } from '../ledger.ts';
 import type { Capture } from './capture.ts';
 import { narrowToParts } from './narrow-parts.ts';
-import type { Candidate, Passes, TaskKey } from './passes.ts';
 
 export interface PartialRun {
   /** The pass that still holds for all the other parts. */
@@ -15,24 +14,26 @@ export interface PartialRun {
   task: Task;
 }
 
-function differsInPart({ head, differences }: Candidate): boolean {
-  return head.parts !== undefined && differences.every(({ parts }) => parts);
+function differsInPart({ pass, head, differences }: Candidate): boolean {
+  return !pass.failed && head.parts !== undefined && differences.every(({ parts }) => parts);
 }
 
-export function runsInPart(step: Step, ledger: Ledger): boolean {
-  return ledger
-    .keysOf(step)
-    .every((key) => ledger.passes.holding(key) || ledger.passes.candidates(key).some(differsInPart));
+export function runsInPart(task: Fingerprint, passes: Passes): boolean {
+  return [...passes.candidates(task)].some(differsInPart);
 }
 
-export function planPartialRun(task: Task, key: TaskKey, passes: Passes, onDisk: WorkingTree): PartialRun | undefined {
-  const [best] = passes
-    .candidates(key)
+export function planPartialRun(
+  task: Task,
+  fingerprint: Fingerprint,
+  passes: Passes,
+  root: string,
+): PartialRun | undefined {
+  const [best] = [...passes.candidates(fingerprint)]
     .filter(differsInPart)
     .map((earlier) => ({ earlier, parts: [...new Set(earlier.differences.flatMap(({ parts = [] }) => parts))].sort() }))
     .sort((a, b) => a.parts.length - b.parts.length);
   if (!best || best.parts.length === 0) return undefined;
-  const narrowed = narrowToParts(task, best.earlier.head.parts, best.parts, onDisk);
+  const narrowed = narrowToParts(task, best.earlier.head.parts, best.parts, fingerprint.contents.tree, root);
   return narrowed && { ...best, task: narrowed };
 }
 
@@ -40,9 +41,9 @@ export function planPartialRun(task: Task, key: TaskKey, passes: Passes, onDisk:
 export function mergePartialRun(
   { earlier, parts }: PartialRun,
   { observation: now, ran }: Capture,
-  key: TaskKey,
+  { contents }: Fingerprint,
   passes: Passes,
-): Observation | undefined {
+): Capture['observation'] | undefined {
   const { head } = earlier;
   const [files, dependencies] = [passes.store.inputs(head.files), passes.store.inputs(head.dependencies)];
   if (!files || !dependencies || now.gap || (head.parts !== 'files' && now.parts !== head.parts)) return undefined;
@@ -51,25 +52,15 @@ export function mergePartialRun(
   const isCovered = (part: string): boolean => ran.has(part) || (head.parts === 'files' && !checkedBefore.has(part));
   if (!parts.every(isCovered)) return undefined;
 
-  // A part may have begun to use what an earlier step builds.
-  const producers = new Set(key.producers.map((each) => passes.holding(each)?.pass.seen));
-  const usesMore = Object.entries(now.producers).some(
-    ([id, stamp]) => stamp !== head.producers[id] && producers.has(stamp),
-  );
-  if (usesMore) return undefined;
-
   const rerun = new Set(parts);
-  const scans = head.others.map(
-    (input): Input =>
-      input[0] === 'scan' ? ['scan', input[1], passes.comparer.view.otherState('scan', input[1])] : input,
+  const rescanned = files.map(
+    (input): Input => (input[0] === 'scan' ? ['scan', input[1], stateInRoom('scan', input[1], contents)] : input),
   );
   return {
     ...now,
     bounds: { ...head.bounds, ...now.bounds },
-    files: mergeInputs(files, now.files, rerun),
-    others: mergeInputs(scans, now.others, rerun),
+    files: mergeInputs(rescanned, now.files, rerun),
     dependencies: mergeInputs(dependencies, now.dependencies, rerun),
-    producers: head.producers,
     parts: head.parts,
   };
 }

@@ -11,8 +11,6 @@ export interface Layout {
   /** It matches config's `docs`. */
   isDoc(path: string): boolean;
   graph(ecosystem: Ecosystem, cwd: string): PackageGraph;
-  /** The JavaScript packages whose output is up to date. */
-  built(graph: PackageGraph): ReadonlySet<Package>;
 }
 
 /** The files that one step has to answer for. */

@@ -4,9 +4,8 @@ import { tryGit } from '../../system/git.ts';
 import type { Repo } from '../../system/repo.ts';
 import { commitTree, indexTree } from '../../tree/stored.ts';
 import { changedPaths } from '../../tree/tree.ts';
-import { Ledger } from '../ledger.ts';
 import type { Project } from '../project.ts';
-import { lastPassedTree } from '../standing.ts';
+import { Verifier } from '../verifier.ts';
 import type { Change } from './change.ts';
 
 export interface Base {
@@ -38,12 +37,12 @@ export async function changesByStep(
   if (!base) return undefined;
   const before = commitTree(repo, base.commit, tree);
   const files = [...new Set([...changedPaths(before, tree), ...changedPaths(indexTree(repo, tree), tree)])].sort();
-  const ledger = await Ledger.open(project);
-  const owed = steps.filter((step) => force || !ledger.hasPassed(step));
+  const verifier = await Verifier.open(project);
+  const owed = steps.filter((step) => force || !verifier.hasPassed(step));
   if (base.isFirstCommit && files.length === 0 && owed.length > 0) return undefined;
 
   const changeFor = async (step: Step): Promise<Change> => {
-    const passed = force ? undefined : await lastPassedTree(project, step);
+    const passed = force ? undefined : await verifier.lastPassedTree(step);
     const sincePass = passed && changedPaths(passed, tree);
     const isCloser = sincePass && sincePass.length <= files.length && (sincePass.length > 0 || !owed.includes(step));
     return isCloser ? { files: sincePass, before: passed } : { files, before };

@@ -5,25 +5,22 @@ import { memoize } from '../../system/memo.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Layout } from './change.ts';
 import { roleOf } from './file-role.ts';
-import { builtPackages } from './packages/built.ts';
 import { cargoPackages } from './packages/cargo.ts';
 import { goPackages } from './packages/go.ts';
 import { PackageGraph } from './packages/graph.ts';
 import { javaScriptPackages } from './packages/javascript.ts';
 
-export function readLayout(root: string, tree: Tree, config: Config): Layout {
+export function readLayout(tree: Tree, config: Config): Layout {
   const readers = { javascript: javaScriptPackages, cargo: cargoPackages, go: goPackages };
   // Tasks of one workspace share a graph, so that its packages can be compared by identity.
   const javaScriptRoot = memoize((cwd: string) => workspaceRoot(tree, cwd) ?? '.');
   const graphs = memoize((ecosystem: keyof typeof readers) =>
     memoize((cwd: string) => new PackageGraph(readers[ecosystem](tree, cwd))),
   );
-  const built = memoize((graph: PackageGraph) => builtPackages(root, tree, graph));
   return {
     tree,
     role: memoize((path: string) => roleOf(path, tree)),
     isDoc: globMatcher(config.docs ?? []),
     graph: (ecosystem, cwd) => graphs(ecosystem)(ecosystem === 'javascript' ? javaScriptRoot(cwd) : cwd),
-    built,
   };
 }

@@ -47,9 +47,9 @@ function coveredPackages(call: PackageCall, cwd: string, packages: readonly Pack
   return withScript.length > 0 ? withScript : selected;
 }
 
-/** The packages to build for later tasks, less those whose output is up to date. */
-export function unbuilt(needs: Needs, graph: PackageGraph, layout: Layout): Package[] {
-  return (needs === 'everything' ? graph.packages : needs).filter((found) => !layout.built(graph).has(found));
+/** The packages to build for later tasks. A room starts with none built. */
+export function packagesToBuild(needs: Needs, graph: PackageGraph): readonly Package[] {
+  return needs === 'everything' ? graph.packages : needs;
 }
 
 /** `wanted` is the output that later tasks read, when this task is a build. */
@@ -70,7 +70,7 @@ export function scopePackageCall(
   if (!isJavaScript && wanted === 'everything') return whole(task, 'a later check needs its output');
 
   const needed = task.kind === 'build' && !call.ordersBuilds ? graph.withDependencies(affected.packages) : [];
-  const missing = isJavaScript ? unbuilt(joinNeeds([wanted, needed]), graph, layout) : [];
+  const missing = isJavaScript ? packagesToBuild(joinNeeds([wanted, needed]), graph) : [];
   const due = new Set([...affected.packages, ...missing]);
   const chosen = covered.filter((found) => due.has(found));
   const hasRootTasks = task.call.tool === 'turbo' && layout.tree.read('turbo.json')?.includes('"//#') === true;

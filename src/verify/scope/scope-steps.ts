@@ -36,7 +36,7 @@ export async function scopeSteps(project: Project, { paths = [], cwd, force }: S
   const { repo, config, tree, registry } = project;
   checkRules(config, registry.steps);
   const steps = runnableSteps(project);
-  const selection = { steps, layout: readLayout(repo.root, tree, config), rules: config.scopes ?? [] };
+  const selection = { steps, layout: readLayout(tree, config), rules: config.scopes ?? [] };
   if (paths.length > 0) {
     const change = namedChange(project, paths, cwd ?? repo.root);
     return { source: 'paths', files: [...change.files], ...selectSteps({ ...selection, changeFor: () => change }) };

@@ -10,7 +10,7 @@ import { filesRead } from './may-read.ts';
 import { coverage, tasksOnFiles } from './narrow-task.ts';
 import { affectedPackages } from './packages/affected.ts';
 import { fromRoot } from './paths.ts';
-import { scopeNx, scopePackageCall, unbuilt } from './scope-packages.ts';
+import { packagesToBuild, scopeNx, scopePackageCall } from './scope-packages.ts';
 import { scopeTests } from './scope-tests.ts';
 import { findChangedConfig } from './tool-config.ts';
 import { type CallTask, isCall } from './with-arguments.ts';
@@ -44,7 +44,7 @@ function scopeInPackage(task: Task, change: Change, layout: Layout, wanted: Need
   const needs = graph.withDependencies([home]);
   if (affected.all !== undefined) return whole(task, affected.all, needs);
   if (affected.packages.includes(home)) return whole(task, `${home.name || home.folder} is affected`, needs);
-  if (unbuilt(wanted, graph, layout).includes(home)) return whole(task, 'a later check needs its output', needs);
+  if (packagesToBuild(wanted, graph).includes(home)) return whole(task, 'a later check needs its output', needs);
   return leftOut(`${home.name || home.folder} is not affected`);
 }
 

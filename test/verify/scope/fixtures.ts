@@ -34,7 +34,7 @@ export function commandsFor(contents, steps, files: string[], { config = {}, bef
   const selection = selectSteps({
     steps,
     changeFor: () => ({ files, before: before && treeOf(before) }),
-    layout: readLayout('/nonexistent', treeOf(contents), config),
+    layout: readLayout(treeOf(contents), config),
     rules: config.scopes ?? [],
   });
   return Object.fromEntries(selection.steps.map(({ id, command }) => [id, command]));

@@ -4,7 +4,7 @@ import { existsSync } from '../unmocked-fs.ts';
 import { callerRole } from './callers.ts';
 import { intercept, type Loose, nativeBinding, type Tracer } from './tracer.ts';
 
-const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_EXCL } = fs.constants;
+const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_EXCL, O_APPEND } = fs.constants;
 
 /** What each native function does to its first and second argument. */
 const EFFECTS: Record<string, (PathEvent | undefined)[]> = {
@@ -31,7 +31,6 @@ const EFFECTS: Record<string, (PathEvent | undefined)[]> = {
   internalModuleReadJSON: ['read'],
   writeFileUtf8: ['write'],
   unlink: ['write'],
-  mkdir: ['mkdir'],
   rmdir: ['mkdir'],
   rmSync: ['replace'],
 };
@@ -72,6 +71,12 @@ function watcherOf(name: string, tracer: Tracer): (args: Loose[]) => void {
   if (OPENERS.includes(name)) return ([path, flags]) => noteOpen(tracer, tracer.absolute(path), flags);
   if (name === 'readdir') return ([path]) => tracer.notePath(callerRole('list', String(path)), path);
   if (name === 'symlink') return ([target, path]) => tracer.note('symlink', tracer.absolute(path) ?? '', `${target}`);
+  if (name === 'mkdir') {
+    return ([path, , isRecursive]) => {
+      tracer.notePath('mkdir', path);
+      if (!isRecursive) tracer.note('one-off');
+    };
+  }
   const effects = EFFECTS[name];
   if (!effects) return () => tracer.note('opaque', `Node's ${name}`);
   return (args) => {
@@ -89,6 +94,7 @@ function noteOpen(tracer: Tracer, path: string | undefined, flags: number): void
   }
   if (!(flags & (O_WRONLY | O_TRUNC | O_EXCL))) tracer.notePath(callerRole('read', path), path);
   if (isWriting) tracer.note('write', path);
+  if (flags & (O_APPEND | O_EXCL)) tracer.note('one-off');
 }
 
 /** Shows `look` what a function returns, resolves to or hands to its callback, before the caller sees it. */

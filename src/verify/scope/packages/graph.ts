@@ -8,8 +8,6 @@ export interface Package {
   needs: string[];
   /** The names of its package scripts. */
   scripts?: string[];
-  /** The files that its manifest points to and Git does not hold, so a build has to make them. */
-  outputs?: string[];
   /** The runner picks it when it is told no package. Absent where that is every package. */
   isDefault?: boolean;
   /** A wildcard may pass over it, where naming it is an error. */

@@ -24,12 +24,6 @@ function typeScriptTargets({ dir }: Member, tree: Tree): string[] {
   );
 }
 
-function outputsOf({ dir, manifest }: Member, tree: Tree): string[] {
-  const { main, module, types, typings, exports, bin } = manifest;
-  const targets = stringsIn([main, module, types, typings, exports, bin]).filter((target) => !target.includes('*'));
-  return [...new Set(targets.map((target) => fromRoot(dir, target)))].filter((path) => !tree.files.has(path));
-}
-
 /** The members of the npm, pnpm, yarn or bun workspace that holds `cwd`. */
 export function javaScriptPackages(tree: Tree, cwd: string): Package[] {
   const root = workspaceRoot(tree, cwd);
@@ -45,6 +39,5 @@ export function javaScriptPackages(tree: Tree, cwd: string): Package[] {
       ...typeScriptTargets(member, tree).flatMap(holding),
     ],
     scripts: Object.keys(member.scripts),
-    outputs: outputsOf(member, tree),
   }));
 }

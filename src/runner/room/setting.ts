@@ -1,0 +1,84 @@
+// What all the rooms of one run share.
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasOwnInstall, installedPaths } from '../../ecosystems/install.ts';
+import { entriesOf } from '../../system/files.ts';
+import { realPath } from '../../system/inside.ts';
+import { foldersUpFrom, relativeTo } from '../../system/paths.ts';
+import type { Repo } from '../../system/repo.ts';
+import { bytesOf } from '../../tree/content.ts';
+import { ignoredOnDisk } from '../../tree/ignored.ts';
+import { blobOf } from '../../tree/tree.ts';
+import type { Caller } from '../environment.ts';
+import type { Confiner } from '../sandbox/sandbox.ts';
+import { type HomeLink, homeLinks } from './home.ts';
+import { type Fallback, OutputStore } from './outputs.ts';
+import type { Install } from './packages.ts';
+import { type Content, type Snapshot, takeSnapshot } from './snapshot.ts';
+
+export interface RoomSetting {
+  repo: Repo;
+  area: string;
+  caller: Caller;
+  confiner: Confiner | undefined;
+  snapshot: Snapshot;
+  install: Install;
+  /** A `node_modules` above a repository that has no install of its own. */
+  hoisted: string | undefined;
+  /** Where the links in the tree and among the packages lead. */
+  outsideLinks: string[];
+  links: HomeLink[];
+  outputs: OutputStore;
+  fallback: Fallback;
+}
+
+export interface RoomRequest extends Pick<RoomSetting, 'repo' | 'area' | 'caller' | 'confiner'> {
+  content: Content;
+  /** From the install's root: packages that the lockfile lacks. */
+  unlocked: readonly string[];
+  /** By the id that a layer gives it: an ignored file of the user's that the config keeps. */
+  kept: ReadonlyMap<string, string>;
+}
+
+export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRequest): Promise<RoomSetting> {
+  const { repo, area, caller } = shared;
+  const { tree, working } = content;
+  const root = caller.installRoot;
+  const snapshot = await takeSnapshot(repo, content, join(area, 'snapshot'));
+  const ignored = ignoredOnDisk(repo, root);
+  // direnv, pixi and their like keep the project's tools in a hidden folder.
+  const toolFolders = ignored
+    .filter((path) => /^\.[^/]+\/$/.test(path) && caller.userPath.some((folder) => folder.startsWith(join(root, path))))
+    .map((path) => path.slice(0, -1));
+  const paths = [...new Set([...installedPaths(root, ignored, tree), ...toolFolders])];
+  const above = hasOwnInstall(tree) ? [] : foldersUpFrom(dirname(root)).map((folder) => join(folder, 'node_modules'));
+  const links = [...working.links.map((path) => join(repo.root, path)), ...linkedPackages(join(root, 'node_modules'))];
+  mkdirSync(join(area, 'caches'), { recursive: true });
+
+  let pathsByBlob: Map<string, string> | undefined;
+  const fallback: Fallback = (blob) => {
+    if (kept.has(blob)) return kept.get(blob);
+    // An artifact may carry a file of the tree to another place.
+    pathsByBlob ??= new Map(Array.from(tree.files, ([path, entry]) => [blobOf(entry), path]));
+    const path = pathsByBlob.get(blob) ?? '';
+    const entry = tree.files.get(path);
+    return entry && bytesOf(repo, path, entry);
+  };
+  return {
+    ...shared,
+    snapshot,
+    install: { root, paths, unlocked },
+    hoisted: above.find((folder) => existsSync(folder)),
+    outsideLinks: links.flatMap((link) => realPath(link) ?? []).filter((path) => relativeTo(root, path) === undefined),
+    links: homeLinks(caller.userPath, join(area, 'caches')),
+    outputs: new OutputStore(join(area, 'outputs')),
+    fallback,
+  };
+}
+
+function linkedPackages(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isSymbolicLink() ? path : entry.name.startsWith('@') ? linkedPackages(path) : [];
+  });
+}

@@ -1,0 +1,58 @@
+// One go through the steps of some content.
+import type { Candidate } from '../../record/passes.ts';
+import { readTimings } from '../../record/timings.ts';
+import type { Pool } from '../../runner/room/pool.ts';
+import { placeOf } from '../../runner/room/room.ts';
+import { memoize } from '../../system/memo.ts';
+import type { PlannedStep, RunOptions } from '../events.ts';
+import { type Placement, type Trust, Walk, type WalkSources } from '../walk.ts';
+import type { Run } from './run-task.ts';
+import { runScheduled, type Schedule } from './schedule.ts';
+
+export interface Round extends Pick<Schedule, 'onStart' | 'onEnd'> {
+  steps: readonly PlannedStep[];
+  options: RunOptions;
+  logName?(step: PlannedStep): string;
+}
+
+/** The requested placements, and the earlier ones whose output they need. In CI's order. */
+function placementsFor(walk: Walk, requested: ReadonlySet<string>, tries: boolean): Placement[] {
+  const chosen = new Set(walk.placements.filter(({ step }) => requested.has(step.id)));
+  for (const placement of chosen) {
+    const { after, missing = [] } = placement.step;
+    for (const earlier of walk.earlierThan(placement)) {
+      const { id, triable } = earlier.step;
+      if (after.includes(id) || (tries && triable && missing.includes(id))) chosen.add(earlier);
+    }
+  }
+  return walk.placements.filter((placement) => chosen.has(placement));
+}
+
+/** A pass whose output is gone cannot stand in for a run, where a step that has to run would see that output. */
+function trustIn(sources: WalkSources, pool: Pool, { steps, options }: Round): Trust {
+  const hopeful = new Walk(sources, steps);
+  const owing = hopeful.placements.filter((each) => steps.includes(each.step) && !hopeful.standingOf(each).isDone);
+  const busyJobs = new Set(owing.flatMap((each) => [each, ...hopeful.earlierThan(each)]).map(({ job }) => job));
+  const isRestorable = memoize(({ changes: id, place }: Candidate['head']['effect']): boolean => {
+    const changes = id ? sources.passes.store.changes(id) : new Map();
+    return (
+      (place === undefined || place === placeOf(pool.setting)) &&
+      changes !== undefined &&
+      pool.setting.outputs.hasAll(changes)
+    );
+  });
+  return ({ head, isFresh }, { job }, isFollowed) =>
+    isFresh ||
+    (!options.force && (!isFollowed || !(busyJobs.has(job) || options.entersRoom) || isRestorable(head.effect)));
+}
+
+export async function runRound(sources: WalkSources, pool: Pool, round: Round): Promise<Run> {
+  const { steps, options, onStart, onEnd, logName = ({ id }): string => id } = round;
+  const walk = new Walk(sources, steps, trustIn(sources, pool, round));
+  const signal = options.signal ?? new AbortController().signal;
+  const run: Run = { walk, pool, options, signal, failures: new Map(), underWay: new Map(), logName };
+  const requested = new Set(steps.map(({ id }) => id));
+  const placements = placementsFor(walk, requested, pool.setting.confiner !== undefined);
+  await runScheduled({ placements, requested, timings: readTimings(sources.project.repo), onStart, onEnd }, run);
+  return run;
+}

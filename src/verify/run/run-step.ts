@@ -1,0 +1,115 @@
+// Runs one step at one of its places in CI: its owed tasks, in a room that holds what came before.
+import type { Room } from '../../runner/room/room.ts';
+import { DEFAULT_TIMEOUT_MINUTES } from '../../runner/start-task.ts';
+import { TaskLog } from '../../runner/task-log.ts';
+import type { Task } from '../../tools/task.ts';
+import type { PlannedStep, StepResult } from '../events.ts';
+import type { JobState } from '../job-state.ts';
+import type { Placement, Start } from '../walk.ts';
+import { ignoredFilesMissed } from './ignored-files.ts';
+import { rerunCommand } from './rerun.ts';
+import { type Failure, type Run, runTask } from './run-task.ts';
+
+/** An unknown program may be a server, or wait for one. */
+const TRIAL_MINUTES = 1;
+
+/** Its build cache lives in the checkout, and so in one room. */
+export function compiles({ tasks }: PlannedStep): boolean {
+  return tasks.some(({ programs }) => programs.some((name) => /^(cargo|maturin|napi|wasm-pack|gradlew?)$/.test(name)));
+}
+
+export interface StepRequest extends Start {
+  placement: Placement;
+  /** It was not asked for, and runs only as far as later steps need its output. */
+  outputOnly: boolean;
+  onStart(): void;
+}
+
+export async function runStep(request: StepRequest, run: Run): Promise<StepResult> {
+  const { placement, imported, outputOnly } = request;
+  const { step } = placement;
+  const { walk, pool } = run;
+  const { project, fingerprints } = walk.sources;
+  const startedAt = performance.now();
+  const minutes = Math.min(
+    step.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES,
+    step.triable ? TRIAL_MINUTES : Number.POSITIVE_INFINITY,
+  );
+  const skipsChecks = outputOnly && step.tasks.some(({ writes }) => writes);
+  let state: JobState = request.state;
+  let room: Room | undefined;
+  let log: TaskLog | undefined;
+  let failure: Failure | undefined;
+  let partial: boolean | undefined;
+  let deadline = 0;
+
+  try {
+    for (const [index, task] of step.tasks.entries()) {
+      const standing = (): ReturnType<typeof walk.taskStanding> => walk.taskStanding(placement, index, state, imported);
+      const { key } = standing().fingerprint;
+      // Another job may be at the same build.
+      await run.underWay.get(key);
+      let failed = run.failures.get(key);
+      if (!failed && !standing().isDone && (task.writes || !skipsChecks)) {
+        const work = (async (): Promise<Failure | undefined> => {
+          if (room) await room.advance(state.contents);
+          else {
+            request.onStart();
+            log = new TaskLog(project.repo, run.logName(step));
+            room = pool.take(state.contents, compiles(step));
+            await room.enter(state.contents, !step.triable);
+            deadline = performance.now() + minutes * 60_000;
+          }
+          const slot = { step, task, room, log: log as TaskLog, imported, deadline, minutes };
+          const outcome = await runTask(slot, standing().fingerprint, run);
+          partial = outcome.partial;
+          return outcome.failure;
+        })();
+        run.underWay.set(
+          key,
+          work.catch(() => {}),
+        );
+        failed = await work;
+      }
+      failure ??= failed;
+      if (failed && !goesOn(failed, task, run)) break;
+      state = standing().after;
+    }
+  } finally {
+    log?.close();
+    await room?.leave(step.id);
+    if (room) pool.release(room);
+  }
+
+  const { id, narrowed } = step;
+  const result = { id, ms: log ? Math.round(performance.now() - startedAt) : 0, log: log?.path, narrowed };
+  if (!failure) return { ...result, status: log ? 'passed' : 'reused', partial };
+  const { status, reason, missed } = failure;
+  if (status === 'blocked') return { ...result, status, reason };
+  const shown = log ?? failure.log;
+  const ignored = ignoredFilesMissed(project.repo, {
+    missed,
+    output: shown.text(),
+    install: pool.setting.install,
+    contents: state.contents,
+  });
+  const isSelfContained =
+    request.state.contents.layers.length === 0 && step.imports.length === 0 && ignored.length === 0;
+  return {
+    ...result,
+    status,
+    reason,
+    log: shown.path,
+    tail: shown.tail(),
+    clues: shown.clues(),
+    command: step.command,
+    rerun: rerunCommand(fingerprints.caller, step, isSelfContained),
+    ignored: ignored.length > 0 ? ignored : undefined,
+    allowedToFail: step.continueOnError || undefined,
+  };
+}
+
+/** A scoped run reports every failure, but what follows a failed build would only repeat it. */
+function goesOn({ status }: Failure, task: Task, { options }: Run): boolean {
+  return options.carryOn === true && status === 'failed' && !task.writes;
+}

@@ -1,0 +1,220 @@
+// Runs one task, or only those parts of it that have changed, and notes its pass with what it read and what it left.
+import { TOOL_CACHE } from '../../ecosystems/install.ts';
+import type { Effect } from '../../record/observed/observation.ts';
+import type { Fingerprint } from '../../record/passes.ts';
+import type { Imports } from '../../runner/exports.ts';
+import type { Sighting } from '../../runner/observe/sighting.ts';
+import type { Ending } from '../../runner/process-group.ts';
+import type { Pool } from '../../runner/room/pool.ts';
+import { type Leftovers, placeOf, type Room } from '../../runner/room/room.ts';
+import { startTask } from '../../runner/start-task.ts';
+import type { TaskLog } from '../../runner/task-log.ts';
+import { digest } from '../../system/hash.ts';
+import { describeError, errorCode, Problem } from '../../system/problem.ts';
+import type { Exports, Task } from '../../tools/task.ts';
+import { MISSING } from '../../tree/layers.ts';
+import { leavesOutput } from '../dependencies.ts';
+import type { PlannedStep, RunOptions } from '../events.ts';
+import { type Capture, captureObservation } from '../reuse/capture.ts';
+import { stoppingAtFirstFailure } from '../reuse/narrow-parts.ts';
+import { mergePartialRun, planPartialRun } from '../reuse/partial.ts';
+import type { Walk } from '../walk.ts';
+
+/** What the steps of one run share. */
+export interface Run {
+  walk: Walk;
+  pool: Pool;
+  options: RunOptions;
+  signal: AbortSignal;
+  /** By key. */
+  failures: Map<string, Failure>;
+  underWay: Map<string, Promise<unknown>>;
+  logName(step: PlannedStep): string;
+}
+
+export interface Failure {
+  status: 'failed' | 'error' | 'blocked';
+  reason: string;
+  context: string;
+  /** A pass on record said otherwise. */
+  contradicts: boolean;
+  /** The paths that it was seen to look for in vain. */
+  missed: string[];
+  log: TaskLog;
+}
+
+interface TaskSlot {
+  step: PlannedStep;
+  task: Task;
+  room: Room;
+  log: TaskLog;
+  imported: Imports;
+  /** When the step's time is up, by `performance.now()`. */
+  deadline: number;
+  minutes: number;
+}
+
+interface Attempt {
+  fault?: Pick<Failure, 'status' | 'reason'>;
+  /** Absent when it did not start, or was stopped. */
+  seen?: { sighting: Sighting; capture: Capture; effect: Effect };
+}
+
+const COMMAND_NOT_FOUND = 127;
+export const TIMED_OUT = 'timed out';
+/** Its files fit no later run. */
+const ONCE = 'once';
+
+export async function runTask(
+  slot: TaskSlot,
+  fingerprint: Fingerprint,
+  run: Run,
+): Promise<{ failure?: Failure; partial?: boolean }> {
+  const { step, task, room, log } = slot;
+  const { walk, options, pool } = run;
+  const { passes, project } = walk.sources;
+  const { context, key, contents } = fingerprint;
+  const onRecord = passes.holding(fingerprint, ({ pass }) => !pass.failed);
+  const startedAt = Date.now();
+  const note = (observation: Capture['observation'], effect: Effect, ms: number, failed?: true): void => {
+    const seen = passes.store.add({ ...observation, effect });
+    const scoped = (options.extent === 'scoped' && (!onRecord || onRecord.pass.scoped)) || undefined;
+    passes.fresh.set(key, {
+      at: Date.now(),
+      ms,
+      context,
+      seen,
+      scoped,
+      sandboxed: Boolean(pool.setting.confiner),
+      failed,
+    });
+    walk.refresh();
+  };
+
+  const partial =
+    options.force || onRecord || task.writes ? undefined : planPartialRun(task, fingerprint, passes, project.repo.root);
+  let attempt = await attemptTask(partial?.task ?? task, slot, fingerprint, run);
+  if (partial && attempt.seen && !attempt.fault) {
+    const merged = mergePartialRun(partial, attempt.seen.capture, fingerprint, passes);
+    if (merged) {
+      note(merged, attempt.seen.effect, partial.earlier.pass.ms);
+      return { partial: true };
+    }
+    await room.advance(contents);
+    attempt = await attemptTask(task, slot, fingerprint, run);
+  }
+
+  const { fault, seen } = attempt;
+  if (seen && (!fault || step.continueOnError)) {
+    const { observation } = seen.capture;
+    // What a failure depends on is not followed, so it stands for this very content only.
+    note(
+      fault ? { ...observation, gap: 'a failure' } : observation,
+      seen.effect,
+      Date.now() - startedAt,
+      fault && true,
+    );
+  }
+  if (!fault) return {};
+  const looked = seen?.sighting.uses.flatMap(({ path }) => room.pathOf(path) ?? []) ?? [];
+  const missed = looked.filter((path) => !path.startsWith('/') && contents.itemAt(path) === MISSING);
+  const failure = { ...fault, context, contradicts: options.force || onRecord !== undefined, missed, log };
+  if (fault.status !== 'blocked') run.failures.set(key, failure);
+  return { failure };
+}
+
+async function attemptTask(task: Task, slot: TaskSlot, fingerprint: Fingerprint, run: Run): Promise<Attempt> {
+  const { step, room, log, imported } = slot;
+  const { project, fingerprints } = run.walk.sources;
+  const write = (chunk: Buffer): void => log.write(chunk, room.folder);
+  if (step.tasks.length > 1 || !step.tasks.includes(task))
+    write(Buffer.from(`$ ${task.script.trim().slice(0, 200)}\n`));
+  const startedAt = Date.now();
+  const started = await startTask(
+    run.options.failFast ? stoppingAtFirstFailure(task) : task,
+    room,
+    fingerprints.caller,
+    {
+      timeoutMs: slot.deadline - performance.now(),
+      signal: run.signal,
+      imported,
+      observe: true,
+      onOutput: write,
+    },
+  ).catch((error) => (error instanceof Problem || errorCode(error) ? describeError(error) : Promise.reject(error)));
+  log.flush(room.folder);
+  if (typeof started === 'string') return { fault: { status: 'error', reason: started } };
+  const fault = faultOf(started.ending, slot.minutes);
+  const sighting = 'code' in started.ending ? started.sighting?.() : undefined;
+  if (!sighting) {
+    room.spoil();
+    return { fault };
+  }
+
+  const { contents } = fingerprint;
+  const isWriter = task.writes || (leavesOutput(step, project) && !step.tasks.some(({ writes }) => writes));
+  const left = await room.collect(contents, { isWriter, mayWritePackages: mayWritePackages(sighting, room) });
+  const gap = step.inputs ? 'the `inputs` in the config' : sighting.gap;
+  const { installRoot } = fingerprints.caller;
+  const capture = captureObservation(
+    { ...sighting, gap },
+    { room, contents, touched: left.touched, installRoot, startedAt },
+  );
+  return {
+    fault,
+    seen: {
+      sighting,
+      capture,
+      effect: effectOf({ task, room, left, sighting, exports: started.exports }, fingerprint, run),
+    },
+  };
+}
+
+function mayWritePackages({ gap, bounds, written, replaced }: Sighting, room: Room): boolean {
+  const isPackage = (path: string): boolean => room.isInstalled(room.pathOf(path) ?? '') && !TOOL_CACHE.test(path);
+  return gap !== undefined || bounds.has('code') || [...written, ...replaced].some(isPackage);
+}
+
+interface Ended {
+  task: Task;
+  room: Room;
+  left: Leftovers;
+  sighting: Sighting;
+  exports: Exports;
+}
+
+function effectOf(
+  { task, room, left, sighting, exports }: Ended,
+  { key, contents }: Fingerprint,
+  { walk, pool }: Run,
+): Effect {
+  const changes = [...left.changes];
+  const inPackages = changes.filter(([path]) => room.isInstalled(path) && !TOOL_CACHE.test(path));
+  // Without mounts it has the machine's /tmp, where its files cannot be kept or followed.
+  const namesTmp = task.kind === 'setup' ? /(?<![\w}.-])\/tmp\// : /(?<![\w}.-])\/tmp\/[^/\s]+(?!\S)/;
+  const usesRealTmp = !pool.setting.confiner?.mounts && namesTmp.test(task.script);
+  const changesHistory = changes.some(([path]) => /(^|\/)\.git\/(?!config$)/.test(path) && !path.startsWith('/'));
+  const onlyAdds = changes.every(([path]) => contents.itemAt(path) === MISSING);
+  const isExporting = [exports.env, exports.path, exports.outputs].some((values) => Object.keys(values).length > 0);
+  return {
+    changes: changes.length > 0 ? walk.sources.passes.store.addChanges(left.changes) : undefined,
+    exports: isExporting ? exports : undefined,
+    elsewhere: usesRealTmp ? key : inPackages.length > 0 ? digest(inPackages.sort()) : undefined,
+    place: usesRealTmp || changesHistory ? ONCE : left.isTiedToPlace ? placeOf(pool.setting) : undefined,
+    isRepeatable:
+      (task.kind === 'build' && onlyAdds && (task.call !== undefined || !(sighting.gap || sighting.isOneOff))) ||
+      undefined,
+  };
+}
+
+function faultOf(ending: Ending, minutes: number): Attempt['fault'] {
+  if ('code' in ending) {
+    if (ending.code === 0) return undefined;
+    if (ending.code === COMMAND_NOT_FOUND)
+      return { status: 'error', reason: 'a command that it calls is not installed' };
+    return { status: 'failed', reason: `exit code ${ending.code}` };
+  }
+  if (ending.stopped === 'aborted') return { status: 'blocked', reason: 'stopped before its end' };
+  if (ending.stopped === 'timeout') return { status: 'failed', reason: `${TIMED_OUT} at its limit of ${minutes} min` };
+  return { status: 'failed', reason: 'killed by a signal' };
+}

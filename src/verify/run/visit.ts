@@ -1,0 +1,39 @@
+// Lends a step's room to something other than the step: a fixer, or the user's shell.
+import type { Room } from '../../runner/room/room.ts';
+import type { PlannedStep, RunOptions, StepResult } from '../events.ts';
+import { preflight } from '../preflight.ts';
+import type { Verifier } from '../verifier.ts';
+import type { Start } from '../walk.ts';
+import { execute } from './execute.ts';
+import { compiles } from './run-step.ts';
+import type { Run } from './run-task.ts';
+
+export interface Visit extends Pick<RunOptions, 'signal' | 'onEvent'> {
+  /** Take the room as the step left it, if nothing has run there since. */
+  resumes?: boolean;
+}
+
+/** Runs the earlier steps that `step` needs, then calls `use` where it would start. Gives the results of those steps. */
+export async function visitRoom(
+  verifier: Verifier,
+  step: PlannedStep,
+  { resumes, ...options }: Visit,
+  use: (room: Room, start: Start) => Promise<void>,
+): Promise<StepResult[]> {
+  const andThen = async ({ walk, pool }: Run): Promise<void> => {
+    const [start] = walk.standingsOf(step);
+    if (!start) return;
+    // Changes to the installed packages do not outlast a step.
+    const resumed = resumes && !start.state.elsewhere ? pool.resume(step.id, compiles(step)) : undefined;
+    const room = resumed ?? pool.take(start.state.contents, compiles(step));
+    try {
+      await room.enter(resumed ? undefined : start.state.contents, !step.triable);
+      await use(room, start);
+    } finally {
+      await room.leave('');
+    }
+  };
+  const { sources } = verifier.walk;
+  const request = { steps: verifier.neededBy(step), unlocked: await preflight(sources, [step]), andThen };
+  return (await execute(sources, request, { ...options, entersRoom: true })).steps;
+}

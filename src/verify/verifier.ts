@@ -1,0 +1,167 @@
+// The one place that decides what some content owes, and runs it.
+
+import { Passes } from '../record/passes.ts';
+import type { Pass } from '../record/store.ts';
+import { readTimings } from '../record/timings.ts';
+import type { Step } from '../registry/step.ts';
+import { INSTRUCTIONS_ID } from '../registry/step.ts';
+import { mayHaveSandbox, turnedOff } from '../runner/sandbox/availability.ts';
+import { loadTree } from '../tree/saved.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { Coverage, NotChecked, PlannedStep, RunOptions, RunResult } from './events.ts';
+import { Fingerprints } from './fingerprints.ts';
+import { preflight } from './preflight.ts';
+import { isCheckOfCi, isFilteredOut, type Project } from './project.ts';
+import type { Outcome } from './run/execute.ts';
+import { type Status, statusOf } from './status.ts';
+import { reasonUnable } from './unable.ts';
+import { Walk, type WalkSources } from './walk.ts';
+
+export class Verifier {
+  readonly project: Project;
+  /** The steps that run here, or are tried. */
+  readonly steps: Step[];
+  /** Also those that were found unable to run here. */
+  readonly everyStep: Step[];
+  readonly walk: Walk;
+  readonly #unable = new Map<Step, string>();
+
+  /** One that `isAboutToRun` looks for a sandbox even where the last run had none. */
+  static async open(project: Project, { isAboutToRun = false } = {}): Promise<Verifier> {
+    const fingerprints = await Fingerprints.open(project);
+    const passes = new Passes(project.repo, fingerprints.caller.installRoot);
+    const hasArtifacts = project.registry.jobs.some(({ actions }) => actions.some(({ type }) => type === 'download'));
+    const artifacts = hasArtifacts ? await import('./artifacts.ts') : undefined;
+    return new Verifier({ project, fingerprints, passes, artifacts }, isAboutToRun);
+  }
+
+  private constructor(sources: WalkSources, isAboutToRun: boolean) {
+    const { repo, config, registry } = sources.project;
+    this.project = sources.project;
+    this.walk = new Walk(sources);
+    const tries = registry.steps.some(({ triable }) => triable) && mayHaveSandbox(repo, config, isAboutToRun);
+    const placed = new Set(this.walk.placements.map(({ step }) => step));
+    this.everyStep = registry.steps.filter(
+      (step) => placed.has(step) && (!step.triable || tries || (!turnedOff(config) && this.hasPassed(step))),
+    );
+    for (const step of this.everyStep) {
+      const reason = reasonUnable(step, sources);
+      if (reason && !this.hasPassed(step)) this.#unable.set(step, reason);
+    }
+    this.steps = this.everyStep.filter((step) => !this.#unable.has(step));
+  }
+
+  hasPassed(step: Step): boolean {
+    return this.walk.hasPassed(step);
+  }
+
+  passesOf(step: Step): Pass[] {
+    return this.walk.standingsOf(step).flatMap(({ tasks }) => tasks.flatMap(({ held }) => held?.pass ?? []));
+  }
+
+  /** A pass that only a scoped run made is not a full one. */
+  hasPassedInFull(step: Step): boolean {
+    return this.hasPassed(step) && !this.passesOf(step).some(({ scoped }) => scoped);
+  }
+
+  /** The steps that this content must still pass. Cheaper than `status`. */
+  owed({ countScoped = false } = {}): Step[] {
+    return this.steps.filter(
+      (step) => !step.continueOnError && !(countScoped ? this.hasPassed(step) : this.hasPassedInFull(step)),
+    );
+  }
+
+  /** The earlier steps whose output `step` needs: by what they are, or by what they left on their last run. */
+  neededBy(step: PlannedStep): Step[] {
+    const timings = readTimings(this.project.repo);
+    const earlier = this.walk.placementsOf(step).flatMap((placement) => this.walk.earlierThan(placement));
+    return this.steps.filter(
+      (other) =>
+        other.id !== step.id &&
+        earlier.some((placement) => placement.step === other) &&
+        (step.after.includes(other.id) ||
+          step.missing?.includes(other.id) ||
+          (!step.narrowed && timings.get(other.id)?.leaves)),
+    );
+  }
+
+  /** The checks of CI's that do not run here. */
+  notChecked(): NotChecked[] {
+    return this.project.registry.steps.flatMap((step) => {
+      const { id, decision, unchecked, command, approvable } = step;
+      const isListed = this.#unable.has(step) || (decision === 'undecided' ? !this.steps.includes(step) : unchecked);
+      const reason = this.#unable.get(step) ?? step.reason;
+      return isListed ? { id, decision: decision === 'run' ? 'skip' : decision, command, reason, approvable } : [];
+    });
+  }
+
+  /** A check counts as checked when it has a pass, or is one of `judged`, which ran to a verdict. */
+  coverage(judged: readonly string[] = []): Coverage {
+    const checks = this.steps.filter(isCheckOfCi);
+    const checked = checks.filter((step) => judged.includes(step.id) || this.hasPassed(step)).length;
+    const total = checks.length + this.notChecked().filter(({ id }) => id !== INSTRUCTIONS_ID).length;
+    return { complete: checked === total && (total > 0 || isFilteredOut(this.project)), checks: { total, checked } };
+  }
+
+  /** Every pass that holds was made in the sandbox. */
+  get sandboxed(): boolean {
+    const passes = this.steps.flatMap((step) => this.passesOf(step));
+    return !turnedOff(this.project.config) && passes.length > 0 && passes.every(({ sandboxed }) => sandboxed);
+  }
+
+  status(): Promise<Status> {
+    return statusOf(this);
+  }
+
+  /** The content on which the step last passed whole, if that pass would hold with today's command, tools and packages. */
+  async lastPassedTree(step: Step): Promise<Tree | undefined> {
+    const id = this.walk.sources.passes.record.steps[step.id]?.tree;
+    const tree = id ? loadTree(this.project.repo, id) : undefined;
+    return tree && (await Verifier.open({ ...this.project, tree })).hasPassed(step) ? tree : undefined;
+  }
+
+  /** Runs those of `steps` that have not passed, with the earlier ones that they need, and records what passes. */
+  async run(steps: readonly PlannedStep[], options: RunOptions = {}): Promise<RunResult> {
+    const startedAt = Date.now();
+    const { project } = this;
+    const unlocked = await preflight(this.walk.sources, steps);
+    const isNarrowed = steps.some(({ narrowed }) => narrowed);
+    const walk = isNarrowed ? new Walk(this.walk.sources, steps) : this.walk;
+    const isSettled = (step: Step): boolean =>
+      walk.hasPassed(step) && (options.extent !== 'full' || this.hasPassedInFull(step));
+    const outcome: Outcome =
+      !options.force && steps.every(isSettled)
+        ? {
+            steps: steps.map(({ id, narrowed }) => ({ id, status: 'reused', ms: 0, narrowed })),
+            sandboxed: this.sandboxed,
+          }
+        : await (await import('./run/execute.ts')).execute(this.walk.sources, { steps, unlocked }, options);
+
+    const after = outcome.hasRun ? await Verifier.open(project) : this;
+    const { interrupted = false, sandboxed } = outcome;
+    const ok =
+      !interrupted &&
+      outcome.steps.every(({ status, allowedToFail }) => allowedToFail || status === 'passed' || status === 'reused');
+    const lapsed =
+      ok && !isNarrowed && after.owed({ countScoped: true }).find((step) => steps.some(({ id }) => id === step.id));
+    const notRecorded =
+      outcome.notRecorded ??
+      (lapsed && options.extent === 'full'
+        ? `an installed file that ${lapsed.id} reads changed during the run`
+        : undefined);
+    return {
+      ok,
+      recorded: ok && !notRecorded && !lapsed && outcome.steps.length > 0 && options.extent !== 'scoped' && !isNarrowed,
+      notRecorded,
+      ...after.coverage(outcome.steps.filter((step) => step.status === 'failed' && !step.narrowed).map(({ id }) => id)),
+      interrupted,
+      sandboxed,
+      steps: outcome.steps,
+      modified: [],
+      notChecked: after.notChecked(),
+      blindSpots: project.config.blindSpots ?? [],
+      withheld: this.walk.sources.fingerprints.caller.inherited.withheld,
+      ms: Date.now() - startedAt,
+    };
+  }
+}

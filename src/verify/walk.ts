@@ -1,0 +1,183 @@
+// Goes through each job as CI would, with recorded passes in place of runs, to find what each task would see.
+import type { Effect } from '../record/observed/observation.ts';
+import type { Candidate, Fingerprint, Passes } from '../record/passes.ts';
+import type { Job, JobAction, Step } from '../registry/step.ts';
+import type { Imports } from '../runner/exports.ts';
+import { remember } from '../system/memo.ts';
+import { Problem } from '../system/problem.ts';
+import type { Task } from '../tools/task.ts';
+import { leavesOutput } from './dependencies.ts';
+import type { PlannedStep } from './events.ts';
+import type { Fingerprints } from './fingerprints.ts';
+import { cleanState, type JobState, withEffect, withLayer } from './job-state.ts';
+import type { Project } from './project.ts';
+
+/** A step at one of its places in CI. A command that CI repeats has several. */
+export interface Placement {
+  job: Job;
+  index: number;
+  step: PlannedStep;
+}
+
+/** What a step starts from. */
+export interface Start {
+  state: JobState;
+  imported: Imports;
+}
+
+export interface TaskStanding {
+  fingerprint: Fingerprint;
+  /** The pass that holds, or the recorded failure of a step that CI goes on after. */
+  held?: Candidate;
+  /** It need not run: a pass holds, or it repeats a build. */
+  isDone: boolean;
+  after: JobState;
+}
+
+export interface StepStanding extends Start {
+  /** Up to the first that failed. */
+  tasks: TaskStanding[];
+  isDone: boolean;
+  after: JobState;
+}
+
+/** Whether a pass may be relied on. `isFollowed` says that something later in the job would see what it left. */
+export type Trust = (candidate: Candidate, placement: Placement, isFollowed: boolean) => boolean;
+
+type Artifacts = typeof import('./artifacts.ts');
+
+export interface WalkSources {
+  project: Project;
+  fingerprints: Fingerprints;
+  passes: Passes;
+  /** Loaded only for a project that has artifacts. */
+  artifacts: Artifacts | undefined;
+}
+
+export class Walk {
+  readonly placements: Placement[];
+  readonly sources: WalkSources;
+  readonly #trust: Trust;
+  readonly #clean: JobState;
+  readonly #byAction = new Map<JobAction, Placement>();
+  readonly #standings = new Map<Placement, StepStanding>();
+
+  /** `planned` steps take the place of the registry's. */
+  constructor(sources: WalkSources, planned: readonly PlannedStep[] = [], trust: Trust = () => true) {
+    const { project, fingerprints } = sources;
+    const steps = new Map([...project.registry.steps, ...planned].map((step) => [step.id, step]));
+    this.sources = sources;
+    this.#trust = trust;
+    this.#clean = cleanState(project.tree, fingerprints.kept);
+    for (const job of project.registry.jobs) {
+      for (const [index, action] of job.actions.entries()) {
+        const step = action.type === 'run' ? steps.get(action.step) : undefined;
+        if (step?.tasks.length) this.#byAction.set(action, { job, index, step });
+      }
+    }
+    this.placements = [...this.#byAction.values()];
+  }
+
+  placementsOf({ id }: Pick<Step, 'id'>): Placement[] {
+    return this.placements.filter(({ step }) => step.id === id);
+  }
+
+  standingsOf(step: Pick<Step, 'id'>): StepStanding[] {
+    return this.placementsOf(step).map((placement) => this.standingOf(placement));
+  }
+
+  hasPassed(step: Pick<Step, 'id'>): boolean {
+    const standings = this.standingsOf(step);
+    return standings.length > 0 && standings.every(({ isDone }) => isDone);
+  }
+
+  /** A task that has no pass is taken to leave nothing. Once it has one, what follows it is judged again. */
+  standingOf(placement: Placement): StepStanding {
+    return remember(this.#standings, placement, () => {
+      const state = this.#stateAt(placement.job, placement.index);
+      const start = { state, imported: this.#importsOf(placement, state) };
+      const tasks: TaskStanding[] = [];
+      for (const index of placement.step.tasks.keys()) {
+        if (tasks.at(-1)?.held?.pass.failed) break;
+        tasks.push(this.taskStanding(placement, index, tasks.at(-1)?.after ?? state, start.imported));
+      }
+      return { ...start, tasks, isDone: tasks.every(({ isDone }) => isDone), after: tasks.at(-1)?.after ?? state };
+    });
+  }
+
+  taskStanding(placement: Placement, index: number, state: JobState, imported: Imports): TaskStanding {
+    const { job, step } = placement;
+    const fingerprint = this.sources.fingerprints.of(step, step.tasks[index] as Task, state, imported);
+    if (state.settledBuilds.includes(fingerprint.identity)) return { fingerprint, isDone: true, after: state };
+    const isFollowed = index < step.tasks.length - 1 || placement.index < job.actions.length - 1;
+    const held = this.sources.passes.holding(
+      fingerprint,
+      (candidate) => (step.continueOnError || !candidate.pass.failed) && this.#trust(candidate, placement, isFollowed),
+    );
+    const after = held ? this.#after(state, held.head.effect, step, fingerprint) : state;
+    return { fingerprint, held, isDone: held !== undefined && !held.pass.failed, after };
+  }
+
+  /** Call after a pass was added. */
+  refresh(): void {
+    this.#standings.clear();
+  }
+
+  /** The placements whose effects can reach this one: the earlier ones of its job, and those behind its downloads and imports. */
+  earlierThan({ job, index, step }: Placement): Placement[] {
+    const upTo = (where: Job, end: number): Placement[] =>
+      where.actions.slice(0, end).flatMap((action) => {
+        const source = action.type === 'download' ? this.#uploadOf(action.artifact) : undefined;
+        return source ? upTo(source.job, source.index) : (this.#byAction.get(action) ?? []);
+      });
+    const earlier = upTo(job, index);
+    const exporters = step.imports
+      .filter((id) => !earlier.some((other) => other.step.id === id))
+      .flatMap((id) => this.placementsOf({ id }).slice(0, 1));
+    return [...new Set([...earlier, ...exporters.flatMap((other) => [...this.earlierThan(other), other])])];
+  }
+
+  #after(state: JobState, effect: Effect, step: Step, { identity }: Fingerprint): JobState {
+    const { project, passes } = this.sources;
+    return withEffect(state, effect, {
+      step: step.id,
+      identity,
+      isOutput: leavesOutput(step, project),
+      load(id) {
+        const changes = passes.store.changes(id);
+        if (!changes) throw new Problem('the record is damaged', { next: 'Run `agentguard record clear`.' });
+        return changes;
+      },
+    });
+  }
+
+  #stateAt(job: Job, index: number): JobState {
+    const action = job.actions[index - 1];
+    if (!action) return this.#clean;
+    const placement = this.#byAction.get(action);
+    if (placement) return this.standingOf(placement).after;
+    const state = this.#stateAt(job, index - 1);
+    const source = action.type === 'download' ? this.#uploadOf(action.artifact) : undefined;
+    const upload = source?.job.actions[source.index];
+    if (action.type !== 'download' || !source || upload?.type !== 'upload' || !this.sources.artifacts) return state;
+    const { contents } = this.#stateAt(source.job, source.index);
+    return withLayer(state, this.sources.artifacts.downloadedLayer(upload, action, contents), true);
+  }
+
+  #uploadOf(artifact: string): { job: Job; index: number } | undefined {
+    for (const job of this.sources.project.registry.jobs) {
+      const index = job.actions.findIndex((action) => action.type === 'upload' && action.artifact === artifact);
+      if (index >= 0) return { job, index };
+    }
+    return undefined;
+  }
+
+  #importsOf({ job, step }: Placement, { env, path, outputs }: JobState): Imports {
+    const outputsOf = (id: string): Record<string, string> => {
+      const placements = this.placementsOf({ id });
+      const [elsewhere] = placements.some((other) => other.job === job) ? [] : placements;
+      return (elsewhere ? this.standingOf(elsewhere).after.outputs : outputs)[id] ?? {};
+    };
+    return { env, path, outputs: Object.fromEntries(step.imports.map((id) => [id, outputsOf(id)])) };
+  }
+}
