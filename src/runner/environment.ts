@@ -1,4 +1,5 @@
 import type { Config } from '../config/load.ts';
+import { pythonEnvironmentOf } from '../ecosystems/python.ts';
 import { GIT_LOCAL_VARIABLES } from '../system/git.ts';
 import { userPath } from './search-path.ts';
 
@@ -63,10 +64,13 @@ export interface Caller {
 }
 
 export function callerOf(root: string, installRoot: string, config: Config): Caller {
-  return { root, installRoot, inherited: inheritedEnvironment(config), userPath: userPath(root, installRoot) };
+  const python = pythonEnvironmentOf(installRoot);
+  // Poetry and Pipenv find their environment by the project's path, which a room does not have.
+  const inherited = inheritedEnvironment(config, { ...process.env, ...(python && { VIRTUAL_ENV: python }) });
+  return { root, installRoot, inherited, userPath: userPath(root, python) };
 }
 
-function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv = process.env): Inherited {
+function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv): Inherited {
   const variables = Object.entries(caller)
     .filter((pair): pair is [string, string] => pair[1] !== undefined)
     .filter(([name]) => name !== 'PATH' && !GIT_LOCAL_VARIABLES.includes(name))

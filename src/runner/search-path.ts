@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { pathFolders } from '../system/which.ts';
 import type { Task } from '../tools/task.ts';
@@ -18,13 +17,9 @@ export function shellPath(root: string, caller: NodeJS.ProcessEnv = process.env)
   );
 }
 
-/** `shellPath`, after the project's Python environment. */
-export function userPath(root: string, installRoot: string = root): string[] {
-  // CI installs into the Python that it then runs. Here that is the project's environment, activated or not.
-  const environment = ['.venv', 'venv']
-    .map((name) => join(installRoot, name))
-    .find((dir) => existsSync(join(dir, 'pyvenv.cfg')));
-  return [...new Set([...(environment ? [join(environment, 'bin')] : []), ...shellPath(root)])];
+/** `shellPath`, after the project's Python environment. CI installs into the Python that it then runs. */
+export function userPath(root: string, pythonEnvironment: string | undefined): string[] {
+  return [...new Set([...(pythonEnvironment ? [join(pythonEnvironment, 'bin')] : []), ...shellPath(root)])];
 }
 
 /** Where a task's programs are looked for. The project's own tools stand in, last, for those that CI installs globally. */

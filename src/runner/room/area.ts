@@ -17,9 +17,9 @@ const LONGEST_RUN_MS = 6 * HOUR_MS;
 /** Names the worktree, and is as old as its last run. */
 const OWNER = 'worktree';
 
-function candidateHomes(): string[] {
+function candidateHomes(name = 'rooms'): string[] {
   const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-  return [join(cache, 'agentguard', 'rooms'), join(tmpdir(), `agentguard-rooms-${process.getuid?.() ?? 0}`)];
+  return [join(cache, 'agentguard', name), join(tmpdir(), `agentguard-${name}-${process.getuid?.() ?? 0}`)];
 }
 
 function isPrivate(folder: string): boolean {
@@ -42,6 +42,7 @@ export function openArea(repo: Repo): string {
       fs.mkdirSync(area, { recursive: true });
       fs.writeFileSync(join(area, OWNER), repo.root);
       sweep(home);
+      removeScratchCheckouts(repo);
       return area;
     } catch (error) {
       // Agents' sandboxes close the cache folder, and only a write shows it.
@@ -65,6 +66,15 @@ function sweep(home: string): void {
   }
 }
 
+/** Version 0.1 kept a copy of the packages for its Git hooks. */
+function removeScratchCheckouts(repo: Repo): void {
+  for (const home of candidateHomes('checkouts').filter(isPrivate)) {
+    const own = entriesOf(home).filter(({ name }) => name.startsWith(nameFor(repo)));
+    for (const { name } of own) attempt(() => removeAll(join(home, name)));
+  }
+}
+
 export function removeRooms(repo: Repo): void {
+  removeScratchCheckouts(repo);
   for (const home of candidateHomes().filter(isPrivate)) removeAll(join(home, nameFor(repo)));
 }
