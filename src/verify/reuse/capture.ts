@@ -110,10 +110,12 @@ class Capturer {
       contents.itemAt(parentOf(top)) !== FOLDER
     )
       top = parentOf(top);
-    const input: Input =
-      top === path ? [kind, path, stateInRoom(kind, path, contents)] : ['read', top, contents.itemAt(top)];
-    const key = `${top} ${input[0]}`;
-    this.#files.set(key, owners && !this.#files.has(key) ? [input[0], top, input[2], owners] : input);
+    const topKind = top === path ? kind : 'stat';
+    const key = `${top} ${topKind}`;
+    const input: Input = [topKind, top, stateInRoom(topKind, top, contents)];
+    const others = this.#files.has(key) ? this.#files.get(key)?.[3] : [];
+    if (owners && others) input[3] = [...new Set([...others, ...owners])].sort();
+    this.#files.set(key, input);
   }
 
   /** A file that was added to a folder which the task removes would be removed too. */
