@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { repoWithChecks } from '../support/checks.ts';
+import { repoWithChecks, statusesOf } from '../support/checks.ts';
 import { CLI } from '../support/rig.ts';
 
 const GREP = 'grep good src/a.txt';
@@ -21,11 +21,11 @@ describe('a pass holds', () => {
       owed: ['test'],
       changed: ['src/a.txt'],
     });
-    repo.cli(['verify']);
+    expect(repo.statuses()).toEqual({ test: 'passed' });
     repo.commit();
     expect(repo.cli(['verify']).stdout).toContain('Nothing to check');
     repo.git('checkout', '-q', 'HEAD~');
-    expect([repo.statuses(), repo.runsOf('test')]).toEqual([{ test: 'reused' }, 2]);
+    expect(repo.statuses()).toEqual({ test: 'reused' });
     expect(repo.statuses('--force')).toEqual({ test: 'passed' });
   });
 
@@ -49,6 +49,12 @@ describe('a pass holds', () => {
     expect(repo.cli(['record', '--rev', 'nowhere']).status).toBe(2);
   });
 
+  test('when an ignored file changes that the config does not keep', () => {
+    const repo = verified({ test: GREP }, { files: { '.gitignore': '.env\n' } });
+    repo.write({ '.env': 'A=1' });
+    expect(repo.isVerified()).toBe(true);
+  });
+
   test('when config says that the step does not read the file', () => {
     const config = { docs: ['docs/**'], steps: { test: { inputs: ['src/**'] } } };
     const repo = verified({ test: GREP, lint: GREP }, { config });
@@ -61,27 +67,31 @@ describe('a pass holds', () => {
 
 describe('a pass is lost', () => {
   const files = { '.gitignore': '.env\nnode_modules\nprivate/\n' };
+  const config = { keep: ['.env', 'private'] };
   type Repo = ReturnType<typeof repoWithChecks>;
 
   test.each<[string, (repo: Repo) => void]>([
     ['an untracked file', (repo) => repo.write({ 'src/b.txt': '' })],
     ['a deletion', (repo) => repo.remove('src/a.txt')],
     ['a mode', (repo) => fs.chmodSync(repo.path('src/a.txt'), 0o755)],
-    ['an ignored .env', (repo) => repo.write({ '.env': 'A=1' })],
+    ['a kept .env', (repo) => repo.write({ '.env': 'A=1' })],
     ['an installed package', (repo) => repo.write({ 'node_modules/dep/package.json': { version: '2.0.0' } })],
     ['record clear', (repo) => repo.cli(['record', 'clear'])],
     ['a damaged record', (repo) => repo.write({ '.agentguard/record': '{"version":1,"data":{"passes":7}}' })],
   ])('by %s', (_, change) => {
-    const repo = verified({ test: 'grep -r good src' }, { files });
+    const repo = verified({ test: 'grep -r good src' }, { files, config });
     change(repo);
     expect(repo.cli(['record']).status).toBe(1);
   });
 
-  test('by what lies behind a link', () => {
-    const repo = repoWithChecks({ test: 'grep good link' }, { files: { ...files, 'private/a': 'good' } });
-    fs.symlinkSync('private/a', repo.path('link'));
+  test.each([
+    ['a kept file', 'private/a'],
+    ['a file outside the repository', '../outside/a'],
+  ])('by %s behind a link', (_, path) => {
+    const repo = repoWithChecks({ test: 'grep good link' }, { files: { ...files, [path]: 'good' }, config });
+    fs.symlinkSync(path.startsWith('..') ? repo.path(path) : path, repo.path('link'));
     expect(repo.cli(['verify']).status).toBe(0);
-    repo.write({ 'private/a': 'bad' });
+    repo.write({ [path]: 'bad' });
     expect(repo.cli(['verify']).status).toBe(1);
   });
 
@@ -98,52 +108,60 @@ describe('a pass is lost', () => {
   });
 
   test('by a forced run that fails', () => {
-    const repo = verified({ test: '[ ! -e "$MARKS/resume" ]' });
+    const repo = verified({ test: '[ ! -e "$BASE/resume" ]' });
     repo.resume();
     expect([repo.cli(['verify', '--force']).status, repo.isVerified()]).toEqual([1, false]);
   });
 });
 
-describe('no pass comes of', () => {
+describe('a run judges a snapshot', () => {
   async function during(act: (repo: ReturnType<typeof repoWithChecks>) => void) {
-    const repo = repoWithChecks({ test: 'pause' }, { files: { '.gitignore': '.env\n' } });
+    const repo = repoWithChecks(
+      { test: `pause; ${GREP} && [ ! -e src/helper.txt ] && grep A=0 .env` },
+      { files: { '.gitignore': '.env\n', '.env': 'A=0' }, config: { keep: ['.env'] } },
+    );
     const run = repo.startCli(['verify', '--json']);
     await repo.paused('test');
     act(repo);
     repo.resume();
-    const result = (await run.ended).json();
-    expect([result.recorded, repo.isVerified()]).toEqual([false, false]);
-    return result;
+    const ended = await run.ended;
+    const result = ended.json();
+    expect(statusesOf(result)).toEqual({ test: 'passed' });
+    return { repo, result, verdicts: [ended.status, result.recorded, repo.isVerified()] };
   }
 
-  test('an edit that is undone during the run', async () => {
-    const result = await during((repo) => {
-      const { atime, mtime } = fs.statSync(repo.path('src/a.txt'));
+  test('an edit that is undone during the run keeps the pass', async () => {
+    const { verdicts } = await during((repo) => {
       for (const text of ['evil\n', 'good\n']) repo.write({ 'src/a.txt': text });
-      fs.utimesSync(repo.path('src/a.txt'), atime, mtime);
     });
-    expect(result.notRecorded).toContain('src/a.txt');
+    expect(verdicts).toEqual([0, true, true]);
   });
 
-  test('a file that comes and goes', async () => {
-    const result = await during((repo) => {
+  test('a file that comes and goes keeps the pass', async () => {
+    const { verdicts } = await during((repo) => {
       repo.write({ 'src/helper.txt': '' });
       repo.remove('src/helper.txt');
     });
-    expect(result.notRecorded).toContain('src/helper.txt');
+    expect(verdicts).toEqual([0, true, true]);
   });
 
-  test('an edit that stays', async () => {
-    const result = await during((repo) => repo.write({ 'src/a.txt': 'other\n' }));
+  test('an edit that stays is owed, though the file has its old size and time', async () => {
+    const { result, verdicts } = await during((repo) => {
+      const { atime, mtime } = fs.statSync(repo.path('src/a.txt'));
+      repo.write({ 'src/a.txt': 'evil\n' });
+      fs.utimesSync(repo.path('src/a.txt'), atime, mtime);
+    });
+    expect(verdicts).toEqual([2, false, false]);
     expect(result).toMatchObject({ ok: false, modified: [{ path: 'src/a.txt' }] });
   });
 
-  test('local settings that change during the run', async () => {
-    expect((await during((repo) => repo.write({ '.env': 'A=1' }))).notRecorded).toContain('settings');
+  test('kept settings that change during the run are owed', async () => {
+    const { verdicts } = await during((repo) => repo.write({ '.env': 'A=1' }));
+    expect(verdicts).toEqual([2, false, false]);
   });
 });
 
-test('a reused build runs again when a later step needs its output and that is gone or stale', () => {
+test('a reused build hands a later step its own output, and runs again when that is gone', () => {
   const repo = verified(
     { build: 'mkdir -p dist; cp src/a.txt dist/a', test: 'cmp dist/a src/a.txt && cat cases.txt' },
     {
@@ -153,14 +171,14 @@ test('a reused build runs again when a later step needs its output and that is g
   );
   repo.write({ 'cases.txt': '1' });
   expect(repo.statuses()).toEqual({ build: 'reused', test: 'passed' });
-  repo.remove('dist');
+  repo.remove('../home/.cache');
   expect(repo.statuses()).toEqual({ build: 'reused', test: 'reused' });
   repo.write({ 'cases.txt': '2' });
   expect(repo.statuses()).toEqual({ build: 'passed', test: 'passed' });
   repo.write({ 'src/a.txt': 'other\n' });
-  repo.statuses();
-  repo.write({ 'src/a.txt': 'good\n', 'cases.txt': '3' });
   expect(repo.statuses()).toEqual({ build: 'passed', test: 'passed' });
+  repo.write({ 'src/a.txt': 'good\n', 'cases.txt': '3' });
+  expect(repo.statuses()).toEqual({ build: 'reused', test: 'passed' });
 });
 
 test('the evidence report says what ran, what was reused and what was not verified', () => {

@@ -6,7 +6,7 @@ test('assignments are read in both of GitHub’s forms', () => {
 });
 
 test('a late value cannot add a command', () => {
-  const imported = (value: string) => new Map([['read', { env: {}, path: [], outputs: { value } }]]);
+  const imported = (value: string) => ({ env: {}, path: [], outputs: { read: { value } } });
   const script = 'check ${{ steps.read.outputs.value }}';
   expect(fillInScript(script, imported('v1.2'))).toBe('check v1.2');
   expect(() => fillInScript(script, imported('x; other'))).toThrow('shell syntax');

@@ -13,6 +13,9 @@ export function repoWithScripts(scripts: Record<string, string>, files: Record<s
   });
 }
 
+/** Files for `repoWithScripts` that bring the ignored folder `local` into the room. */
+export const KEEP_LOCAL = { '.agents/agentguard.yml': 'keep: [local]\n' };
+
 /** The status of each step, by its id. */
 export function verifyStatuses(repo: TestRepo, ...flags: string[]) {
   const result = repo.cli(['verify', '--json', ...flags]);

@@ -13,23 +13,31 @@ function verifyWith(code: string) {
   return { repo, result: repo.cli(['verify', '--json']).json() };
 }
 
-test('a test that overwrites a source file fails, and the work is kept', () => {
+test('a test that overwrites a source file passes, and the work is untouched', () => {
   const { repo, result } = verifyWith("fs.writeFileSync('src/a.js', 'other');");
-  expect([result.ok, repo.read(result.modified[0].rescued)]).toEqual([false, 'my work']);
+  expect([result.ok, result.recorded, repo.read('src/a.js')]).toEqual([true, true, 'my work']);
 });
 
-test('a test that changes a source file and puts it back leaves no pass', () => {
+test('a test that changes a source file and puts it back has a pass for that content only', () => {
   const { repo, result } = verifyWith(
     "fs.writeFileSync('src/a.js', 'other');\nfs.writeFileSync('src/a.js', 'my work');",
   );
-  expect([result.ok, result.recorded, repo.cli(['record']).status]).toEqual([true, false, 1]);
+  expect([result.ok, result.recorded, repo.cli(['record']).status]).toEqual([true, true, 0]);
+  repo.write({ 'src/a.js': 'more work' });
+  expect(repo.cli(['record']).status).toBe(1);
 });
 
-test('a test may commit in a temporary repository, and not in ours', () => {
-  const commit = "execSync('git commit --allow-empty -m x', { cwd });";
-  const ownRepository = "const cwd = fs.mkdtempSync(require('os').tmpdir() + '/x');\nexecSync('git init', { cwd });";
-  expect(verifyWith(`${ownRepository}\n${commit}`).result.ok).toBe(true);
-  expect(verifyWith(`const cwd = '.';\n${commit}`).result.next).toContain('changes Git state');
+test.each([
+  [
+    'a temporary repository',
+    "const cwd = fs.mkdtempSync(require('os').tmpdir() + '/x');\nexecSync('git init', { cwd });",
+  ],
+  ['its checkout', "const cwd = '.';"],
+])('a test may commit in %s, and ours gets no commit', (_, setUp) => {
+  // As on CI, Git knows no author.
+  const commit = "execSync('git -c user.name=A -c user.email=a@example.com commit --allow-empty -m x', { cwd });";
+  const { repo, result } = verifyWith(`${setUp}\n${commit}`);
+  expect([result.ok, repo.git('log', '--all', '--format=%s')]).toEqual([true, 'first']);
 });
 
 test('a test may start Node in a folder whose package.json is broken', () => {

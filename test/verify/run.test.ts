@@ -1,7 +1,7 @@
-import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { processEnded, repoWithChecks } from '../support/checks.ts';
+import { childEnded, hasChild, repoWithChecks, START_CHILD, statusesOf } from '../support/checks.ts';
 import { createRepo, scratchFolder, workflow } from '../support/rig.ts';
+import { expectNoHarm, MODES } from '../support/room.ts';
 
 describe('results', () => {
   test('a pass prints one line per step, then what was not checked and the blind spots', () => {
@@ -24,16 +24,16 @@ describe('results', () => {
     expect(stdout).toContain('Log:   .agentguard/logs/test.log\n  Rerun: CI=true sh checks/test.sh');
     expect(stdout).toMatch(/environment variables? withheld/);
     expect(repo.read('.agentguard/logs/test.log')).toMatch(/^1\n2\n/);
-    expect(repo.runsOf('lint')).toBe(1);
+    expect(stdout).toMatch(/✓ lint +passed/);
   });
 
   test('a step after a failed one that it needs is blocked', () => {
     const repo = repoWithChecks(
-      { build: 'false', test: 'true' },
+      { build: 'false', test: 'echo ran' },
       { config: { steps: { test: { after: ['build'] } } } },
     );
     expect(repo.statuses()).toEqual({ build: 'failed', test: 'blocked' });
-    expect(repo.runsOf('test')).toBe(0);
+    expect(repo.log('test')).toBe('');
   });
 
   test('continue-on-error fails nothing and is never recorded as a pass', () => {
@@ -99,57 +99,68 @@ test('it works from a subfolder of a path with spaces and accents', () => {
   expect(repo.cli(['verify', '--json'], { cwd: 'src' }).json()).toMatchObject({ ok: true, recorded: true });
 });
 
-describe('processes', () => {
-  const withChild = 'sleep 600 & echo $! > "$MARKS/child"';
+describe.each(MODES)('processes $name', (mode) => {
+  function repoInMode(...args: Parameters<typeof repoWithChecks>) {
+    const repo = repoWithChecks(...args);
+    Object.assign(repo.env, mode.env);
+    return repo;
+  }
 
   test('a time-out ends the whole group', async () => {
-    const repo = repoWithChecks({ test: `${withChild}; wait` }, { steps: { test: { 'timeout-minutes': 0.05 } } });
+    const repo = repoInMode({ test: `${START_CHILD} wait` }, { steps: { test: { 'timeout-minutes': 0.05 } } });
     const { status, stdout } = repo.cli(['verify']);
     expect([status, stdout]).toEqual([1, expect.stringContaining('timed out')]);
-    await processEnded(repo, repo.mark('child'));
+    expect(repo.log('test')).toContain('child');
+    await childEnded(repo);
   });
 
   test.each([
     ['SIGINT', 130],
     ['SIGKILL', null],
   ] as const)('%s ends the whole group and leaves no pass', async (signal, status) => {
-    const repo = repoWithChecks({ lint: 'true', test: `trap '' TERM; ${withChild}; pause` });
+    const repo = repoInMode({ lint: 'true', test: `trap '' TERM; ${START_CHILD} pause` });
     const run = repo.startCli(['verify']);
     await repo.paused('test');
+    await expect.poll(() => hasChild(repo), { timeout: 60_000 }).toBe(true);
     run.child.kill(signal);
     expect((await run.ended).status).toBe(status);
-    await processEnded(repo, repo.mark('child'));
+    await childEnded(repo);
     expect(repo.cli(['record', '--json']).json().owed).toEqual(['lint', 'test']);
     repo.resume();
     expect(repo.cli(['verify']).status).toBe(0);
   });
 
   test('a daemon that a step leaves behind neither blocks the run nor outlives it', async () => {
-    const repo = repoWithChecks({ test: withChild });
-    expect(repo.cli(['verify']).status).toBe(0);
-    await processEnded(repo, repo.mark('child'));
+    const repo = repoInMode({ test: `${START_CHILD} pause` });
+    const run = repo.startCli(['verify']);
+    await expect.poll(() => hasChild(repo), { timeout: 60_000 }).toBe(true);
+    repo.resume();
+    expect((await run.ended).status).toBe(0);
+    await childEnded(repo);
   });
 
   test('endless output keeps its start and its end', () => {
-    const repo = repoWithChecks({ test: 'echo first; yes line | head -c 50000000; echo last; false' });
+    const repo = repoInMode({ test: 'echo first; yes line | head -c 50000000; echo last; false' });
     expect(repo.cli(['verify']).stdout).toContain('│ last\n');
     const log = repo.read('.agentguard/logs/test.log');
     expect([log.slice(0, 6), log.slice(-5), log.length < 40e6]).toEqual(['first\n', 'last\n', true]);
   });
 
   test('a second run waits, and reuses what the first passed', async () => {
-    const repo = repoWithChecks({ test: 'pause' });
-    const first = repo.startCli(['verify']);
+    const repo = repoInMode({ test: 'pause' });
+    const first = repo.startCli(['verify', '--json']);
     await repo.paused('test');
     const second = repo.startCli(['verify']);
     await expect.poll(() => second.seen.stdout, { timeout: 60_000 }).toContain('Waiting');
     repo.resume();
-    expect([(await first.ended).status, (await second.ended).status, repo.runsOf('test')]).toEqual([0, 0, 1]);
+    expect(statusesOf((await first.ended).json())).toEqual({ test: 'passed' });
+    const { status, stdout } = await second.ended;
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/test +reused|Nothing to check/)]);
   });
 });
 
 describe('environment', () => {
-  const dump = 'env > "$MARKS/env"; if read -r _ || [ -t 1 ]; then exit 1; fi; echo fine > /dev/stderr';
+  const dump = 'env; if read -r _ || [ -t 1 ]; then exit 1; fi; echo fine > /dev/stderr';
 
   test('steps get CI’s variables and none of the developer’s', () => {
     const repo = repoWithChecks(
@@ -158,10 +169,10 @@ describe('environment', () => {
     );
     const env = { NPM_TOKEN: 's', SKIP_TESTS: '1', DATABASE_URL: 'db', HTTPS_PROXY: 'p', GIT_INDEX_FILE: '.git/index' };
     expect(repo.cli(['verify'], { env, input: 'typed\n' }).status).toBe(0);
-    const seen = repo.mark('env')?.split('\n');
+    const seen = repo.log('test').split('\n');
     expect(seen).toEqual(expect.arrayContaining(['CI=true', 'MODE=strict', 'DATABASE_URL=db', 'HTTPS_PROXY=p']));
     expect(seen).toContain('npm_config_yes=false');
-    expect(seen?.filter((line) => /^(NPM_TOKEN|SKIP_TESTS|GIT_INDEX_FILE)=/.test(line))).toEqual([]);
+    expect(seen.filter((line) => /^(NPM_TOKEN|SKIP_TESTS|GIT_INDEX_FILE)=/.test(line))).toEqual([]);
   });
 
   test('values that only a run can tell reach later steps', () => {
@@ -183,42 +194,20 @@ describe('environment', () => {
 });
 
 describe('steps that change files', () => {
-  test('the run fails, names the file, and keeps what was overwritten', () => {
-    const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt; rm notes.md' });
-    repo.write({ 'src/a.txt': 'my work\n', 'notes.md': 'my notes\n' });
-    const result = repo.cli(['verify', '--json']);
-    const { modified, recorded } = result.json();
-    expect([result.status, recorded]).toEqual([1, false]);
-    expect(modified.map(({ path, rescued }) => [path, repo.read(rescued)])).toEqual([
-      ['notes.md', 'my notes\n'],
-      ['src/a.txt', 'my work\n'],
-    ]);
-  });
-
-  test('staged work can be had back too', () => {
-    const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt' });
-    repo.write({ 'src/a.txt': 'my work\n' });
+  test('unstaged, staged and untracked work is untouched', () => {
+    const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt; rm notes.md; git add -A' });
+    repo.env.XDG_CACHE_HOME = scratchFolder();
+    repo.write({ 'src/a.txt': 'staged\n' });
     repo.git('add', '-A');
-    const [{ rescued }] = repo.cli(['verify', '--json']).json().modified;
-    expect(repo.read(rescued)).toBe('my work\n');
+    repo.write({ 'src/a.txt': 'my work\n', 'notes.md': 'my notes\n' });
+    const result = expectNoHarm(repo, () => repo.cli(['verify', '--json']));
+    expect(result.json()).toMatchObject({ ok: true, recorded: true, modified: [] });
   });
 
-  test('what a killed run overwrote is handed back by the next', async () => {
-    const repo = repoWithChecks({ lint: 'echo fixed > src/a.txt; pause' });
-    repo.write({ 'src/a.txt': 'my work\n' });
-    const run = repo.startCli(['verify']);
-    await repo.paused('lint');
-    run.child.kill('SIGKILL');
-    await run.ended;
-    repo.resume();
-    const copy = /\.agentguard\/rescued\/\S+/.exec(repo.cli(['verify']).stdout)?.[0];
-    expect(repo.read(String(copy))).toBe('my work\n');
-  });
-
-  test('ignored output is fine', () => {
+  test('ignored output is fine, and stays in the room', () => {
     const repo = repoWithChecks({ test: 'mkdir -p out; echo x > out/a' }, { files: { '.gitignore': 'out/\n' } });
     expect(repo.cli(['verify', '--json']).json()).toMatchObject({ ok: true, recorded: true });
-    expect([fs.existsSync(repo.path('out/a')), repo.git('status', '--porcelain')]).toEqual([true, '']);
+    expect([repo.exists('out'), repo.git('status', '--porcelain')]).toEqual([false, '']);
   });
 });
 
@@ -236,8 +225,8 @@ test('a build that two package scripts repeat runs once', () => {
     'build.js':
       "const fs = require('fs');\nfs.mkdirSync('dist', { recursive: true });\nfs.appendFileSync('dist/builds', 'x');\n",
     'unit.js': '',
-    'cli.js': '',
+    'cli.js': "console.log('builds:', require('fs').readFileSync('dist/builds', 'utf8'));",
   });
   expect(repo.cli(['verify']).status).toBe(0);
-  expect(repo.read('dist/builds')).toBe('x');
+  expect(repo.read('.agentguard/logs/test-cli.log')).toContain('builds: x\n');
 });

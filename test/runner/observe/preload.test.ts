@@ -7,7 +7,9 @@ const thrown = (action) => { try { action(); } catch (error) { return [error.cod
 const warnings = [];
 process.on('warning', (warning) => warnings.push(warning.message));
 const stack = new Error().stack;
-const stats = fs.statSync('probe.js');
+// Each checkout has times of its own.
+fs.utimesSync('dated.txt', 1e9, 1e9);
+const stats = fs.statSync('dated.txt');
 class Own extends threads.Worker {}
 const worker = new Own('require("worker_threads").parentPort.postMessage([process.env, process.execArgv])', { eval: true, env: { A: '1' } });
 worker.on('message', async (inWorker) => console.log(JSON.stringify({
@@ -32,7 +34,7 @@ worker.on('message', async (inWorker) => console.log(JSON.stringify({
 test.each([undefined, '--pending-deprecation'])(
   'a step cannot tell that it is observed, with NODE_OPTIONS=%s',
   (options) => {
-    const repo = repoWithScripts({ test: 'node probe.js' }, { 'probe.js': PROBE });
+    const repo = repoWithScripts({ test: 'node probe.js' }, { 'probe.js': PROBE, 'dated.txt': 'text' });
     const env = options ? { NODE_OPTIONS: options } : {};
     repo.write({ '.agents/agentguard.yml': 'env: { pass: [NODE_OPTIONS] }\n' });
     const alone = JSON.parse(repo.run(process.execPath, ['probe.js'], { env }).stdout);

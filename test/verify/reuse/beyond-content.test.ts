@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { failOnBad, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { failOnBad, KEEP_LOCAL, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 import { workflow } from '../../support/rig.ts';
 
 test('a scoped pass spares the work, but only a full run makes it count', () => {
@@ -16,41 +16,42 @@ test('a scoped pass spares the work, but only a full run makes it count', () => 
   expect(owedIds(repo)).toEqual([]);
 });
 
-test('a check that takes its files from Git is owed once a new file is added', () => {
+test('a check that takes its files from Git sees a new file, staged or not', () => {
   const repo = repoWithScripts({ lint: '! git grep -n FIXME -- src', test: 'node src/a.js' }, { 'src/a.js': '' });
   repo.write({ 'src/a.js': '// edited' });
   verifyStatuses(repo);
   repo.commit();
   expect(owedIds(repo)).toEqual([]);
   repo.write({ 'src/new.js': '// FIXME' });
-  expect(verifyStatuses(repo).lint).toBe('passed');
+  expect(verifyStatuses(repo).lint).toBe('failed');
   repo.git('add', '-A');
   expect(verifyStatuses(repo)).toEqual({ lint: 'failed', test: 'reused' });
 });
 
-test('a program that cannot be observed depends on ignored source, and on the ignored files that it is given', () => {
-  const files = { 'local/a.txt': 'good', 'local/settings.py': 'good', 'local/notes.txt': '', 'dist/a.js': '' };
+test('a program that cannot be observed depends on the kept files, and on no other ignored one', () => {
+  const files = { ...KEEP_LOCAL, 'local/a.txt': 'good', 'local/settings.py': 'good', 'dist/a.js': '' };
   const repo = repoWithScripts({ lint: 'grep -q good local/a.txt', test: 'grep -rq good --include=*.py .' }, files);
   expect(verifyStatuses(repo)).toEqual({ lint: 'passed', test: 'passed' });
-  repo.write({ 'local/notes.txt': 'edited', 'dist/a.js': 'edited' });
+  repo.write({ 'dist/a.js': 'edited' });
   expect(owedIds(repo)).toEqual([]);
   repo.write({ 'local/a.txt': 'bad' });
-  expect(verifyStatuses(repo)).toEqual({ lint: 'failed', test: 'reused' });
+  expect(verifyStatuses(repo)).toEqual({ lint: 'failed', test: 'passed' });
   repo.write({ 'local/settings.py': 'bad' });
   expect(verifyStatuses(repo).test).toBe('failed');
 });
 
-test('an ignored file that a shell script names makes it owed by appearing', () => {
-  const repo = repoWithScripts({ lint: 'grep -q Sample README.md && test ! -e local/secret' });
+test('a kept file that a shell script names makes it owed by appearing', () => {
+  const repo = repoWithScripts({ lint: 'grep -q Sample README.md && test ! -e local/secret' }, KEEP_LOCAL);
   expect(verifyStatuses(repo)).toEqual({ lint: 'passed' });
   repo.write({ 'local/secret': '' });
   expect(verifyStatuses(repo)).toEqual({ lint: 'failed' });
 });
 
-test('the native TypeScript compiler depends on generated code that Git ignores', () => {
+test('the native TypeScript compiler depends on generated code that the config keeps', () => {
   const repo = repoWithScripts(
     { typecheck: 'tsc --noEmit' },
     {
+      ...KEEP_LOCAL,
       'tsconfig.json': { include: ['src'] },
       'src/a.ts': `import { value } from '../local/generated';\nexport const a: number = value;\n`,
       'local/generated.ts': 'export const value = 1;\n',
@@ -70,7 +71,12 @@ test.each([
 ])('a file that is read %s is an input', (_, file, readAs, setUp) => {
   const repo = repoWithScripts(
     { build: 'mkdir -p local && cp package.json local/out.txt', test: 'node check.js' },
-    { 'check.js': `const fs = require('fs'); ${setUp} ${failOnBad(readAs)}`, 'node_modules/.keep': '', [file]: 'good' },
+    {
+      ...KEEP_LOCAL,
+      'check.js': `const fs = require('fs'); ${setUp} ${failOnBad(readAs)}`,
+      'node_modules/.keep': '',
+      [file]: 'good',
+    },
   );
   symlinkSync('../../linked', repo.path('node_modules/linked'));
   // The build cannot be observed, and would count every tracked file.

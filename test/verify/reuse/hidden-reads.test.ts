@@ -1,7 +1,7 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { KEEP_LOCAL, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
 
 const PRELUDE = `const fs = require('node:fs'), cp = require('node:child_process'), { Worker, SHARE_ENV } = require('node:worker_threads');
 const tmp = () => fs.mkdtempSync(require('node:os').tmpdir() + '/t');
@@ -62,15 +62,15 @@ const LOOKS = {
 
 function repoOf(checks: Record<string, string>, parent = 'cases') {
   const names = Object.keys(checks);
-  const repo = repoWithScripts(
-    Object.fromEntries(names.map((name) => [`test:${name}`, `node checks/${name}.js`])),
-    Object.fromEntries(
+  const repo = repoWithScripts(Object.fromEntries(names.map((name) => [`test:${name}`, `node checks/${name}.js`])), {
+    ...(parent === 'local' && KEEP_LOCAL),
+    ...Object.fromEntries(
       names.flatMap((name) => [
         [`checks/${name}.js`, `${PRELUDE}const d = '${parent}/${name}';\n${checks[name]};\n`],
         [`${parent}/${name}/data.js`, 'exports.value = 1;\n'],
       ]),
     ),
-  );
+  });
   const statuses = verifyStatuses(repo);
   expect(Object.values(statuses)).toEqual(names.map(() => 'passed'));
   expect(owedIds(repo)).toEqual([]);
@@ -111,10 +111,10 @@ test('a reader that cannot be observed makes every file an input, and the record
   );
 });
 
-test('ignored files and dependencies count even when the observation is incomplete', () => {
+test('kept files and dependencies count even when the observation is incomplete', () => {
   const check = `require('dep'); require('../local/settings.json'); require('child_process').execSync('ls')`;
   const files = { 'check.js': '', 'node_modules/dep/index.js': '1', 'local/settings.json': '1', 'checks/a.js': check };
-  const repo = repoWithScripts({ test: 'node checks/a.js' }, files);
+  const repo = repoWithScripts({ test: 'node checks/a.js' }, { ...KEEP_LOCAL, ...files });
   for (const path of ['node_modules/dep/index.js', 'local/settings.json']) {
     expect(verifyStatuses(repo)).toEqual({ test: 'passed' });
     expect(owedIds(repo)).toEqual([]);
@@ -143,8 +143,10 @@ test('links, modes and the package.json above a module are inputs', () => {
 
 test('a server that the step did not start may read for it', async () => {
   const own = `const s = require('net').createServer((c) => c.end()).listen(process.env.RUNNER_TEMP + '/own', () => require('net').connect(s.address()).on('close', () => s.close()).resume())`;
-  const other = `require('net').connect('../daemon').end()`;
-  const repo = repoWithScripts({ test: 'node own.js', lint: 'node other.js' }, { 'own.js': own, 'other.js': other });
+  const repo = repoWithScripts({ test: 'node own.js', lint: 'node other.js' }, { 'own.js': own });
+  repo.write({ 'other.js': `require('net').connect('${repo.path('../daemon')}').end()` });
+  // A sandbox may keep the step from the server.
+  repo.env.AGENTGUARD_SANDBOX = 'off';
   const daemon = createServer((socket) => socket.end()).listen(repo.path('../daemon'));
   expect((await repo.startCli(['verify']).ended).status).toBe(0);
   daemon.close();

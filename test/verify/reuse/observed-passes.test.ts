@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
-import { failOnBad, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import { expect, test, vi } from 'vitest';
+import { failOnBad, KEEP_LOCAL, owedIds, repoWithScripts, verifyStatuses } from '../../support/reuse.ts';
+import type { TestRepo } from '../../support/rig.ts';
 
 const NAP = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
 const LIST_ROOT = `require('fs').readdirSync('.');`;
@@ -28,7 +29,7 @@ test('an edit reruns only the steps that read the file, or what was built from i
   expect(verifyStatuses(repo)).toEqual({ lint: 'reused', build: 'passed', test: 'passed', check: 'reused' });
   repo.write({ 'src/b.txt': 'two' });
   expect(verifyStatuses(repo)).toEqual({ lint: 'reused', build: 'reused', test: 'reused', check: 'passed' });
-  repo.remove('dist');
+  repo.remove('../home/.cache');
   expect(owedIds(repo)).toEqual([]);
 });
 
@@ -58,10 +59,10 @@ test('a commit is judged by its own files, not by those on disk', () => {
 });
 
 test('a forced run that fails strikes the passes on other trees too', () => {
-  const check = `process.exitCode = +require('fs').existsSync(process.env.HOME + '/flaky')`;
-  const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': check });
+  const repo = repoWithScripts({ test: 'node check.js' });
+  repo.write({ 'check.js': `process.exitCode = +require('fs').existsSync('${repo.base}/flaky')` });
   verifyStatuses(repo);
-  repo.write({ 'README.md': 'Another text\n', '../home/flaky': '' });
+  repo.write({ 'README.md': 'Another text\n', '../flaky': '' });
   expect(verifyStatuses(repo, '--force')).toEqual({ test: 'failed' });
   expect(owedIds(repo)).toEqual(['test']);
 });
@@ -74,31 +75,34 @@ test("a step's own temporary files do not keep its first pass off the record", (
 });
 
 test.each([
-  ['changed', `fs.writeFileSync('local/a.txt', 'bad')`],
-  ['removed', `fs.unlinkSync('local/a.txt')`],
-])('an ignored input that is %s after it was read leaves no pass', (_, action) => {
-  const check = `${failOnBad('local/a.txt')} require('fs').writeFileSync('../read', ''); while (!require('fs').existsSync('../go')) ${NAP};`;
-  const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': check, 'local/a.txt': 'good' });
-  const editor = `while (!fs.existsSync('../read')) ${NAP}; ${action}; fs.writeFileSync('../go', '')`;
-  repo.start(process.execPath, ['-e', editor]);
-  expect(repo.cli(['verify', '--json']).json()).toMatchObject({
-    recorded: false,
-    notRecorded: 'local/a.txt changed while test ran',
+  ['changed', (repo: TestRepo) => repo.write({ 'local/a.txt': 'bad' })],
+  ['removed', (repo: TestRepo) => repo.remove('local/a.txt')],
+])('a kept input that is %s after it was read leaves no pass', async (_, act) => {
+  const repo = repoWithScripts({ test: 'node check.js' }, { ...KEEP_LOCAL, 'local/a.txt': 'good' });
+  const wait = `while (fs.existsSync('${repo.base}') && !fs.existsSync('${repo.base}/go')) ${NAP};`;
+  repo.write({
+    'check.js': `const fs = require('fs'); ${failOnBad('local/a.txt')} fs.writeSync(1, 'read\\n'); ${wait}`,
   });
-  expect(owedIds(repo)).toEqual(['test']);
+  const run = repo.startCli(['verify', '--json']);
+  const log = '.agentguard/logs/test.log';
+  await vi.waitUntil(() => repo.exists(log) && repo.read(log).includes('read'), { timeout: 60_000 });
+  act(repo);
+  repo.write({ '../go': '' });
+  const result = (await run.ended).json();
+  expect([result.recorded, owedIds(repo)]).toEqual([false, ['test']]);
+  expect(result.notRecorded).toContain('local/a.txt changed');
 });
 
-test('a reused step runs after all when another step rewrites an ignored file that it reads', () => {
+test('a reused step runs after all when an earlier check leaves another version of a file that it reads', () => {
   const repo = repoWithScripts(
     { lint: 'node lint.js', test: 'node test.js' },
     {
-      'lint.js': `require('child_process').execSync('cmp -s src/a.txt local/a.txt || cp src/a.txt local/a.txt')`,
+      'lint.js': `require('child_process').execSync('mkdir -p local && cp src/a.txt local/a.txt')`,
       'test.js': failOnBad('local/a.txt'),
       'src/a.txt': 'good',
-      'local/a.txt': 'good',
     },
   );
-  verifyStatuses(repo);
+  expect(verifyStatuses(repo)).toEqual({ lint: 'passed', test: 'passed' });
   repo.write({ 'src/a.txt': 'bad' });
   expect(verifyStatuses(repo)).toEqual({ lint: 'passed', test: 'failed' });
 });
@@ -106,29 +110,29 @@ test('a reused step runs after all when another step rewrites an ignored file th
 test('damaged observations count as no pass', () => {
   const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': '' });
   verifyStatuses(repo);
-  for (const name of readdirSync(repo.path('.agentguard/observed-1')))
-    repo.write({ [`.agentguard/observed-1/${name}`]: '[]' });
+  for (const name of readdirSync(repo.path('.agentguard/observed-2')))
+    repo.write({ [`.agentguard/observed-2/${name}`]: '[]' });
   expect(verifyStatuses(repo)).toEqual({ test: 'passed' });
   expect(owedIds(repo)).toEqual([]);
 });
 
-test('an ignored file that a step once made is still an input of the steps that read it', () => {
+test('a kept file is an input of a step that once made it for itself', () => {
   const setUp = `const fs = require('fs'); fs.mkdirSync('local', { recursive: true }); if (!fs.existsSync('local/a.txt')) fs.writeFileSync('local/a.txt', 'good');`;
-  const repo = repoWithScripts({ test: 'node check.js' }, { 'check.js': setUp + failOnBad('local/a.txt') });
-  verifyStatuses(repo);
+  const repo = repoWithScripts(
+    { test: 'node check.js' },
+    { ...KEEP_LOCAL, 'check.js': setUp + failOnBad('local/a.txt') },
+  );
+  expect(verifyStatuses(repo)).toEqual({ test: 'passed' });
   repo.write({ 'local/a.txt': 'bad' });
   expect(verifyStatuses(repo)).toEqual({ test: 'failed' });
 });
 
-test('a folder that a step lists while another fills it does not keep the run off the record', () => {
-  // Each waits for the other, but not for ever, as one core runs them in turn.
-  const until = (condition: string) => `for (let turn = 0; turn < 200 && !(${condition}); turn++) ${NAP};`;
-  const hasEnded = `fs.readFileSync('.agentguard/logs/lint.log', 'utf8')`;
+test('a folder that a step lists and a later one fills does not keep the run off the record', () => {
   const repo = repoWithScripts(
     { lint: 'node lint.js', test: 'node test.js' },
     {
-      'lint.js': `const fs = require('fs'); ${until(`fs.existsSync('local')`)} fs.readdir('local', () => console.log('listed'));`,
-      'test.js': `const fs = require('fs'); fs['mkdir' + 'Sync']('local'); ${until(`fs.existsSync('.agentguard/logs/lint.log') && ${hasEnded}`)}`,
+      'lint.js': `require('fs').readdir('local', () => {});`,
+      'test.js': `const fs = require('fs'); fs['mkdir' + 'Sync']('local'); fs.writeFileSync('local/a.txt', '');`,
     },
   );
   expect(repo.cli(['verify', '--json']).json()).toMatchObject({ ok: true, recorded: true });

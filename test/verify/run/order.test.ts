@@ -1,13 +1,18 @@
 import { expect, test } from 'vitest';
-import { orderJobs } from '../../src/verify/job-order.ts';
+import { inStartingOrder, type Ordered } from '../../../src/verify/run/order.ts';
 
-const job = (id: string, ...needs: string[]) => ({ id, needs, waitsFor: needs, step: { kind: 'check' } });
-const JOBS = [job('format'), job('lint'), job('build'), job('test', 'build')];
 const MS = { format: 1, lint: 6, build: 3, test: 5 };
 
-function order(failFast: boolean, failed?: string, partial?: string[]) {
+function order(failFast: boolean, failed?: string, partial: string[] = []) {
+  const item = (id: string, ...waitsFor: Ordered[]): Ordered => ({
+    step: { id, kind: 'check' },
+    waitsFor,
+    isPartial: partial.includes(id),
+  });
+  const build = item('build');
+  const items = [item('format'), item('lint'), build, item('test', build)];
   const timings = new Map(Object.entries(MS).map(([id, ms]) => [id, { ms, failed: id === failed }]));
-  return orderJobs(JOBS, timings, { failFast, partial: new Set(partial) }).map(({ id }) => id);
+  return inStartingOrder(items, timings, failFast).map(({ step }) => step.id);
 }
 
 test('the longest chain starts first', () => expect(order(false)).toEqual(['build', 'lint', 'test', 'format']));
