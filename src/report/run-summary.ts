@@ -1,6 +1,6 @@
 import { CONFIG_FILE } from '../config/load.ts';
 import { count, firstLine, inline, shortList } from '../system/text.ts';
-import type { Modification, NotChecked, RunResult, StepResult } from '../verify/events.ts';
+import type { NotChecked, RunResult, StepResult } from '../verify/events.ts';
 import { configChoices } from './decide.ts';
 import { faultSections } from './run-faults.ts';
 import { type Colors, duration } from './text.ts';
@@ -24,7 +24,7 @@ export function runSummary(result: RunResult, colors: Colors, isScoped = false):
     : [
         undecidedLines(undecided),
         ...faultSections(faults, colors),
-        modifiedLines(result.modified, colors),
+        owedAgainLines(result, colors),
         failLines(result, faults, colors),
       ];
   return [misspeltLines(result, colors), ...sections]
@@ -92,11 +92,13 @@ function blindSpotLines({ blindSpots }: RunResult): string[] {
   return blindSpots.length > 0 ? ['Blind spots:', ...blindSpots.map((spot) => hanging(inline(spot), '  '))] : [];
 }
 
-function modifiedLines(modified: readonly Modification[], colors: Colors): string[] {
-  if (!modified[0]) return [];
+function owedAgainLines({ owedAgain, modified, notRecorded = '' }: RunResult, colors: Colors): string[] {
+  if (!owedAgain) return [];
+  const cause =
+    modified.length > 0 ? `${shortList(modified.map(({ path }) => path))} changed since` : inline(notRecorded);
   return [
-    `The run passed on the files as they were at its start. Changed since: ${shortList(modified.map(({ path }) => path))}`,
-    `${colors.yellow('Owed again:')} ${shortList(modified[0].steps)}. Run \`agentguard verify\`.`,
+    `The steps passed on what was there at the start, but ${cause}.`,
+    `${colors.yellow('Owed again:')} ${shortList(owedAgain)}. Run \`agentguard verify\`.`,
   ].map((line) => hanging(line));
 }
 

@@ -61,8 +61,9 @@ export interface RunResult extends Coverage {
   ok: boolean;
   /** Every step now has a full pass on record for this content. */
   recorded: boolean;
-  /** Why a run that is `ok` was not recorded. */
+  /** Why steps that passed have no pass for the content as it is now, and which. */
   notRecorded?: string;
+  owedAgain?: string[];
   interrupted: boolean;
   /** Every pass that it made or reused was made in the sandbox. */
   sandboxed: boolean;

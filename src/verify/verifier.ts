@@ -142,17 +142,11 @@ export class Verifier {
     const ok =
       !interrupted &&
       outcome.steps.every(({ status, allowedToFail }) => allowedToFail || status === 'passed' || status === 'reused');
-    const lapsed =
-      ok && !isNarrowed && after.owed({ countScoped: true }).find((step) => steps.some(({ id }) => id === step.id));
-    const notRecorded =
-      outcome.notRecorded ??
-      (lapsed && options.extent === 'full'
-        ? `an installed file that ${lapsed.id} reads changed during the run`
-        : undefined);
+    const isWhole = options.extent !== 'scoped' && !isNarrowed && outcome.steps.length > 0;
     return {
       ok,
-      recorded: ok && !notRecorded && !lapsed && outcome.steps.length > 0 && options.extent !== 'scoped' && !isNarrowed,
-      notRecorded,
+      recorded: ok && isWhole && after.owed().length === 0,
+      notRecorded: outcome.notRecorded,
       ...after.coverage(outcome.steps.filter((step) => step.status === 'failed' && !step.narrowed).map(({ id }) => id)),
       interrupted,
       sandboxed,

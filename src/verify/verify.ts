@@ -47,8 +47,7 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
   const verifier = await Verifier.open(project, { isAboutToRun: true });
   if (options.step !== undefined) {
     const step = stepNamed(verifier, options.step);
-    const result = await verifier.run([...verifier.neededBy(step), step], options);
-    return { ...result, recorded: result.recorded && (await Verifier.open(project)).owed().length === 0 };
+    return verifier.run([...verifier.neededBy(step), step], options);
   }
   const steps = options.force ? verifier.everyStep : verifier.steps;
   if (steps.length === 0 && !isFilteredOut(project)) throw nothingToRun(project, verifier.notChecked());
@@ -74,18 +73,22 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
 /** The run judged a snapshot. Its pass is the working tree's only if no edit since then matters. */
 async function withLaterEdits(result: RunResult, { repo, tree }: Project): Promise<RunResult> {
   const working = await workingTree(repo);
-  if (working.id === tree.id) return result;
+  if (working.id === tree.id && result.recorded) return result;
   const owed = await projectAt(repo, working, working).then(
-    async (project) => (await Verifier.open(project)).owed().map(({ id }) => id),
+    async (project) => (await (await Verifier.open(project)).status()).steps.filter(({ state }) => state === 'owed'),
     // A workflow that is half written owes everything.
-    (error) => (error instanceof Problem ? result.steps.map(({ id }) => id) : Promise.reject(error)),
+    (error) =>
+      error instanceof Problem ? result.steps.map(({ id }) => ({ id, reason: error.message })) : Promise.reject(error),
   );
-  if (owed.length === 0) return result;
+  if (!owed[0]) return result;
+  const ids = owed.map(({ id }) => id);
   return {
     ...result,
     ok: false,
     recorded: false,
-    modified: changedPaths(tree, working).map((path) => ({ path, steps: owed })),
+    notRecorded: result.notRecorded ?? owed[0].reason,
+    owedAgain: ids,
+    modified: changedPaths(tree, working).map((path) => ({ path, steps: ids })),
   };
 }
 

@@ -30,15 +30,12 @@ export async function runIfTrusted(project: Project, mode: 'changed' | 'full'): 
 }
 
 /** Empty only when the run passed. Throws a Problem when it was cut short. */
-export function failuresOf({ ok, interrupted, steps, modified }: RunResult): Failure[] {
+export function failuresOf({ ok, interrupted, steps, owedAgain, notRecorded }: RunResult): Failure[] {
   if (interrupted) throw new Problem('the checks were interrupted');
   const failures = steps
     .filter(({ status, allowedToFail }) => (status === 'failed' || status === 'error') && !allowedToFail)
     .map((step) => ({ step: step.id, output: outputOf(step) }));
-  if (modified[0]) {
-    const output = `These files changed while the checks ran: ${shortList(modified.map(({ path }) => path))}`;
-    failures.push({ step: modified[0].steps[0] ?? 'verify', output });
-  }
+  if (owedAgain?.[0]) failures.push({ step: owedAgain[0], output: `It is owed again: ${notRecorded}.` });
   return ok || failures.length > 0 ? failures : [{ step: 'verify', output: 'The run did not pass.' }];
 }
 
