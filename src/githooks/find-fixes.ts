@@ -1,7 +1,10 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startTask } from '../runner/start-task.ts';
+import type { Task } from '../tools/task.ts';
 import { listIndex } from '../tree/git-listing.ts';
 import { indexTree } from '../tree/stored.ts';
+import type { Tree } from '../tree/tree.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import { visitRoom } from '../verify/run/visit.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
@@ -19,37 +22,69 @@ export interface FixRequest {
   paths: readonly string[];
 }
 
-/** In a room, as a fixer may rewrite any file, and may be killed halfway through one. */
-export async function findFixes(verifier: Verifier, request: FixRequest, signal: AbortSignal): Promise<Fix[]> {
-  const { fixable, unsettled, paths } = request;
-  const { project, walk } = verifier;
-  const fixers = fixable
-    // A linter's fix may need formatting, even where the formatter had passed.
-    .flatMap((step) => step.tasks.filter((task) => unsettled.includes(step) || task.kind === 'format'))
-    .flatMap((task) => narrowTask(task, paths, project.tree) ?? task)
-    .flatMap((task) => fixerOf(task) ?? []);
-  const inIndex = listIndex(project.repo.root).files;
-  // Without the types that its builds make, a linter would fix what is not wrong.
-  const host = unsettled.findLast(({ tasks }) => tasks.some(({ kind }) => kind === 'lint')) ?? unsettled[0];
-  let fixes: Fix[] = [];
-  if (!host) return fixes;
+/** One step's fixers, and its own tasks that write before them. */
+interface Turn {
+  step: PlannedStep;
+  preparation: Task[];
+  fixers: Task[];
+}
 
-  await visitRoom(verifier, host, { signal }, async (room, { state }) => {
-    const checkout = room.disk(room.folder);
-    // What CI's own steps make of a file is not to be committed.
-    const originals = paths
-      .filter((path) => !state.contents.changes.has(path))
-      .map((path) => ({ path, staged: inIndex.get(path), before: read(checkout, path) }));
-    if (!(await runFixers(fixers, room, walk.sources.fingerprints.caller, signal))) return;
-    if (indexTree(project.repo, project.working).id !== project.tree.id) return;
-    fixes = originals.flatMap(({ path, staged, before }) => {
-      const after = read(checkout, path);
-      if (!staged?.startsWith('100') || !before || !after || before.equals(after)) return [];
-      // An emptied file is what a fixer leaves on a full disk.
-      return after.length === 0 && before.toString().trim() !== '' ? [] : [{ path, staged, before, after }];
-    });
+/** Linters first. */
+function turnsOf({ fixable, unsettled, paths }: FixRequest, tree: Tree): Turn[] {
+  const turns = fixable.map((step) => {
+    // A linter's fix may need formatting, even where the formatter had passed.
+    const due = step.tasks.filter((task) => fixerOf(task) && (unsettled.includes(step) || task.kind === 'format'));
+    const earlier = step.tasks.slice(0, step.tasks.findLastIndex((task) => due.includes(task)) + 1);
+    return {
+      step,
+      preparation: earlier.filter((task) => task.writes && !due.includes(task)),
+      fixers: due.flatMap((task) => narrowTask(task, paths, tree) ?? task).flatMap((task) => fixerOf(task) ?? []),
+    };
   });
-  return fixes;
+  const formatting = ({ fixers }: Turn): number =>
+    fixers.filter(({ kind }) => kind === 'format').length / fixers.length;
+  return turns.filter(({ fixers }) => fixers.length > 0).sort((a, b) => formatting(a) - formatting(b));
+}
+
+/**
+ * In rooms, as a fixer may rewrite any file, and may be killed halfway through one. Each runs where its own step
+ * would, since a config or types that CI makes first decide what it takes for wrong.
+ */
+export async function findFixes(verifier: Verifier, request: FixRequest, signal: AbortSignal): Promise<Fix[]> {
+  const { project, walk } = verifier;
+  const { caller } = walk.sources.fingerprints;
+  const inIndex = listIndex(project.repo.root).files;
+  const fixes = new Map<string, Fix>();
+  let isCutShort = false;
+
+  for (const { step, preparation, fixers } of turnsOf(request, project.tree)) {
+    await visitRoom(verifier, step, { signal }, async (room, { state, imported }) => {
+      const checkout = room.disk(room.folder);
+      // What CI's own commands make of a file is not to be committed.
+      const originals = request.paths.flatMap((path) => {
+        const [staged, before] = [inIndex.get(path), read(checkout, path)];
+        return staged?.startsWith('100') && before && !state.contents.changes.has(path) ? { path, staged, before } : [];
+      });
+      for (const task of preparation) {
+        const { ending } = await startTask(task, room, caller, { signal, imported, onOutput() {} });
+        if ('stopped' in ending || ending.code !== 0) return;
+      }
+      const untouched = originals.filter(({ path, before }) => read(checkout, path)?.equals(before));
+      for (const fix of untouched.flatMap(({ path }) => fixes.get(path) ?? []))
+        writeFileSync(join(checkout, fix.path), fix.after);
+      isCutShort = !(await runFixers(fixers, room, caller, { signal, imported }));
+      for (const original of untouched) {
+        const { path, before } = original;
+        const after = read(checkout, path);
+        // An emptied file is what a fixer leaves on a full disk.
+        if (!after || before.equals(after) || (after.length === 0 && before.toString().trim() !== ''))
+          fixes.delete(path);
+        else fixes.set(path, { ...original, after });
+      }
+    });
+    if (isCutShort || signal.aborted) return [];
+  }
+  return indexTree(project.repo, project.working).id === project.tree.id ? [...fixes.values()] : [];
 }
 
 function read(checkout: string, path: string): Buffer | undefined {

@@ -1,5 +1,5 @@
 import type { Caller } from '../runner/environment.ts';
-import { startTask, type Workplace } from '../runner/start-task.ts';
+import { startTask, type TaskOptions, type Workplace } from '../runner/start-task.ts';
 import type { Task } from '../tools/task.ts';
 import { fixerArguments } from '../tools/usage.ts';
 import { isCall, withArguments } from '../verify/scope/with-arguments.ts';
@@ -19,10 +19,10 @@ export async function runFixers(
   fixers: readonly Task[],
   workplace: Workplace,
   caller: Caller,
-  signal?: AbortSignal,
+  options: Pick<TaskOptions, 'signal' | 'imported'> = {},
 ): Promise<boolean> {
   for (const task of fixers.toSorted((a, b) => Number(a.kind === 'format') - Number(b.kind === 'format'))) {
-    const { ending } = await startTask(task, workplace, caller, { signal, onOutput() {} });
+    const { ending } = await startTask(task, workplace, caller, { ...options, onOutput() {} });
     if ('stopped' in ending || ending.code > 127) return false;
   }
   return true;

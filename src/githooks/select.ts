@@ -2,6 +2,7 @@ import type { Config } from '../config/load.ts';
 import type { Step } from '../registry/step.ts';
 import { globMatcher } from '../system/globs.ts';
 import type { Task } from '../tools/task.ts';
+import { isPreparation } from '../verify/dependencies.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import type { Project } from '../verify/project.ts';
 import { narrowTask } from '../verify/scope/narrow-task.ts';
@@ -27,8 +28,13 @@ export function runsBeforeCommit(step: Step, config: Config): boolean {
   return hook ? hook === 'pre-commit' : quickTasks(step).length > 0;
 }
 
+/** CI's preparation, or a fixer that CI runs. */
+function editsSources(task: Task): boolean {
+  return isPreparation(task) || (task.writes && ['format', 'lint'].includes(task.kind));
+}
+
 /** Formatters and linters on the staged files, and the type check. */
-function quickPart(step: Step, staged: StagedPaths, { tree }: Project): PlannedStep | undefined {
+function quickPart(step: Step, staged: StagedPaths, { tree, registry }: Project): PlannedStep | undefined {
   const onStaged = new Map(
     quickTasks(step).map((task) => [task, (task.kind !== 'typecheck' && narrowTask(task, staged.own, tree)) || [task]]),
   );
@@ -40,7 +46,9 @@ function quickPart(step: Step, staged: StagedPaths, { tree }: Project): PlannedS
     .flatMap((task) => onStaged.get(task) ?? (task.kind === 'test' ? [] : task));
   const isWhole = tasks.length === step.tasks.length && tasks.every((task, index) => task === step.tasks[index]);
   // CI may build first, but a formatter that is given source files needs no build.
-  const after = tasks.every(({ kind }) => kind === 'format') ? step.imports : step.after;
+  const formatterNeeds = (id: string): boolean =>
+    step.imports.includes(id) || registry.steps.some((other) => other.id === id && other.tasks.some(editsSources));
+  const after = tasks.every(({ kind }) => kind === 'format') ? step.after.filter(formatterNeeds) : step.after;
   return isWhole ? step : { ...step, tasks, after, narrowed: true };
 }
 

@@ -1,4 +1,5 @@
 import type { Step } from '../registry/step.ts';
+import type { Task } from '../tools/task.ts';
 import type { Project } from './project.ts';
 
 /** Every step that `step` comes after, directly or not, in the registry's order. */
@@ -6,6 +7,11 @@ export function ancestorsOf(step: Step, steps: readonly Step[]): Step[] {
   const ids = new Set(step.after);
   for (const id of ids) for (const earlier of steps.find((other) => other.id === id)?.after ?? []) ids.add(earlier);
   return steps.filter(({ id }) => ids.has(id) && id !== step.id);
+}
+
+/** Such as `cp .env.ci .env`. Nothing says who reads its files, so every later task of its job needs it. */
+export function isPreparation({ kind, writes }: Task): boolean {
+  return kind === 'setup' && writes;
 }
 
 /** Whether later steps may use what it leaves behind. Config's `after` says so of a step that we cannot tell it of. */

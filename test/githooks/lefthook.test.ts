@@ -15,14 +15,16 @@ function installCopy(folder: string) {
 }
 
 test('lefthook runs the job, and hides nothing from the disk while it does', () => {
-  const watch =
-    "fs.copyFileSync(fs.readFileSync(process.env.TMPDIR + '/watched', 'utf8'), process.env.TMPDIR + '/notes');";
+  // The sandbox shows the room at the worktree's path, so only a step without it can look at the user's file.
+  const watch = "console.log(fs.readFileSync(fs.readFileSync('watched', 'utf8'), 'utf8'));";
   const repo = wiredRepo({ ...NOTING_CHECKS, 'check.cjs': NOTING_CHECKS['check.cjs'] + watch });
-  repo.write({ 'a.txt': 'staged\n', '../tmp/watched': repo.path('a.txt') });
+  repo.env.AGENTGUARD_SANDBOX = 'off';
+  repo.write({ 'a.txt': 'staged\n', watched: repo.path('a.txt') });
   repo.git('add', '-A');
   repo.write({ 'a.txt': 'staged\nunstaged\n' });
   const { status, stderr } = repo.run('git', ['commit', '-m', 'x'], { env: { LEFTHOOK_VERBOSE: '1' } });
-  expect([status, notes(repo)]).toEqual([0, 'staged\nunstaged\n']);
+  expect(status).toBe(0);
+  expect(repo.read('.agentguard/logs/typecheck.log')).toContain('staged\nunstaged\n');
   expect(stderr).toContain('.agents/hooks/git pre-commit');
   expect(stderr).not.toContain('stash');
 });
@@ -46,10 +48,11 @@ pre-push:
     const repo = wiredRepo({ ...NOTING_CHECKS, 'lefthook.yml': OWN, 'env.sh': 'export GREETING=hello\n' });
     repo.write({ 'b.md': 'b\n' });
     repo.commit();
+    expect(takeRuns(repo)).toEqual(['typecheck']);
     repo.write({ 'src/b.txt': 'fail typecheck' });
     repo.commit();
     expect(repo.git('show', 'HEAD:src/b.txt')).toBe('fixed');
-    expect(takeRuns(repo)).toEqual(['typecheck in place', 'typecheck in place']);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
     repo.git('push', '-q', '-u', 'origin', 'work');
     expect(notes(repo)).toMatch(/^hello src\/b.txt\nrefs\/heads\/work \w+ refs\/heads\/work 0+\n$/);
   });
@@ -69,7 +72,7 @@ pre-push:
     const repo = wiredRepo({ ...NOTING_CHECKS, 'lefthook.yml': own });
     repo.write({ 'a.txt': 'b' });
     repo.commit();
-    expect(takeRuns(repo)).toEqual(['typecheck in place']);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
   });
 
   test('get their hook when they are added later', () => {

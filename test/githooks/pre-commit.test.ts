@@ -2,16 +2,16 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commitUnchecked, NOTING_CHECKS, snapshot, takeRuns, tryCommit, wiredRepo } from '../support/hooks.ts';
-import { createRepo, workflow } from '../support/rig.ts';
+import { createRepo, PROJECT, workflow } from '../support/rig.ts';
 
 describe('it checks what is being committed', () => {
   test('runs the type check, shares the record with verify, and leaves the tests to the push', () => {
     const repo = wiredRepo(NOTING_CHECKS);
     repo.write({ 'src/b.txt': 'b\n' });
     repo.commit();
-    expect(takeRuns(repo)).toEqual(['typecheck in place']);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
     expect(repo.cli(['verify']).status).toBe(0);
-    expect(takeRuns(repo)).toEqual(['test in place']);
+    expect(takeRuns(repo)).toEqual(['test']);
     repo.write({ 'src/b.txt': 'c\n' });
     repo.cli(['verify']);
     takeRuns(repo);
@@ -51,9 +51,10 @@ describe('it checks what is being committed', () => {
       return tryCommit(repo).status;
     };
     expect(stageThenEdit('fail typecheck', 'good')).toBe(1);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
     expect(stageThenEdit('good', 'fail typecheck')).toBe(0);
     expect(repo.read('src/b.txt')).toBe('fail typecheck');
-    expect(takeRuns(repo)).toEqual(['typecheck in scratch', 'typecheck in scratch']);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
     expect(tryCommit(repo, '-a').status).toBe(1);
     expect(tryCommit(repo, 'src/b.txt').status).toBe(1);
   });
@@ -67,14 +68,14 @@ describe('it checks what is being committed', () => {
     expect(takeRuns(repo)).toEqual([]);
     repo.write({ 'src/b.txt': 'b\n' });
     repo.commit();
-    expect(takeRuns(repo)).toEqual(['test in place']);
+    expect(takeRuns(repo)).toEqual(['test']);
   });
 
   test('leaves a test that writes a log to the push, though CI runs it first', () => {
     const repo = wiredRepo({ ...NOTING_CHECKS, '.github/workflows/ci.yml': workflow('npm test', 'npm run typecheck') });
     repo.write({ 'src/b.txt': 'b\n' });
     repo.commit();
-    expect(takeRuns(repo)).toEqual(['typecheck in place']);
+    expect(takeRuns(repo)).toEqual(['typecheck']);
   });
 
   test('a package in a folder is skipped until it is installed, there or above the repository', () => {
@@ -115,14 +116,24 @@ describe('it checks what is being committed', () => {
     expect(repo.read('.git/config')).toBe(config);
   });
 
-  test('a fresh worktree without its packages skips the checks, says why, and keeps the guard', () => {
+  test('a fresh worktree keeps the guard, borrows packages for the same lockfile, and else says why it skips', () => {
     const manifest = { ...NOTING_CHECKS['package.json'], devDependencies: { prettier: '*' } };
-    const repo = wiredRepo({ ...NOTING_CHECKS, 'package.json': manifest }, ['prettier']);
+    const lockfile = (version: string) => ({ lockfileVersion: 3, packages: { 'node_modules/prettier': { version } } });
+    const { version } = JSON.parse(fs.readFileSync(join(PROJECT, 'node_modules/prettier/package.json'), 'utf8'));
+    const files = {
+      'package.json': manifest,
+      'package-lock.json': lockfile(version),
+      'src/main.cjs': "require('prettier');",
+    };
+    const repo = wiredRepo({ ...NOTING_CHECKS, ...files }, ['prettier']);
     const cwd = join(repo.base, 'linked');
     repo.git('worktree', 'add', '-q', cwd, 'main');
     repo.write({ '../linked/a.txt': 'new\n' });
     expect(repo.run('git', ['commit', '-am', 'x'], { cwd }).stderr).toContain('protected');
     repo.run('git', ['switch', '-c', 'linked'], { cwd });
+    const borrowed = { status: 0, stderr: expect.stringMatching(/typecheck +passed/) };
+    expect(repo.run('git', ['commit', '-am', 'x'], { cwd })).toMatchObject(borrowed);
+    repo.write({ '../linked/package-lock.json': lockfile('1.0.0') });
     const skipped = { status: 0, stderr: expect.stringMatching(/skipped.*node_modules/) };
     expect(repo.run('git', ['commit', '-am', 'x'], { cwd })).toMatchObject(skipped);
   });
@@ -196,6 +207,15 @@ describe('it stages what the tools fix', () => {
     expect(tryCommit(repo, '-a').status).toBe(0);
     expect([repo.read('a.js'), repo.git('status', '--porcelain')]).toEqual(['a(1);\r\n', '']);
     expect(repo.git('show', 'HEAD:a.js', 'HEAD:out/c.js')).toBe('a(1);\nc( )');
+  });
+
+  test('under autocrlf, a working copy keeps its CRLF though the formatter asks for LF', () => {
+    const repo = formatted();
+    repo.git('config', 'core.autocrlf', 'true');
+    repo.write({ 'a.js': 'a( 1 )\r\na( 2 )\r\n', 'b.js': 'b( 1 )\nb( 2 )\n' });
+    expect(tryCommit(repo, '-a').status).toBe(0);
+    expect([repo.read('a.js'), repo.read('b.js')]).toEqual(['a(1);\r\na(2);\r\n', 'b(1);\nb(2);\n']);
+    expect([repo.git('show', 'HEAD:a.js'), repo.git('status', '--porcelain')]).toEqual(['a(1);\na(2);', '']);
   });
 
   test('refuses what a fixer cannot mend', () => {

@@ -13,7 +13,7 @@ test('runs what the pushed commit owes, once, and verify reuses it', () => {
   repo.commit();
   takeRuns(repo);
   expect(push(repo, 'work', 'work:copy').status).toBe(0);
-  expect(takeRuns(repo)).toEqual(['test in place']);
+  expect(takeRuns(repo)).toEqual(['test']);
   expect(repo.cli(['record']).status).toBe(0);
   expect(push(repo, ':copy').status).toBe(0);
 });
@@ -30,17 +30,17 @@ test('refuses a broken branch that is not checked out, while HEAD equals its ups
   expect(repo.git('ls-remote', '--heads', 'origin')).not.toContain('work');
 });
 
-test('a pass in the scratch checkout counts for that content only', () => {
+test('a pass for a pushed commit counts for that content only', () => {
   const repo = wiredRepo(NOTING_CHECKS);
   repo.write({ 'src/b.txt': 'fail test' });
   expect(push(repo, 'work').status).toBe(0);
-  expect(takeRuns(repo)).toEqual(['test in scratch', 'typecheck in scratch']);
+  expect(takeRuns(repo)).toEqual(['test', 'typecheck']);
   expect(repo.cli(['record']).status).toBe(1);
   repo.remove('src/b.txt');
   expect(repo.cli(['record']).status).toBe(0);
 });
 
-describe('the scratch checkout', () => {
+describe('the room of a push', () => {
   const checkWith = (script: string, files = {}) => ({
     '.github/workflows/ci.yml': workflow('npm test'),
     'package.json': { scripts: { test: 'node test.cjs' } },
@@ -71,29 +71,35 @@ describe('the scratch checkout', () => {
   test('is reused, follows the installed packages, and keeps no output of other content', () => {
     const script = `equal(fs.existsSync('dist'), false);
       fs.mkdirSync('dist');
-      fs.appendFileSync(process.env.TMPDIR + '/seen', require('tool') + ' ' + __dirname + '\\n');`;
-    const repo = wiredRepo(checkWith(script));
+      console.log(require('tool'), fs.statSync('.').ino, fs.statSync('test.cjs').ctimeMs);`;
+    // With a second step, the test could get either of two rooms.
+    const repo = wiredRepo(checkWith(script, { '.agents/agentguard.yml': 'steps: { instructions: { hook: none } }' }));
+    let seen = '';
     for (const version of ['1', '2']) {
       repo.write({ 'a.txt': version, 'node_modules/tool/index.js': `module.exports = ${version};` });
       fs.utimesSync(repo.path('node_modules/tool/index.js'), 499162500, 499162500);
       commitUnchecked(repo);
       repo.write({ 'test.cjs': 'broken(' });
       expect(push(repo, 'work')).toMatchObject({ status: 0 });
+      seen += repo.read('.agentguard/logs/test.log');
       repo.git('restore', 'test.cjs');
     }
-    expect(fs.readFileSync(join(repo.base, 'tmp/seen'), 'utf8')).toMatch(/^1 (\S+)\n2 \1\n$/);
+    expect(seen).toMatch(/^1 (.+)\n2 \1\n$/);
+    const rooms = join(repo.home, '.cache/agentguard/rooms');
+    expect(fs.readdirSync(rooms)).toHaveLength(1);
     repo.cli(['uninstall']);
-    expect(fs.readdirSync(join(repo.home, '.cache/agentguard/checkouts'))).toEqual([]);
+    expect(fs.readdirSync(rooms)).toEqual([]);
   });
 
-  test("moves to the temporary folder when the cache is closed, and leaves a sandbox's checkout alone", () => {
+  test('moves to the temporary folder when the cache is closed, and clears only the rooms that nobody uses', () => {
     const repo = wiredRepo(checkWith(''));
-    const home = `../tmp/agentguard-checkouts-${process.getuid()}`;
-    const [busy, dead] = [`${home}/busy.99999999-elsewhere`, `${home}/dead.99999999-elsewhere`];
-    repo.write({ '../home/.cache': 'no folder', [busy]: '', [dead]: '', 'test.cjs': 'broken(' });
+    const home = `../tmp/agentguard-rooms-${process.getuid()}`;
+    const [busy, dead] = [`${home}/busy/worktree`, `${home}/dead/worktree`];
+    repo.write({ '../home/.cache': 'no folder', [busy]: repo.home, [dead]: repo.home, 'test.cjs': 'broken(' });
     fs.utimesSync(repo.path(dead), 0, 0);
-    expect(push(repo, 'work')).toMatchObject({ status: 0, stderr: expect.stringContaining('scratch') });
+    expect(push(repo, 'work')).toMatchObject({ status: 0, stderr: expect.stringMatching(/test +passed/) });
     expect([repo.exists(busy), repo.exists(dead)]).toEqual([true, false]);
+    expect(fs.readdirSync(repo.path(home))).toHaveLength(2);
   });
 
   test('has the history, and each submodule at its recorded commit', () => {

@@ -2,28 +2,56 @@ import { describe, expect, test } from 'vitest';
 import { runSummary } from '../../src/report/run-summary.ts';
 import { colorsFor } from '../../src/report/text.ts';
 import { cluesIn } from '../../src/runner/clues.ts';
-import { repoWithChecks } from '../support/checks.ts';
+import { createRepo, workflow } from '../support/rig.ts';
 
 const lastScreen = (output: string) => output.trimEnd().split('\n').slice(-23).join('\n');
+
+/** CI runs `sh checks/<id>.sh` for each script, with the keys in `steps` over that. */
+function repoWithChecks(scripts: Record<string, string>, { steps = {}, files = {} } = {}) {
+  const ids = Object.keys(scripts);
+  return createRepo({
+    '.github/workflows/ci.yml': workflow(...ids.map((id) => ({ id, run: `sh checks/${id}.sh`, ...steps[id] }))),
+    '.agents/agentguard.yml': { steps: Object.fromEntries(ids.map((id) => [id, { run: true }])) },
+    ...Object.fromEntries(ids.map((id) => [`checks/${id}.sh`, `${scripts[id]}\n`])),
+    'src/a.txt': 'good\n',
+    ...files,
+  });
+}
 
 describe('the rerun command, when pasted, fails as the step did', () => {
   const REPORT = 'echo "saw $CI $MODE in $(basename "$PWD")"; exit 3';
   const long = `it's ${'very '.repeat(20)}long`;
-  test.each([
-    ['with env', { env: { MODE: 'a b' } }, 'saw true a b in repo'],
-    ['with a long env', { env: { MODE: long } }, `saw true ${long} in repo`],
-    ['with a tool in node_modules/.bin', { run: 'oxlint .' }, 'saw true  in repo'],
-    ['in a folder', { run: 'sh ../checks/test.sh', 'working-directory': 'src' }, 'saw true  in src'],
-    ['of several lines', { run: 'export MODE=m\nsh checks/test.sh\necho never' }, 'saw true m in repo'],
-    ['with pipefail', { run: 'sh checks/test.sh | cat', shell: 'bash' }, 'saw true  in repo'],
-  ])('%s', (_, step, printed) => {
-    const repo = repoWithChecks({ test: REPORT }, { steps: { test: step }, files: { '.gitignore': 'node_modules\n' } });
+
+  function pasteRerun(step: object, earlier = {}) {
+    const files = { '.gitignore': 'node_modules\n' };
+    const repo = repoWithChecks({ ...earlier, test: REPORT }, { steps: { test: step }, files });
     repo.write({ 'node_modules/.bin/oxlint': `#!/bin/sh\n${REPORT}\n` });
     const cwd = repo.path('checks');
     const { stdout } = repo.cli(['verify'], { cwd });
     expect(stdout).toContain('Log:   ../.agentguard/logs/test.log');
     const rerun = /Rerun: (.*)/.exec(stdout)?.[1] ?? '';
-    expect(repo.run('sh', ['-c', rerun], { cwd }), rerun).toMatchObject({ status: 3, stdout: `${printed}\n` });
+    return { rerun, ...repo.run('sh', ['-c', rerun], { cwd }) };
+  }
+
+  test.each([
+    ['with env', { env: { MODE: 'a b' } }, 'saw true a b in repo'],
+    ['with a tool in node_modules/.bin', { run: 'oxlint .' }, 'saw true  in repo'],
+    ['in a folder', { run: 'sh ../checks/test.sh', 'working-directory': 'src' }, 'saw true  in src'],
+  ])("as CI's own command, %s", (_, step, printed) => {
+    const pasted = pasteRerun(step);
+    expect(pasted, pasted.rerun).toMatchObject({ status: 3, stdout: `${printed}\n` });
+  });
+
+  test.each([
+    ['with a long env', { env: { MODE: long } }, `saw true ${long} in repo`, {}],
+    ['of several lines', { run: 'export MODE=m\nsh checks/test.sh\necho never' }, 'saw true m in repo', {}],
+    ['with pipefail', { run: 'sh checks/test.sh | cat', shell: 'bash' }, 'saw true  in repo', {}],
+    ['after a step that leaves a file', {}, 'saw true  in repo', { build: 'echo made > made.txt' }],
+  ])('through verify --step, %s', (_, step, printed, earlier) => {
+    const { rerun, status, stdout } = pasteRerun(step, earlier);
+    expect(rerun).toContain('verify --step test');
+    expect(status).toBe(1);
+    expect(stdout).toContain(`test failed: exit code 3\n  │ ${printed}\n  Step:`);
   });
 });
 

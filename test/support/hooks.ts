@@ -23,14 +23,15 @@ export function wiredRepo(files: Record<string, string | object> = {}, tools: st
   return wire(repo);
 }
 
-/** `typecheck` and `test` each note where they ran, and fail on a file in src/ that holds their word. */
+/** `typecheck` and `test` each note in their log that they ran, and fail on a file in src/ that holds their word. */
 export const NOTING_CHECKS = {
   '.github/workflows/ci.yml': workflow('npm run typecheck', 'npm test'),
   'package.json': { scripts: { typecheck: 'node check.cjs typecheck', test: 'node check.cjs test' } },
   'src/main.cjs': 'exports.main = 1;\n',
   'check.cjs': `const fs = require('node:fs');
 const name = process.argv[2];
-fs.appendFileSync(process.env.TMPDIR + '/runs', name + ' ' + process.cwd() + '\\n');
+fs.appendFileSync(process.env.TMPDIR + '/log', name);
+console.log('ran ' + name);
 require('./src/main.cjs');
 for (const file of fs.readdirSync('src')) {
   if (fs.readFileSync('src/' + file, 'utf8').includes('fail ' + name)) throw new Error(file + ' fails ' + name);
@@ -38,12 +39,15 @@ for (const file of fs.readdirSync('src')) {
 `,
 };
 
-/** The checks that ran since the last call, such as `test in place` or `typecheck in scratch`. */
+/** The checks that ran since the last call. A log holds only its step's last run, so ask after each command. */
 export function takeRuns(repo: TestRepo) {
-  const file = join(repo.base, 'tmp/runs');
-  const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
-  fs.rmSync(file, { force: true });
-  return lines.map((line) => `${line.split(' ')[0]} in ${line.endsWith(` ${repo.dir}`) ? 'place' : 'scratch'}`).sort();
+  return ['test', 'typecheck'].flatMap((name) => {
+    const log = `.agentguard/logs/${name}.log`;
+    if (!repo.exists(log)) return [];
+    const runs = repo.read(log).match(/(?<=^ran )\w+$/gm) ?? [];
+    repo.remove(log);
+    return runs;
+  });
 }
 
 export function tryCommit(repo: TestRepo, ...args: string[]) {

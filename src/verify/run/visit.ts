@@ -13,6 +13,14 @@ export interface Visit extends Pick<RunOptions, 'signal' | 'onEvent'> {
   resumes?: boolean;
 }
 
+/** What an earlier step's formatter or linter finds may be the very thing that the visit is to mend. */
+function withoutFindings(step: PlannedStep): PlannedStep {
+  const tasks = step.tasks.filter(({ kind, writes }) => writes || !['format', 'lint'].includes(kind));
+  return tasks.length < step.tasks.length && tasks.some(({ writes }) => writes)
+    ? { ...step, tasks, narrowed: true }
+    : step;
+}
+
 /** Runs the earlier steps that `step` needs, then calls `use` where it would start. Gives the results of those steps. */
 export async function visitRoom(
   verifier: Verifier,
@@ -34,6 +42,10 @@ export async function visitRoom(
     }
   };
   const { sources } = verifier.walk;
-  const request = { steps: verifier.neededBy(step), unlocked: await preflight(sources, [step]), andThen };
+  const request = {
+    steps: verifier.neededBy(step).map(withoutFindings),
+    unlocked: await preflight(sources, [step]),
+    andThen,
+  };
   return (await execute(sources, request, { ...options, entersRoom: true })).steps;
 }

@@ -4,7 +4,7 @@ import type { Step } from '../../registry/step.ts';
 import { globMatcher } from '../../system/globs.ts';
 import { hasExtension, TYPE_CHECKED, TYPESCRIPT } from '../../tools/narrowing/languages.ts';
 import type { Task } from '../../tools/task.ts';
-import { ancestorsOf } from '../dependencies.ts';
+import { ancestorsOf, isPreparation } from '../dependencies.ts';
 import type { PlannedStep } from '../events.ts';
 import { type Change, isNeeded, joinNeeds, type Layout, leftOut, type Needs, type TaskScope, whole } from './change.ts';
 import type { Scope, StepScope } from './scope.ts';
@@ -23,6 +23,14 @@ interface Decided {
   verdict: StepScope;
   tasks: Task[];
   needs: Needs;
+}
+
+/** What the later steps that run ask of a step. */
+interface Demand {
+  wanted: Needs;
+  isImported: boolean;
+  /** There is such a step. */
+  isFollowed: boolean;
 }
 
 function isGlue(task: Task): boolean {
@@ -64,12 +72,13 @@ function isLeftToTypeCheck(task: Task, step: Step, change: Change, { steps, layo
 }
 
 /** Goes through the tasks from the last, since what one needs decides how much of the builds before it runs. */
-function scopeTasks(step: Step, change: Change, wanted: Needs, selection: Selection): TaskScope[] {
+function scopeTasks(step: Step, change: Change, wanted: Needs, selection: Selection, willRun: boolean): TaskScope[] {
   const scopes: TaskScope[] = [];
   let needs = wanted;
   for (const task of step.tasks.toReversed()) {
+    // Preparation may copy or edit anything that was built before it.
     const scope = isGlue(task)
-      ? whole(task, '', [])
+      ? whole(task, '', willRun && isPreparation(task) ? 'everything' : [])
       : scopeTask(task, step, change, selection.layout, makesOutput(task) ? needs : []);
     scopes.unshift(scope);
     needs = joinNeeds([needs, scope.needs]);
@@ -77,8 +86,9 @@ function scopeTasks(step: Step, change: Change, wanted: Needs, selection: Select
   return scopes;
 }
 
-function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selection): Decided {
+function decide(step: Step, { wanted, isImported, isFollowed }: Demand, selection: Selection): Decided {
   const { id } = step;
+  const prepares = isFollowed && step.tasks.some(isPreparation);
   const wholeStep = (reason: string): Decided => ({
     verdict: { id, extent: 'whole', reason },
     tasks: step.tasks,
@@ -88,9 +98,10 @@ function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selec
   const everything = selection.changeFor(step);
   const forced = forcedReason(step, everything, selection.rules);
   if (forced) return wholeStep(forced);
-  if (isImported || (isNeeded(wanted) && !step.tasks.some(makesOutput))) return wholeStep('a later check needs it');
+  if (isImported || (prepares && step.tasks.every(isGlue)) || (isNeeded(wanted) && !step.tasks.some(makesOutput)))
+    return wholeStep('a later check needs it');
   const change = step.inputs ? { ...everything, files: everything.files.filter(globMatcher(step.inputs)) } : everything;
-  if (change.files.length === 0 && !isNeeded(wanted)) {
+  if (change.files.length === 0 && !isNeeded(wanted) && !prepares) {
     return out(
       everything.files.length > 0
         ? 'none of its inputs changed'
@@ -98,18 +109,22 @@ function decide(step: Step, wanted: Needs, isImported: boolean, selection: Selec
     );
   }
 
-  const scopes = scopeTasks(step, change, wanted, selection);
-  const checks = scopes.filter((_, index) => !isGlue(step.tasks[index] as Task));
+  const checksIn = (list: TaskScope[]): TaskScope[] => list.filter((_, index) => !isGlue(step.tasks[index] as Task));
+  const own = scopeTasks(step, change, wanted, selection, false);
+  const willRun = prepares || checksIn(own).some(({ extent }) => extent !== 'none');
+  const scopes = willRun && step.tasks.some(isPreparation) ? scopeTasks(step, change, wanted, selection, true) : own;
+  const checks = checksIn(scopes);
   const running = checks.filter(({ extent }) => extent !== 'none');
   const reasons = (list: TaskScope[]): string => [...new Set(list.map(({ reason }) => reason))].slice(0, 4).join('; ');
   const servesOthers = selection.steps.some(({ after }) => after.includes(id));
   if (checks.length === 0 && !servesOthers) return wholeStep('it cannot be narrowed');
-  if (running.length === 0) return out(reasons(checks) || 'no check needs it');
+  if (!willRun) return out(reasons(checks) || 'no check needs it');
   const extent = checks.every((scope) => scope.extent === 'whole') ? 'whole' : 'narrowed';
-  const isSpare = !isNeeded(wanted) && step.tasks.every((task) => isLeftToTypeCheck(task, step, change, selection));
+  const isSpare =
+    !isNeeded(wanted) && !prepares && step.tasks.every((task) => isLeftToTypeCheck(task, step, change, selection));
   if (isSpare && extent === 'whole') return out('no check needs its output, and the type check reads this source');
   return {
-    verdict: { id, extent, reason: reasons(running) },
+    verdict: { id, extent, reason: reasons(running) || 'a later check needs its preparation' },
     tasks: scopes.flatMap(({ tasks }) => tasks),
     needs: joinNeeds(scopes.map(({ needs }) => needs)),
   };
@@ -122,8 +137,10 @@ export function selectSteps(selection: Selection): Pick<Scope, 'steps' | 'verdic
     let decided = decisions.get(step);
     if (decided) return decided;
     const later = selection.steps.filter((other) => ancestors.get(other)?.includes(step));
-    const isImported = later.some((other) => other.imports.includes(step.id) && decisionOn(other).tasks.length > 0);
-    decided = decide(step, joinNeeds(later.map((other) => decisionOn(other).needs)), isImported, selection);
+    const running = later.filter((other) => decisionOn(other).tasks.length > 0);
+    const wanted = joinNeeds(later.map((other) => decisionOn(other).needs));
+    const isImported = running.some(({ imports }) => imports.includes(step.id));
+    decided = decide(step, { wanted, isImported, isFollowed: running.length > 0 }, selection);
     decisions.set(step, decided);
     return decided;
   };

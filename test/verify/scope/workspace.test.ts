@@ -9,16 +9,16 @@ const RUNNERS = {
   vitest: ['pnpm -r build', 'vitest run'],
 };
 
-/** `app` imports the build of `lib`, which imports that of `base`. Builds and tests note that they ran. */
+/** `app` imports the build of `lib`, which imports that of `base`. Builds and tests say in their log that they ran. */
 function workspace(runner: keyof typeof RUNNERS) {
   const files = {
     '.github/workflows/ci.yml': workflow(...RUNNERS[runner]),
-    '.gitignore': 'dist/\n*.ran\n',
+    '.gitignore': 'dist/\n',
     'package.json': { private: true, workspaces: NAMES.map((name) => `packages/${name}`) },
     ...(runner === 'npm' ? {} : { 'pnpm-workspace.yaml': 'packages: [packages/*]\n' }),
   };
   for (const [name, needs] of Object.entries({ base: '', lib: 'base', app: 'lib', apart: '' })) {
-    const note = (what: string) => `fs.appendFileSync(new URL('../../${what}.ran', import.meta.url), '${name} ');`;
+    const note = (what: string) => `console.log('ran ${what} of ${name}');`;
     const check = `${note('test')} if ((await import('./dist/index.js')).default !== 1) throw new Error('${name}');`;
     Object.assign(files, {
       [`packages/${name}/package.json`]: {
@@ -31,7 +31,7 @@ function workspace(runner: keyof typeof RUNNERS) {
       },
       [`packages/${name}/src/index.js`]: needs ? `export { default } from '${needs}';` : 'export default 1;',
       [`packages/${name}/build.js`]: `import fs from 'node:fs'; ${note('build')} fs.cpSync('src', 'dist', { recursive: true });`,
-      [`packages/${name}/index.test.js`]: `import fs from 'node:fs'; ${
+      [`packages/${name}/index.test.js`]: `${
         runner === 'vitest' ? `import { test } from 'vitest'; test('it', async () => { ${check} });` : check
       }`,
     });
@@ -41,13 +41,14 @@ function workspace(runner: keyof typeof RUNNERS) {
   repo.env.PATH += `:${repo.path('node_modules/.bin')}`;
   for (const name of NAMES) symlinkSync(`../packages/${name}`, repo.path(`node_modules/${name}`));
   repo.git('switch', '-qc', 'work');
-  const ran = (what: string) => {
-    if (!repo.exists(`${what}.ran`)) return [];
-    const names = repo.read(`${what}.ran`).trim().split(' ').sort();
-    repo.remove(`${what}.ran`);
-    return names;
+  const verify = () => {
+    const { status, json } = repo.cli(['verify', '--changed', '--json']);
+    const logs = json()
+      .steps.map(({ log }) => (log ? repo.read(log) : ''))
+      .join('\n');
+    const ran = (what: string) => (logs.match(new RegExp(`(?<=ran ${what} of )\\w+$`, 'gm')) ?? []).sort();
+    return { status, built: ran('build'), tested: ran('test') };
   };
-  const verify = () => ({ status: repo.cli(['verify', '--changed']).status, built: ran('build'), tested: ran('test') });
   return { repo, verify };
 }
 
@@ -56,7 +57,7 @@ test.each(['npm', 'pnpm'] as const)('%s tests a package and its dependents, afte
   repo.write({ 'packages/lib/src/index.js': "import one from 'base'; export default one;" });
   expect(verify()).toEqual({ status: 0, built: ['app', 'base', 'lib'], tested: ['app', 'lib'] });
   repo.write({ 'packages/lib/src/index.js': 'export default 2;' });
-  expect(verify()).toEqual({ status: 1, built: ['app', 'lib'], tested: ['app', 'lib'] });
+  expect(verify()).toEqual({ status: 1, built: ['app', 'base', 'lib'], tested: ['app', 'lib'] });
 });
 
 test('one vitest over the workspace is narrowed too, and a build of an edit since undone is redone', () => {
@@ -65,7 +66,8 @@ test('one vitest over the workspace is narrowed too, and a build of an edit sinc
   expect(verify()).toMatchObject({ status: 1, tested: ['app', 'base', 'lib'] });
   repo.git('checkout', '.');
   repo.write({ 'packages/app/src/more.js': '' });
-  expect(verify()).toEqual({ status: 0, built: ['app', 'base', 'lib'], tested: ['app'] });
+  // Tests that run from the root may import any package's build, and a room starts with none.
+  expect(verify()).toEqual({ status: 0, built: NAMES.toSorted(), tested: ['app'] });
 });
 
 test('a shared root file reaches all packages', () => {
