@@ -1,13 +1,11 @@
 // Checks the observed inputs against strace: no file of the repository that a task opened may be missing from them.
 import * as fs from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import { TOOL_CACHE } from '../../../src/ecosystems/install.ts';
 import { type Head, ObservationStore } from '../../../src/record/observed/observation.ts';
-import { readOutputsSeen } from '../../../src/record/observed/outputs-seen.ts';
 import { readRecord } from '../../../src/record/store.ts';
-import { isUnderAny } from '../../../src/system/paths.ts';
 import { openRepo } from '../../../src/system/repo.ts';
 import { type Bound, boundCoversContent } from '../../../src/tree/bounds.ts';
-import { TOOL_CACHE } from '../../../src/verify/reuse/own-writes.ts';
 import type { Bench } from '../support/bench.ts';
 import { copyCheckout } from '../support/checkout.ts';
 import type { Workspace } from '../support/workspace.ts';
@@ -22,6 +20,8 @@ function installTracer(workspace: Workspace) {
   const wrapperFor = (shell: string) => `#!/bin/sh
 case "$AGENTGUARD_TRACE" in *'"ticket":"script"'*) ;; *) exec ${shell} "$@" ;; esac
 folder=$(mktemp -d ${logs}/XXXXXX)
+printf %s "$GITHUB_WORKSPACE" > "$folder/room"
+date +%s%3N > "$folder/started"
 strace -ff -qq -y -z --seccomp-bpf -e trace=open,openat,openat2 -o "$folder/log" ${shell} "$@"
 status=$?
 date +%s%3N > "$folder/ended"
@@ -32,19 +32,24 @@ exit $status
     fs.writeFileSync(join(bin, name), wrapperFor(shell), { mode: 0o755 });
   }
   workspace.env.PATH = `${bin}:${workspace.env.PATH}`;
+  // In the sandbox, the logs could not be written.
+  workspace.env.AGENTGUARD_SANDBOX = 'off';
   return logs;
 }
 
+/** Those that `root` has too, which leaves out what steps made in the room. */
 function openedFiles(folder: string, root: string) {
+  const room = fs.readFileSync(join(folder, 'room'), 'utf8');
   const logs = fs.readdirSync(folder).filter((name) => name.startsWith('log'));
   const opened = logs.flatMap((name) => [...fs.readFileSync(join(folder, name), 'utf8').matchAll(OPENED_FOR_READING)]);
   return [...new Set(opened.map(([, path]) => path))]
-    .filter((path) => path.startsWith(`${root}/`) && fs.statSync(path, { throwIfNoEntry: false })?.isFile())
-    .map((path) => relative(root, path));
+    .filter((path) => path.startsWith(`${room}/`))
+    .map((path) => relative(room, path))
+    .filter((path) => fs.statSync(join(root, path), { throwIfNoEntry: false })?.isFile());
 }
 
 function inputsOf(head: Head, store: ObservationStore) {
-  const inputs = [...head.others, ...(store.inputs(head.files) ?? []), ...(store.inputs(head.dependencies) ?? [])];
+  const inputs = [...(store.inputs(head.files) ?? []), ...(store.inputs(head.dependencies) ?? [])];
   const read = new Set(inputs.flatMap(([kind, path]) => (kind === 'read' ? path : [])));
   const bounds = Object.keys(head.bounds) as Bound[];
   return (path: string, isTracked: boolean) =>
@@ -59,11 +64,12 @@ export default function (bench: Bench) {
     const logs = installTracer(workspace);
     const { steps } = JSON.parse(workspace.cli(['verify', '--json'], { expect: 'any' }).stdout);
     const repo = openRepo(workspace.dir);
-    const [store, outputs] = [new ObservationStore(repo), readOutputsSeen(repo)];
+    const store = new ObservationStore(repo);
     const tracked = new Set(workspace.git('ls-files', '-z').split('\0'));
     const traces = fs.readdirSync(logs).map((name) => {
       const folder = join(logs, name);
-      return { folder, ended: Number(fs.readFileSync(join(folder, 'ended'), 'utf8')) };
+      const [started, ended] = ['started', 'ended'].map((file) => Number(fs.readFileSync(join(folder, file), 'utf8')));
+      return { folder, started, ended };
     });
 
     const counts = { narrowed: 0, whole: 0, files: 0, dependencies: 0 };
@@ -73,10 +79,11 @@ export default function (bench: Bench) {
       counts[head.gap ? 'whole' : 'narrowed']++;
       if (head.gap && bench.options.verbose) console.log(`       the whole tree, because of ${head.gap}`);
       if (head.gap) continue;
-      const [{ folder }] = traces.toSorted((a, b) => Math.abs(a.ended - pass.at) - Math.abs(b.ended - pass.at));
+      const distance = ({ started, ended }) => Math.abs(started - (pass.at - pass.ms)) + Math.abs(ended - pass.at);
+      const [{ folder }] = traces.toSorted((a, b) => distance(a) - distance(b));
       const isInput = inputsOf(head, store);
       for (const path of openedFiles(folder, repo.root)) {
-        if (TOOL_CACHE.test(path) || isUnderAny(path, outputs) || path.startsWith('.agentguard/')) continue;
+        if (TOOL_CACHE.test(path) || path.startsWith('.agentguard/')) continue;
         const group = !tracked.has(path) && path.includes('node_modules/') ? 'dependencies' : 'files';
         counts[group]++;
         if (!isInput(path, tracked.has(path))) missing[group].push(path);
