@@ -1,6 +1,9 @@
 // Without the sandbox, a room has a copy of the packages, which must follow the user's and forget what steps did to it.
+
 import * as fs from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
+import { workflow } from '../support/rig.ts';
 import { expectExit, expectNoHarm, NO_SANDBOX, roomRepo, type Scenario } from '../support/room.ts';
 
 const FILE = 'node_modules/dep/lib/word.txt';
@@ -80,4 +83,20 @@ test('a package that a step removes is gone for the rest of its job only', () =>
   repo.write({ 'src/a.txt': 'other\n' });
   expect(repo.statuses()).toMatchObject({ 'test-gone': 'passed' });
   expectExit(repo.verify('--force'), 0);
+});
+
+test('rooms that are first used at the same moment share one copy', () => {
+  const repo = repoWithDep({});
+  repo.write({
+    '../bin/xo': '#!/bin/sh\n',
+    '.github/workflows/ci.yml': workflow('xo a.js', 'xo b.js'),
+  });
+  repo.env.PATH = `${repo.base}/bin:${repo.env.PATH}`;
+  expectExit(repo.verify(), 0);
+  const copies = repo
+    .run('find', [repo.base, '-path', `*/agentguard/rooms/*/${FILE}`])
+    .stdout.trim()
+    .split('\n');
+  expect(copies).toHaveLength(Math.min(availableParallelism(), 2));
+  expect(new Set(copies.map((path) => fs.statSync(path).ino)).size).toBe(1);
 });

@@ -19,7 +19,7 @@ export interface Sides {
   root: string;
   checkout: string;
   /** Other rooms' checkouts. A file that one of them has is linked, so the disk holds it once. */
-  siblings: readonly string[];
+  siblings(): string[];
   /** Where the user's side of a path is, which differs for an install that is itself a link. */
   sourceOf(path: string): string;
   omitted: ReadonlySet<string>;
@@ -42,6 +42,7 @@ export function isCopyOf(copy: fs.Stats | undefined, source: fs.Stats): boolean 
 export class Mirror {
   readonly #sides: Sides;
   #copying: Promise<void>[] = [];
+  #siblings: string[] = [];
 
   constructor(sides: Sides) {
     this.#sides = sides;
@@ -49,6 +50,7 @@ export class Mirror {
 
   /** Copies what differs. Unless `isDeep`, it does not enter folders that both sides have. */
   async update(path: string, isDeep: boolean): Promise<void> {
+    this.#siblings = this.#sides.siblings();
     try {
       await this.#entry(path, isDeep ? Number.POSITIVE_INFINITY : 1);
     } finally {
@@ -98,7 +100,7 @@ export class Mirror {
   }
 
   #file(path: string, wanted: fs.Stats): void {
-    const { checkout, siblings, sourceOf } = this.#sides;
+    const { checkout, sourceOf } = this.#sides;
     const target = `${checkout}/${path}`;
     const stamp = (): void => fs.utimesSync(target, wanted.atimeMs / 1000, timeOfCopy(wanted) + 0.1 / TICKS);
     const moved = this.#relocated(path, wanted);
@@ -108,7 +110,9 @@ export class Mirror {
       stamp();
       return;
     }
-    const twin = siblings.map((sibling) => `${sibling}/${path}`).find((file) => isCopyOf(lstatIfThere(file), wanted));
+    const twin = this.#siblings
+      .map((sibling) => `${sibling}/${path}`)
+      .find((file) => isCopyOf(lstatIfThere(file), wanted));
     if (twin) fs.linkSync(twin, target);
     else {
       const copy = copyFile(sourceOf(path), target, fs.constants.COPYFILE_FICLONE).then(stamp);

@@ -19,6 +19,9 @@ interface Synced {
   omitted: string[];
 }
 
+/** Rooms take turns, so that the second links to the files that the first has copied. */
+let lastUpdate: Promise<unknown> = Promise.resolve();
+
 export class CopiedPackages implements Packages {
   /** A step wrote into a file that other rooms share, so they may have seen it. */
   wroteToSharedFile = false;
@@ -31,7 +34,7 @@ export class CopiedPackages implements Packages {
   /** What steps have changed since the last reset; `undefined` before the first. */
   #changed: Stamps | undefined;
 
-  constructor(install: Install, checkout: string, state: string, siblings: readonly string[]) {
+  constructor(install: Install, checkout: string, state: string, siblings: () => string[]) {
     this.#checkout = checkout;
     this.#state = state;
     this.#omitted = omittedPaths(install);
@@ -91,6 +94,13 @@ export class CopiedPackages implements Packages {
 
   /** A folder that was moved in has old times inside, so it is compared in depth, unless it is known to be the same one. */
   async #update(paths: readonly string[], sameFolders: ReadonlySet<string>): Promise<void> {
+    if (paths.length === 0) return;
+    const turn = lastUpdate.then(() => this.#mirrorAll(paths, sameFolders));
+    lastUpdate = turn.catch(() => {});
+    await turn;
+  }
+
+  async #mirrorAll(paths: readonly string[], sameFolders: ReadonlySet<string>): Promise<void> {
     const done = new Set<string>();
     for (const path of [...new Set(paths)].sort()) {
       const isReachable = this.#sources.has(path) || statsIn(this.#checkout, parentOf(path))?.isDirectory();

@@ -79,13 +79,11 @@ export class Room implements Workplace {
       this.#relocation = { own: this.temporary, neutral: this.temporary };
     } else {
       [this.temporary, this.self, this.folder] = [real.folder, packageRoot, real.checkout];
-      const siblings = entriesOf(area).filter((entry) => /^c.$/.test(entry.name) && entry.name !== name);
-      this.#packages = new CopiedPackages(
-        install,
-        real.checkout,
-        real.state,
-        siblings.map((entry) => checkoutOf(entry.name)),
-      );
+      const siblings = (): string[] =>
+        entriesOf(area).flatMap((entry) =>
+          /^c.$/.test(entry.name) && entry.name !== name ? checkoutOf(entry.name) : [],
+        );
+      this.#packages = new CopiedPackages(install, real.checkout, real.state, siblings);
       this.#relocation = { own: real.folder, neutral: join(area, NEUTRAL_NAME) };
     }
     const TMPDIR = confiner?.mounts ? '/tmp' : this.temporary + BESIDE.tmp;
