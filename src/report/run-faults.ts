@@ -21,13 +21,13 @@ export function faultSections(faults: readonly StepResult[], colors: Colors): st
 }
 
 function faultLines(step: StepResult, colors: Colors, isAlone: boolean): string[] {
-  const { tail, log, command = '', rerun } = step;
+  const { tail, log, command } = step;
   const lines = [...heading(step, colors), ...(tail ? quotedLines(tail).split('\n') : [])];
   const inSight = lines.filter((_, index) => rowsOf(lines.slice(index)) <= FREE_ROWS - 8).join('\n');
   const outOfSight = isAlone ? (step.clues ?? []).filter((clue) => !inSight.includes(quotedLines(clue, ''))) : [];
   if (outOfSight.length > 0) lines.push('  Further up:', ...excerpt(outOfSight));
   if (step.ignored) lines.push(...ignoredLines(step.ignored));
-  if (rerun && !rerun.includes(command.trim())) lines.push(`  Step:  ${firstLine(command, COLUMNS - 9)}`);
+  if (command) lines.push(`  Step:  ${firstLine(command, COLUMNS - 9)}`);
   if (tail && log) lines.push(`  Log:   ${inline(relative(userFolder(), resolve(rootFolder(), log)))}`);
   return [...lines, ...rerunLines(step)];
 }
@@ -60,9 +60,7 @@ function excerpt(lines: readonly string[]): string[] {
 }
 
 function rerunLines({ rerun }: StepResult): string[] {
-  if (!rerun) return [];
-  const toRoot = relative(userFolder(), rootFolder());
-  return [`  Rerun: ${inline(toRoot ? `(cd ${shellQuote(toRoot)} && ${rerun})` : rerun)}`];
+  return rerun ? [`  Rerun: ${inline(rerun)}`] : [];
 }
 
 function rowsOf(lines: readonly string[]): number {

@@ -12,7 +12,7 @@ const isFault = ({ status }: StepResult): boolean => status === 'failed' || stat
 
 /** Everything after the step lines. A failure's details come last, so that the last screen explains it. */
 export function runSummary(result: RunResult, colors: Colors, isScoped = false): string {
-  const undecided = result.notChecked.filter(({ decision }) => decision === 'undecided');
+  const undecided = result.notChecked.filter(({ decision, tried }) => decision === 'undecided' && !tried);
   const faults = result.steps.filter((step) => isFault(step) && !step.allowedToFail);
   const sections = result.ok
     ? [
@@ -60,7 +60,7 @@ function listed<Item>(items: readonly Item[], line: (item: Item) => string, wher
 const IN_PLAN = ': see `agentguard plan`';
 
 function skippedLines(notChecked: readonly NotChecked[]): string[] {
-  const skipped = notChecked.filter(({ decision }) => decision === 'skip');
+  const skipped = notChecked.filter(({ decision, tried }) => decision === 'skip' || tried);
   if (skipped.length === 0) return [];
   return [
     'Not checked here:',

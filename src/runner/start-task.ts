@@ -102,17 +102,20 @@ export function prepareTask(task: Task, workplace: Workplace, caller: Caller, im
     PATH: path.join(delimiter),
     PWD: cwd,
   };
-  const sources = ownPythonSources(workplace, caller);
-  if (sources) env.PYTHONPATH = [env.PYTHONPATH ?? [], sources].flat().join(delimiter);
+  if (mayImportTheWorkingTree(workplace, caller)) {
+    env.PYTHONPATH = [join(workplace.self, 'assets/python'), env.PYTHONPATH ?? []].flat().join(delimiter);
+    env.AGENTGUARD_ROOT = caller.installRoot;
+  }
   return { cwd, env, own, script: fill(fillInScript(task.script, imported)) };
 }
 
-/** An editable install in an environment outside the project would import the working tree instead of the checkout. */
-function ownPythonSources({ folder, disk }: Workplace, { root, installRoot, userPath }: Caller): string | undefined {
-  const has = (name: string): boolean => existsSync(disk(join(folder, name)));
-  const hasOwnEnvironment = userPath[0]?.startsWith(`${installRoot}/`);
-  if (folder === root || hasOwnEnvironment || !['pyproject.toml', 'setup.py'].some(has)) return undefined;
-  return has('src') ? join(folder, 'src') : folder;
+/** Through an editable install in a Python environment that the room has no copy of. */
+function mayImportTheWorkingTree({ folder }: Workplace, { installRoot, userPath }: Caller): boolean {
+  return (
+    folder !== installRoot &&
+    !userPath[0]?.startsWith(`${installRoot}/`) &&
+    ['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name)))
+  );
 }
 
 /** Runs one task to its end. Throws a Problem when it cannot start, such as for a missing tool. */

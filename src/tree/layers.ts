@@ -7,10 +7,13 @@ import type { Entry, Tree } from './tree.ts';
 export const MISSING = '';
 export const FOLDER = 'folder';
 
-/** `MISSING`, `FOLDER`, or a mode and a blob id as in a tree's entry. */
+/** `MISSING`; `FOLDER`, with its mode if that is unusual; or a mode and a blob id as in a tree's entry. */
 export type Item = string;
 
-/** By path from the checkout. A path that starts with `/` lies beside the checkout, such as `/home/.npmrc`. */
+/**
+ * By path from the checkout. A path that starts with `/` lies beside the checkout, such as `/home/.npmrc`.
+ * In the order in which they were made.
+ */
 export type Changes = ReadonlyMap<string, Item>;
 
 export interface Layer {
@@ -32,6 +35,10 @@ export function splitNames(listing: Listing): string[] {
 
 export function isFile(item: Item): boolean {
   return item.startsWith('100');
+}
+
+export function isFolder(item: Item): boolean {
+  return item.startsWith(FOLDER);
 }
 
 function letterOf(item: Item): string {
@@ -61,8 +68,14 @@ export class Contents {
 
   /** Of all the layers together. */
   get changes(): Changes {
-    this.#changes ??= new Map(this.layers.flatMap((layer) => [...layer.changes()]));
-    return this.#changes;
+    if (this.#changes) return this.#changes;
+    const changes = new Map<string, Item>();
+    for (const [path, item] of this.layers.flatMap((layer) => [...layer.changes()])) {
+      changes.delete(path);
+      changes.set(path, item);
+    }
+    this.#changes = changes;
+    return changes;
   }
 
   /** The files and links of the checkout. */
@@ -71,7 +84,7 @@ export class Contents {
     if (this.#files) return this.#files;
     const files = new Map(this.tree.files);
     for (const [path, item] of this.changes) {
-      if (item === MISSING || item === FOLDER) files.delete(path);
+      if (item === MISSING || isFolder(item)) files.delete(path);
       else if (!path.startsWith('/')) files.set(path, item as Entry);
     }
     this.#files = files;
@@ -103,8 +116,8 @@ export class Contents {
     };
     for (const [path, entry] of this.tree.files) if (!this.changes.has(path)) add(path, letterOf(entry));
     for (const [path, item] of this.changes) {
-      if (item === FOLDER && !folders.has(path)) addFolder(path);
-      else if (item !== FOLDER && item !== MISSING) add(path, letterOf(item));
+      if (isFolder(item) && !folders.has(path)) addFolder(path);
+      else if (!isFolder(item) && item !== MISSING) add(path, letterOf(item));
       // A folder stays when its last file is removed.
       else if (item === MISSING && !folders.has(parentOf(path)) && !this.changes.has(parentOf(path)))
         addFolder(parentOf(path));

@@ -18,7 +18,7 @@ const MAX_TEXT_BYTES = 16 << 20;
 
 /**
  * Git's listing of some content, made comparable with the working tree. A file that differs only by Git's line-end
- * conversion or by LFS gets its working entry, and a file that a sparse checkout leaves out is left out. What any
+ * conversion or by LFS gets its working entry, and a file that a sparse, partial clone lacks is left out. What any
  * other filter hides stays a difference.
  */
 export function inWorkingTerms(

@@ -34,7 +34,8 @@ interface Summary {
   /** Listed paths with no file there: deleted, left out by a sparse checkout, or folders. */
   absent: string[];
   folders: string[];
-  repositories: [string, Entry][];
+  /** Entries that Git gives: submodules, and files outside a sparse checkout. */
+  fromGit: [string, Entry][];
   links: string[];
   packageFolders: string[];
 }
@@ -60,18 +61,20 @@ export async function workingTree(repo: Repo, root: string = repo.root): Promise
   const listing = digestBytes(listed);
 
   const found = sweep && isUntouched(root, sweep, listing) ? asBefore(sweep) : look(root, listed, algorithm, sweep);
-  const { repositories, nested } = await lookInside(repo, root, found.folders, env);
+  const { fromGit, nested } = await lookInside(repo, root, found.folders, env);
+  if (found.absent.length > 0)
+    fromGit.push(...(await import('./sparse.ts')).filesOutsideTheCone(root, found.absent, env));
   const filesOf = (): Map<string, Entry> => {
-    const files = new Map(repositories);
+    const files = new Map(fromGit);
     for (const file of found.files()) files.set(file.path, file.entry);
     return files;
   };
 
   let summary = sweep?.index.summary;
   let files: Map<string, Entry> | undefined;
-  if (!summary || found.differs || digest(repositories, listing) !== digest(summary.repositories, summary.listing)) {
+  if (!summary || found.differs || digest(fromGit, listing) !== digest(summary.fromGit, summary.listing)) {
     files = filesOf();
-    summary = summarize(files, { listing, absent: found.absent, folders: found.folders, repositories });
+    summary = summarize(files, { listing, absent: found.absent, folders: found.folders, fromGit });
     const index = encodeIndex(algorithm, found.files(), summary);
     unlessDiskRefuses(() => writeState(repo, indexName, index));
   }
@@ -134,24 +137,24 @@ async function lookInside(
   root: string,
   folders: readonly string[],
   env: NodeJS.ProcessEnv,
-): Promise<{ repositories: [string, Entry][]; nested: Map<string, WorkingTree> }> {
-  const repositories: [string, Entry][] = [];
+): Promise<{ fromGit: [string, Entry][]; nested: Map<string, WorkingTree> }> {
+  const fromGit: [string, Entry][] = [];
   const nested = new Map<string, WorkingTree>();
-  if (folders.length === 0) return { repositories, nested };
+  if (folders.length === 0) return { fromGit, nested };
   const { nestedEntry, pinnedSubmodules } = await import('./nested.ts');
   const pinned = pinnedSubmodules(root, folders, env);
   for (const path of folders) {
     const inner = existsSync(join(root, path, '.git')) ? await workingTree(repo, join(root, path)) : undefined;
     const entry = inner ? nestedEntry(repo, inner) : pinned.get(path);
     if (inner) nested.set(path, inner);
-    if (entry) repositories.push([path, entry]);
+    if (entry) fromGit.push([path, entry]);
   }
-  return { repositories, nested };
+  return { fromGit, nested };
 }
 
 function summarize(
   files: ReadonlyMap<string, Entry>,
-  scan: Pick<Summary, 'listing' | 'absent' | 'folders' | 'repositories'>,
+  scan: Pick<Summary, 'listing' | 'absent' | 'folders' | 'fromGit'>,
 ): Summary {
   const links: string[] = [];
   const packageFolders = new Set(['.']);

@@ -16,7 +16,7 @@ export interface StepResult {
   clues?: string[];
   /** A failed step's command, as CI spells it. */
   command?: string;
-  /** A shell command that runs it again from the root. */
+  /** A shell command that runs it again in its room. */
   rerun?: string;
   /** Files that it may have failed for lack of: the user has them, and Git ignores them. */
   ignored?: string[];
@@ -47,6 +47,8 @@ export interface NotChecked {
   reason: string;
   /** `run: true` in the config would make it run. */
   approvable?: boolean;
+  /** It was tried, and found unable to run here. */
+  tried?: boolean;
 }
 
 /** How much of CI a verdict speaks for. Preparation and agentguard's own steps count in neither figure. */

@@ -91,7 +91,16 @@ export class Verifier {
       const { id, decision, unchecked, command, approvable } = step;
       const isListed = this.#unable.has(step) || (decision === 'undecided' ? !this.steps.includes(step) : unchecked);
       const reason = this.#unable.get(step) ?? step.reason;
-      return isListed ? { id, decision: decision === 'run' ? 'skip' : decision, command, reason, approvable } : [];
+      return isListed
+        ? {
+            id,
+            decision: decision === 'run' ? 'skip' : decision,
+            command,
+            reason,
+            approvable,
+            tried: this.#unable.has(step) || undefined,
+          }
+        : [];
     });
   }
 

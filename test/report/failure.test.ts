@@ -34,15 +34,9 @@ describe('the rerun command, when pasted, fails as the step did', () => {
   }
 
   test.each([
-    ['with env', { env: { MODE: 'a b' } }, 'saw true a b in repo'],
-    ['with a tool in node_modules/.bin', { run: 'oxlint .' }, 'saw true  in repo'],
-    ['in a folder', { run: 'sh ../checks/test.sh', 'working-directory': 'src' }, 'saw true  in src'],
-  ])("as CI's own command, %s", (_, step, printed) => {
-    const pasted = pasteRerun(step);
-    expect(pasted, pasted.rerun).toMatchObject({ status: 3, stdout: `${printed}\n` });
-  });
-
-  test.each([
+    ['with env', { env: { MODE: 'a b' } }, 'saw true a b in repo', {}],
+    ['with a tool in node_modules/.bin', { run: 'oxlint .' }, 'saw true  in repo', {}],
+    ['in a folder', { run: 'sh ../checks/test.sh', 'working-directory': 'src' }, 'saw true  in src', {}],
     ['with a long env', { env: { MODE: long } }, `saw true ${long} in repo`, {}],
     ['of several lines', { run: 'export MODE=m\nsh checks/test.sh\necho never' }, 'saw true m in repo', {}],
     ['with pipefail', { run: 'sh checks/test.sh | cat', shell: 'bash' }, 'saw true  in repo', {}],

@@ -85,7 +85,7 @@ export class ObservationStore {
 
   /** Gives their id. */
   addChanges(changes: Changes): string {
-    return this.#put([...changes].sort(([a], [b]) => (a < b ? -1 : 1)));
+    return this.#put([...changes]);
   }
 
   changes(id: string): Changes | undefined {

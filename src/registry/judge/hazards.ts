@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { LINKED_FOLDERS } from '../../ecosystems/home-folders.ts';
 import type { Files } from '../../shell/files.ts';
 import { withCallees } from '../../shell/runners/coded-tasks.ts';
-import { TOOLCHAIN_FOLDERS } from './paths.ts';
 
 const MOST_FILES = 12;
 const LONGEST_SOURCE = 300_000;
@@ -62,7 +62,7 @@ const HAZARDS: [RegExp, string][] = [
   [/['"`]\/etc\/hosts/, 'touches settings of this machine'],
   [
     new RegExp(
-      String.raw`\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)[^\n]{0,20}?['"/](?:${TOOLCHAIN_FOLDERS.join('|')})['"/\x60]`,
+      String.raw`\b(?:(?:write|append)File|rm|unlink|rmdir|rmtree)\w{0,9}\([^\n]{0,80}(?:homedir\(|expanduser|env\.HOME)[^\n]{0,20}?['"/](?:${LINKED_FOLDERS.join('|').replaceAll('/', `['"/, ]{1,6}`)})['"/\x60]`,
     ),
     'changes a toolchain in your home folder',
   ],

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { LINKED_FOLDERS } from '../../ecosystems/home-folders.ts';
 import { TEMPORARY_PATH } from '../../shell/builtins.ts';
 import { isKnown, readable, resolvePath, UNKNOWN } from '../../shell/command.ts';
 import { type Files, pathInRepository } from '../../shell/files.ts';
@@ -23,12 +24,6 @@ export const INSTALLED =
 /** What a glob in a package's folder must not reach. */
 const INSTALLED_SAMPLES = list(
   '.git .venv node_modules node_modules/a/index.js node_modules/a/index.d.ts node_modules/a/package.json',
-);
-
-/** Folders of HOME that hold toolchains and their caches. In a room, they lead to the user's own. */
-export const TOOLCHAIN_FOLDERS = list(
-  `.asdf .bun .bundle .cache .cargo .composer .deno .dotnet .fnm .gem .gradle .ivy2 .local .m2 .mise .nodenv .npm .nuget
-  .nvm .pnpm-store .proto .pub-cache .pyenv .rbenv .rustup .rvm .sdkman .volta .yarn go Library`,
 );
 
 export type Change = 'write' | 'delete' | 'make-folder';
@@ -64,9 +59,20 @@ function knownOnlyLater(subject: string): Verdict {
   return { role: 'unknown', reason: `${subject} changes a path that is known only when it runs`, suspect: true };
 }
 
+/** Removing a folder that holds one of the links removes only the link. */
 function isInOwnHome(path: string): boolean {
-  const [tilde, top = ''] = posix.normalize(path.replace(/\ue000+/g, '*')).split('/');
-  return tilde === '~' && top !== '' && !TOOLCHAIN_FOLDERS.some((name) => picomatch.isMatch(name, top, { dot: true }));
+  const [tilde, ...parts] = posix
+    .normalize(path.replace(/\ue000+/g, '**'))
+    .split('/')
+    .filter(Boolean);
+  const leadsInto = (linked: string): boolean =>
+    linked
+      .split('/')
+      .every(
+        (name, index) =>
+          parts[index - 1]?.includes('**') || picomatch.isMatch(name, parts[index] || '/', { dot: true }),
+      );
+  return tilde === '~' && parts.length > 0 && !LINKED_FOLDERS.some(leadsInto);
 }
 
 function outside(subject: string, change: Change, path: string): Verdict {

@@ -1,4 +1,5 @@
 // The folder that holds one worktree's rooms. It is used only under that worktree's run lock.
+
 import * as fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { attempt } from '../../system/attempt.ts';
 import { entriesOf, readTextFile, removeAll, statsAt } from '../../system/files.ts';
 import { digest } from '../../system/hash.ts';
 import { pathInside } from '../../system/inside.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
 import { errorCode, Problem } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
 
@@ -34,7 +36,10 @@ function nameFor(repo: Repo): string {
 
 /** Outside the worktree, so that no tool finds the user's files by walking up. */
 export function openArea(repo: Repo): string {
-  for (const home of candidateHomes().filter((folder) => pathInside(repo.root, folder) === undefined)) {
+  const seesStrayPackages = (home: string): number =>
+    Number(foldersUpFrom(home).some((folder) => fs.existsSync(join(folder, 'node_modules'))));
+  const homes = candidateHomes().filter((folder) => pathInside(repo.root, folder) === undefined);
+  for (const home of homes.sort((a, b) => seesStrayPackages(a) - seesStrayPackages(b))) {
     try {
       fs.mkdirSync(home, { recursive: true, mode: 0o700 });
       if (!isPrivate(home)) continue;

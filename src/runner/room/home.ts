@@ -1,38 +1,15 @@
 // A step's HOME is a folder of its room. The user's toolchains and downloads are linked into it, and nothing else.
+
 import { constants, copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { LINKED_FOLDERS, SETTINGS, STORES, TOOLCHAINS } from '../../ecosystems/home-folders.ts';
 import { attempt } from '../../system/attempt.ts';
 import { entriesOf, exists, removeAll, statsAt } from '../../system/files.ts';
 import { pathInside, realPath } from '../../system/inside.ts';
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
-
-/** Version managers, the programs that they installed, and browsers. Steps only read these. */
-const TOOLCHAINS = words(`
-  .nvm .config/nvm .volta .fnm .local/share/fnm .nodenv .n .bun .deno .proto .yarn .local/share/pnpm Library/pnpm
-  .cache/node .cache/pnpm .asdf .local/share/mise .config/mise .cache/mise .local/state/mise .nix-profile
-  .pyenv .local/lib .local/bin .local/share/uv .local/share/pipx .local/pipx .local/share/virtualenvs .virtualenvs
-  .cache/pypoetry .cache/pre-commit .cache/prek .cache/pyright-python .conda .rye .pixi Library/Python
-  .rustup .cargo/bin go/bin sdk .goenv .rbenv .rvm .gem .local/share/gem .sdkman .jenv .dotnet .ghcup .opam .mix .hex
-  .composer/vendor .config/composer/vendor .cache/ms-playwright .cache/Cypress .cache/puppeteer .cache/selenium
-  .cache/electron .cache/prisma .cache/node-gyp .cache/dprint .cache/mongodb-binaries
-`).flatMap((path) => (path.startsWith('.cache/') ? [path, path.replace('.cache', 'Library/Caches')] : path));
-
-/** Downloads that their tools verify, and add to while they build. */
-const STORES = words(`
-  .cargo/registry .cargo/git go/pkg .m2/repository .m2/wrapper .gradle/caches .gradle/wrapper .gradle/jdks
-  .nuget/packages .cache/uv .cache/deno .cache/coursier .ivy2
-`);
-
-/** Which version to use, and which mirror. */
-const SETTINGS = words(`
-  .tool-versions .nvmrc .node-version .python-version .ruby-version .asdfrc .cargo/config.toml .cargo/config .cargo/env
-  .config/go/env .m2/settings.xml .m2/toolchains.xml .gradle/init.gradle
-`);
-
 /** Build caches that check themselves by content. All rooms share them. */
-const BUILD_CACHES = words('.cache/go-build Library/Caches/go-build .cache/sccache .cache/ccache .cache/zig');
+const BUILD_CACHES = ['.cache/go-build', 'Library/Caches/go-build', '.cache/sccache', '.cache/ccache', '.cache/zig'];
 
 /** Variables that move a part of HOME elsewhere. */
 const MOVED_BY: Record<string, string> = {
@@ -48,6 +25,11 @@ const MOVED_BY: Record<string, string> = {
 };
 
 const MAX_COPIED_BYTES = 256 << 10;
+const MOST_LEVELS = 3;
+const MOST_ENTRIES = 24;
+/** A version, or a program's own files. */
+const INSTALLED =
+  /\d|^(stable|beta|nightly)|^(\.git|bin|shims|lib\w*|node_modules|plugins|src|tests?|man|docs?|completions)$/;
 
 export interface HomeLink {
   /** From HOME. */
@@ -65,12 +47,12 @@ function usersOwn(path: string): string {
 }
 
 /** `caches` is a folder of ours. It also takes the downloads of a tool that the user has not run yet. */
-export function homeLinks(searchPath: readonly string[], caches: string): HomeLink[] {
+export function homeLinks(searchPath: readonly string[], files: readonly string[], caches: string): HomeLink[] {
   // A version manager that we do not know still has its shims on PATH.
   const onPath = searchPath
     .map((folder) => /^\.[^/]+(?=\/)/.exec(pathInside(homedir(), folder) ?? '')?.[0] ?? '')
-    .filter((top) => top && ![...TOOLCHAINS, ...STORES].some((known) => `${known}/`.startsWith(`${top}/`)));
-  const stores = process.env.GOMODCACHE ? STORES.map((path) => path.replace('go/pkg', 'go/pkg/mod')) : STORES;
+    .filter((top) => top && !LINKED_FOLDERS.some((known) => `${known}/`.startsWith(`${top}/`)));
+  const stores = STORES.flatMap(({ paths, manifest }) => (files.some((file) => manifest.test(file)) ? paths : []));
   const existing = (path: string, kind: HomeLink['kind']): HomeLink | undefined => {
     const target = realPath(usersOwn(path));
     return target ? { path, target, kind } : undefined;
@@ -83,7 +65,8 @@ export function homeLinks(searchPath: readonly string[], caches: string): HomeLi
   ];
 }
 
-export function furnishHome(home: string, links: readonly HomeLink[]): void {
+/** With `isGuarded`, a sandbox keeps writes from going through the links. */
+export function furnishHome(home: string, links: readonly HomeLink[], isGuarded: boolean): void {
   removeAll(home);
   const place = (path: string): string => {
     mkdirSync(dirname(join(home, path)), { recursive: true });
@@ -92,11 +75,21 @@ export function furnishHome(home: string, links: readonly HomeLink[]): void {
   for (const { path, target, kind } of links) {
     if (kind === 'cache') mkdirSync(target, { recursive: true });
     if (kind !== 'toolchain') symlinkSync(target, place(path));
-    // Entry by entry, so that a new or rewritten settings file stays in the room.
-    else for (const { name } of entriesOf(target)) copyOrLink(join(target, name), place(join(path, name)));
+    else replicate(target, place(path), isGuarded ? 1 : MOST_LEVELS);
   }
   for (const path of SETTINGS) if (existsSync(usersOwn(path))) copyOrLink(realPath(usersOwn(path)) ?? '', place(path));
   writeFileSync(place('.gitconfig'), '[safe]\n\tdirectory = *\n');
+}
+
+/** Its settings are copied, so that a step's changes to them stay in the room. What is installed in it is linked. */
+function replicate(source: string, target: string, levels: number): void {
+  mkdirSync(target, { recursive: true });
+  for (const entry of entriesOf(source)) {
+    const [from, to] = [join(source, entry.name), join(target, entry.name)];
+    const mayHoldSettings = levels > 1 && entry.isDirectory() && !INSTALLED.test(entry.name);
+    if (mayHoldSettings && entriesOf(from).length <= MOST_ENTRIES) replicate(from, to, levels - 1);
+    else copyOrLink(from, to);
+  }
 }
 
 function copyOrLink(source: string, target: string): void {

@@ -39,6 +39,20 @@ export function isCopyOf(copy: fs.Stats | undefined, source: fs.Stats): boolean 
   return copy?.mode === source.mode && Math.abs(copy.mtimeMs / 1000 - timeOfCopy(source)) < 0.4 / TICKS;
 }
 
+/**
+ * Yarn names its global cache by a path from the project. A virtual path spells the same as a number of levels up from
+ * the folder that holds `__virtual__`, and the rest.
+ */
+function movedLocation(location: string, root: string, from: string, to: string): string {
+  const [, holder = '.', virtual = '', levels = '0', rest = location] =
+    /^(.*)(\/__virtual__\/[^/]+\/)(\d+)\/(.*)$/.exec(location) ?? [];
+  const place = resolve(from, holder, '../'.repeat(Number(levels)), rest);
+  if (pathInside(root, place) !== undefined) return location;
+  const moved = `${relative(join(to, holder), place)}/`;
+  const [up = ''] = /^(\.\.\/)*/.exec(moved) ?? [];
+  return virtual ? `${holder}${virtual}${up.length / 3}/${moved.slice(up.length)}` : moved;
+}
+
 export class Mirror {
   readonly #sides: Sides;
   #copying: Promise<void>[] = [];
@@ -129,11 +143,10 @@ export class Mirror {
       isMap || (size <= MAX_LAUNCHER_BYTES && NAMES_THE_ROOT.test(path)) ? fs.readFileSync(sourceOf(path)) : undefined;
     if (!bytes || bytes.includes(0)) return undefined;
     if (!isMap) return bytes.includes(root) ? moveRoot(bytes.toString(), root, checkout) : undefined;
-    // Yarn names its global cache by a path relative to the project.
-    return bytes.toString().replace(/(?<="packageLocation": ")\.\.\/[^"]*/g, (location) => {
-      const place = resolve(root, dirname(path), location);
-      return pathInside(root, place) === undefined ? `${relative(join(checkout, dirname(path)), place)}/` : location;
-    });
+    const [from, to] = [join(root, dirname(path)), join(checkout, dirname(path))];
+    return bytes
+      .toString()
+      .replace(/(?<="packageLocation": ")[^"]*/g, (location) => movedLocation(location, root, from, to));
   }
 
   async #finishCopies(): Promise<void> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { entriesOf, statsAt, temporaryName, writeByRename } from '../../system/files.ts';
 import { Problem } from '../../system/problem.ts';
 import { blobHash, blobId, hashFile } from '../../tree/blob-id.ts';
-import { type Changes, FOLDER, type Item, isFile, MISSING } from '../../tree/layers.ts';
+import { type Changes, type Item, isFile, isFolder, MISSING } from '../../tree/layers.ts';
 import { blobOf, type Entry } from '../../tree/tree.ts';
 
 /** A larger file is not read into memory, and so not searched for the room's path. */
@@ -33,7 +33,7 @@ function replaceBytes(bytes: Buffer, from: string, to: string): Buffer {
 
 function blobsIn(changes: Changes): string[] {
   return [...changes.values()]
-    .filter((item) => item !== MISSING && item !== FOLDER)
+    .filter((item) => item !== MISSING && !isFolder(item))
     .map((item) => blobOf(item as Entry));
 }
 

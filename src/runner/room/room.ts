@@ -1,13 +1,15 @@
 // A private checkout in which one step runs at a time, with a HOME and temporary folders of its own.
-import { mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+
+import { chmodSync, mkdirSync, readlinkSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { entriesOf, isLink, readTextFile, removeAll } from '../../system/files.ts';
 import { tryGit } from '../../system/git.ts';
 import { digest } from '../../system/hash.ts';
+import { memoize } from '../../system/memo.ts';
 import { moveRoot } from '../../system/move-root.ts';
 import { packageRoot } from '../../system/package.ts';
 import { isUnderAny, parentOf, relativeTo } from '../../system/paths.ts';
-import { type Changes, type Contents, FOLDER, type Item, MISSING } from '../../tree/layers.ts';
+import { type Changes, type Contents, FOLDER, type Item, isFile, isFolder, MISSING } from '../../tree/layers.ts';
 import { diskPath } from '../../tree/path-bytes.ts';
 import { modeOf } from '../../tree/tree.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -20,7 +22,7 @@ import type { Relocation } from './outputs.ts';
 import { type Packages, REMOVED } from './packages.ts';
 import { CopiedPackages } from './packages-copied.ts';
 import { OverlaidPackages } from './packages-overlaid.ts';
-import { differingPaths, isFolderStamp, type Stamps, statsIn } from './scan.ts';
+import { differingPaths, type Stamps, statsIn } from './scan.ts';
 import type { RoomSetting } from './setting.ts';
 import { AS_ON_CI, checkOut } from './snapshot.ts';
 
@@ -35,6 +37,7 @@ export interface Leftovers {
 
 /** An item that no layer has, so the room must be reset before another step. */
 const SPOILT = 'spoilt';
+const USUAL_FOLDER_MODE = 0o755;
 const NEUTRAL_NAME = 'c_';
 
 /** The same for all rooms whose output can be moved from one to another. */
@@ -135,11 +138,16 @@ export class Room implements Workplace {
 
   /** Adds the layers of `contents` that it lacks, such as those of tasks that did not have to run. */
   async advance({ changes }: Contents): Promise<void> {
-    const due = [...changes]
-      .filter(([path, item]) => this.#held?.get(path) !== item)
-      .sort(([a], [b]) => (a < b ? -1 : 1));
+    const due = [...changes].filter(([path, item]) => this.#held?.get(path) !== item);
     if (due.length === 0) return;
     for (const [path, item] of due) this.#put(path, item);
+    // Last, as a folder may be read-only. Build tools compare the times of files, so these keep their order.
+    const now = Date.now() / 1000;
+    for (const [index, [path, item]] of due.entries()) {
+      const [place, time] = [diskPath(this.#baseOf(path), path), now + index * 2e-6];
+      if (isFile(item)) utimesSync(place, time, time);
+      else if (isFolder(item)) chmodSync(place, item.split(' ')[1] ?? USUAL_FOLDER_MODE);
+    }
     // Its times are of the room that made it.
     if (due.some(([path]) => path === '.git/index'))
       tryGit(this.#real.checkout, ['update-index', '-q', '--refresh'], { env: AS_ON_CI });
@@ -156,7 +164,8 @@ export class Room implements Workplace {
     this.#packageStamps = await packageStamps;
     const paths = [...differingPaths(earlier, this.#stamps), ...differingPaths(earlierPackages, this.#packageStamps)];
     const left = { changes: new Map<string, Item>(), touched: [] as string[], isTiedToPlace: false };
-    for (const path of paths) {
+    const timeOf = memoize((path: string) => statsIn(this.#baseOf(path), path)?.mtimeMs ?? 0);
+    for (const path of paths.sort((a, b) => timeOf(a) - timeOf(b) || (a < b ? -1 : 1))) {
       const stamps = this.isInstalled(path) ? this.#packageStamps : this.#stamps;
       const isNew =
         stamps.has(path) && !earlier.has(path) && !earlierPackages.has(path) && stamps.get(path) !== REMOVED;
@@ -207,7 +216,7 @@ export class Room implements Workplace {
           confiner?.mounts ? mountPoints(area).objects(index) : frozen.borrowed,
         );
       }
-      furnishHome(folder + BESIDE.home, links);
+      furnishHome(folder + BESIDE.home, links, confiner !== undefined);
       for (const path of this.#installed) mkdirSync(dirname(join(checkout, path)), { recursive: true });
       const above = join(dirname(checkout), 'node_modules');
       if (above !== checkout) removeAll(above);
@@ -234,9 +243,9 @@ export class Room implements Workplace {
     };
     const isReachable = (folder: string): boolean =>
       folder === '' || (isReachable(parentOf(folder)) && statsIn(base, folder)?.isDirectory() === true);
-    if (item !== MISSING) makeFolder(item === FOLDER ? path : parentOf(path));
-    if (item !== FOLDER && isReachable(parentOf(path))) removeAll(diskPath(base, path));
-    if (item !== FOLDER && item !== MISSING) {
+    if (item !== MISSING) makeFolder(isFolder(item) ? path : parentOf(path));
+    if (!isFolder(item) && isReachable(parentOf(path))) removeAll(diskPath(base, path));
+    if (!isFolder(item) && item !== MISSING) {
       this.#setting.outputs.restore(item, diskPath(base, path), this.#relocation, this.#setting.fallback);
     }
     this.#held?.set(path, item);
@@ -245,8 +254,9 @@ export class Room implements Workplace {
   /** `undefined` for what no layer can hold, such as a socket. */
   #take(path: string, stamp: string | undefined, left: Leftovers): Item | undefined {
     if (stamp === undefined || stamp === REMOVED) return MISSING;
-    if (isFolderStamp(stamp)) return FOLDER;
     const stats = statsIn(this.#baseOf(path), path);
+    if (stats?.isDirectory())
+      return (stats.mode & 0o757) === USUAL_FOLDER_MODE ? FOLDER : `${FOLDER} ${(stats.mode & 0o7777).toString(8)}`;
     if (!stats || !(stats.isSymbolicLink() || (stats.isFile() && stats.mode & 0o400))) return undefined;
     const file = diskPath(this.#baseOf(path), path);
     const { item, holds } = this.#setting.outputs.add(file, stats, this.#relocation, [this.folder, this.temporary]);
@@ -257,7 +267,11 @@ export class Room implements Workplace {
   /** Beside the checkout, a check's new folders only held its caches and temporary files. */
   #dropEmptyFolders(changes: Map<string, Item>): void {
     for (const path of [...changes.keys()].sort().reverse()) {
-      if (path.startsWith('/') && changes.get(path) === FOLDER && entriesOf(this.#real.folder + path).length === 0) {
+      if (
+        path.startsWith('/') &&
+        isFolder(changes.get(path) ?? '') &&
+        entriesOf(this.#real.folder + path).length === 0
+      ) {
         removeAll(diskPath(this.#real.folder, path));
         changes.delete(path);
         this.#stamps.delete(path);

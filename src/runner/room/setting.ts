@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasOwnInstall, installedPaths } from '../../ecosystems/install.ts';
-import { entriesOf } from '../../system/files.ts';
+import { parseFields } from '../../system/fields.ts';
+import { entriesOf, readTextFile } from '../../system/files.ts';
 import { realPath } from '../../system/inside.ts';
 import { foldersUpFrom, relativeTo } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -23,7 +24,7 @@ export interface RoomSetting {
   confiner: Confiner | undefined;
   snapshot: Snapshot;
   install: Install;
-  /** A `node_modules` above a repository that has no install of its own. */
+  /** The `node_modules` of a workspace that the repository is a member of. */
   hoisted: string | undefined;
   /** Where the links in the tree and among the packages lead. */
   outsideLinks: string[];
@@ -51,7 +52,11 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
     .filter((path) => /^\.[^/]+\/$/.test(path) && caller.userPath.some((folder) => folder.startsWith(join(root, path))))
     .map((path) => path.slice(0, -1));
   const paths = [...new Set([...installedPaths(root, ignored, tree), ...toolFolders])];
-  const above = hasOwnInstall(tree) ? [] : foldersUpFrom(dirname(root)).map((folder) => join(folder, 'node_modules'));
+  const above = hasOwnInstall(tree)
+    ? []
+    : foldersUpFrom(dirname(root))
+        .filter(isWorkspaceRoot)
+        .map((folder) => join(folder, 'node_modules'));
   const links = [...working.links.map((path) => join(repo.root, path)), ...linkedPackages(join(root, 'node_modules'))];
   mkdirSync(join(area, 'caches'), { recursive: true });
 
@@ -70,10 +75,17 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
     install: { root, paths, unlocked },
     hoisted: above.find((folder) => existsSync(folder)),
     outsideLinks: links.flatMap((link) => realPath(link) ?? []).filter((path) => relativeTo(root, path) === undefined),
-    links: homeLinks(caller.userPath, join(area, 'caches')),
+    links: homeLinks(caller.userPath, [...tree.files.keys()], join(area, 'caches')),
     outputs: new OutputStore(join(area, 'outputs')),
     fallback,
   };
+}
+
+function isWorkspaceRoot(folder: string): boolean {
+  return (
+    existsSync(join(folder, 'pnpm-workspace.yaml')) ||
+    'workspaces' in parseFields(readTextFile(join(folder, 'package.json')))
+  );
 }
 
 function linkedPackages(folder: string): string[] {

@@ -107,8 +107,8 @@ async function freeze(repo: Repo, content: Content, folder: string, path: string
 
   ours(['update-index', '-z', '--index-info'], joinRecords([...files].map(([name, entry]) => `${entry}\t${name}`)));
   if (edited.length > 0) {
-    const lineEnds = settings.filter(([key]) => key === 'core.autocrlf').flatMap((pair) => ['-c', pair.join('=')]);
-    const adding = [...lineEnds, '-c', 'core.compression=1', 'update-index', '--add', '--remove', '-z', '--stdin'];
+    const asGitAdd = settings.filter(([key]) => key.startsWith('core.')).flatMap((pair) => ['-c', pair.join('=')]);
+    const adding = [...asGitAdd, '-c', 'core.compression=1', 'update-index', '--add', '--remove', '-z', '--stdin'];
     ours(adding, joinRecords(edited));
     await assertUnchanged(repo, working, edited);
   }
@@ -146,8 +146,11 @@ function inGitTerms(
     if (inGit && inGit !== entry) onDisk ??= inWorkingTerms(repo, new Map(stored), working).files;
     if (inGit === entry || modeOf(entry) === '160000') files.set(path, entry);
     else if (inGit && onDisk?.get(path) === entry) files.set(path, inGit);
-    else if (working.files.get(path) === entry) edited.push(path);
-    else throw new TreeChanged(`${path} was staged again before the run could start`, { next: 'Try again.' });
+    else if (working.files.get(path) === entry) {
+      edited.push(path);
+      // `git add` looks at what it replaces, for the mode and the line ends.
+      if (inGit) files.set(path, inGit);
+    } else throw new TreeChanged(`${path} was staged again before the run could start`, { next: 'Try again.' });
   }
   return { files, edited };
 }
@@ -179,7 +182,7 @@ function removeObjectsBut(objects: string, files: Files): void {
 type Setting = [key: string, value: string];
 
 function settingsOf(root: string, options: GitOptions): Setting[] {
-  const wanted = String.raw`^(remote\..*\.(url|fetch)|core\.autocrlf|filter\.lfs\.(clean|smudge|process))$`;
+  const wanted = String.raw`^(remote\..*\.(url|fetch)|core\.(autocrlf|filemode)|filter\.lfs\.(clean|smudge|process))$`;
   const records = (tryGit(root, ['config', '-z', '--get-regexp', wanted], options) ?? '').split('\0').filter(Boolean);
   return records.map((record) => {
     const [key = '', ...value] = record.split('\n');

@@ -8,7 +8,7 @@ import { changedAt, statsAt } from '../../system/files.ts';
 import { isUnderAny, parentOf, relativeTo } from '../../system/paths.ts';
 import { STATE_FOLDER } from '../../system/repo.ts';
 import { boundDigest } from '../../tree/bounds.ts';
-import { type Contents, FOLDER, MISSING, splitNames } from '../../tree/layers.ts';
+import { type Contents, isFolder, MISSING, splitNames } from '../../tree/layers.ts';
 
 export interface CaptureSetting {
   room: Room;
@@ -59,7 +59,7 @@ class Capturer {
     const { room, contents, touched } = this.#setting;
     for (const use of uses) this.#take(use);
     // Its changes are the same on other content only if they start from the same files.
-    for (const path of touched) this.#takeInRoom(contents.itemAt(path) === FOLDER ? 'list' : 'read', path);
+    for (const path of touched) this.#takeInRoom(isFolder(contents.itemAt(path)) ? 'list' : 'read', path);
     for (const path of written) this.#take({ kind: 'stat', path });
     for (const path of replaced) this.#takeWhole(room.pathOf(path));
 
@@ -107,7 +107,7 @@ class Capturer {
       top !== '' &&
       contents.itemAt(top) === MISSING &&
       !NO_INPUT.test(parentOf(top)) &&
-      contents.itemAt(parentOf(top)) !== FOLDER
+      !isFolder(contents.itemAt(parentOf(top)))
     )
       top = parentOf(top);
     const topKind = top === path ? kind : 'stat';

@@ -2,12 +2,13 @@
 import type { Room } from '../../runner/room/room.ts';
 import { DEFAULT_TIMEOUT_MINUTES } from '../../runner/start-task.ts';
 import { TaskLog } from '../../runner/task-log.ts';
+import { ownCommand } from '../../system/own-command.ts';
+import { shellQuote } from '../../system/quote.ts';
 import type { Task } from '../../tools/task.ts';
 import type { PlannedStep, StepResult } from '../events.ts';
 import type { JobState } from '../job-state.ts';
 import type { Placement, Start } from '../walk.ts';
 import { ignoredFilesMissed } from './ignored-files.ts';
-import { rerunCommand } from './rerun.ts';
 import { type Failure, type Run, runTask } from './run-task.ts';
 
 /** An unknown program may be a server, or wait for one. */
@@ -29,7 +30,7 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
   const { placement, imported, outputOnly } = request;
   const { step } = placement;
   const { walk, pool } = run;
-  const { project, fingerprints } = walk.sources;
+  const { project } = walk.sources;
   const startedAt = performance.now();
   const minutes = Math.min(
     step.timeoutMinutes ?? DEFAULT_TIMEOUT_MINUTES,
@@ -93,8 +94,6 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
     install: pool.setting.install,
     contents: state.contents,
   });
-  const isSelfContained =
-    request.state.contents.layers.length === 0 && step.imports.length === 0 && ignored.length === 0;
   return {
     ...result,
     status,
@@ -103,7 +102,7 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
     tail: shown.tail(),
     clues: shown.clues(),
     command: step.command,
-    rerun: rerunCommand(fingerprints.caller, step, isSelfContained),
+    rerun: `${ownCommand(project.repo.root)} verify --step ${shellQuote(id)}`,
     ignored: ignored.length > 0 ? ignored : undefined,
     allowedToFail: step.continueOnError || undefined,
   };
