@@ -4,6 +4,7 @@ import { managerAt } from '../shell/runners/package-scripts.ts';
 import { nearestPackage, type Package, readPackage, workspacePackages, workspaceRoot } from '../shell/workspaces.ts';
 import { shellQuote } from '../system/quote.ts';
 import { binFolders } from './judge/open-tasks.ts';
+import { usesModernYarn } from './judge/run-style.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 
 /** What `init` appends to a `prepare` script. */
@@ -31,8 +32,7 @@ function installedPackages(folder: string, files: Files): Package[] {
 }
 
 function lifecycleEvents({ dir }: Package, files: Files): string[] {
-  const { manager, version = '' } = managerAt(files, dir);
-  const isModernYarn = manager === 'yarn' && /^([2-9]|\d\d)/.test(version);
+  const isModernYarn = managerAt(files, dir).manager === 'yarn' && usesModernYarn(dir, files);
   return isModernYarn ? ['postinstall'] : ['postinstall', 'prepare'];
 }
 

@@ -26,8 +26,15 @@ function uploadedFiles({ paths, isCache, includesHidden }: Upload, contents: Con
   const wanted = patterns.filter((pattern) => pattern[0] !== '!');
   const ignore = withContents(patterns.filter((pattern) => pattern[0] === '!').map((pattern) => pattern.slice(1)));
   const matches = picomatch(withContents(wanted), { dot: true, ignore });
+  // A wildcard in the checkout does not reach what lies beside it.
+  const isBeside = wanted.some((pattern) => pattern[0] === '/');
   const found = [...new Map([...contents.tree.files, ...contents.changes])].filter(
-    ([path, item]) => item !== MISSING && item !== FOLDER && !item.startsWith('160000') && matches(path),
+    ([path, item]) =>
+      item !== MISSING &&
+      item !== FOLDER &&
+      !item.startsWith('160000') &&
+      (path[0] === '/') === isBeside &&
+      matches(path),
   );
   if (isCache) return found;
 

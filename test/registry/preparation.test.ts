@@ -125,6 +125,25 @@ describe('an undecided step', () => {
   });
 });
 
+test.each([
+  ['rm -rf node_modules/a', true],
+  ['echo 1 > node_modules/.client/a.js', true],
+  ['rm -rf node_modules/', false],
+  ['rm -rf node_modules/*', false],
+  ['rm -rf node_modules/.pnpm', false],
+  ['rm -rf node_modules/a/..', false],
+])('a test script with `%s` runs: %s', (change, runs) => {
+  const steps = plan(['npm test'], { 'package.json': { scripts: { test: `${change} && vitest run` } } });
+  expect(running(steps).some(({ tasks }) => tasks.some(({ script }) => script.includes(change)))).toBe(runs);
+});
+
+test('Yarn 2 and later is known by its lockfile alone', () => {
+  const scripts = (lockfile: string) =>
+    running(plan(['yarn test'], { 'yarn.lock': lockfile })).flatMap(({ tasks }) => tasks.map(({ script }) => script));
+  expect(scripts('__metadata:\n  version: 8\n')).toEqual([expect.stringMatching(/^yarn /)]);
+  expect(scripts('# yarn lockfile v1\n')).toEqual(['vitest run']);
+});
+
 describe('what the install generates', () => {
   const files = {
     'package.json': {

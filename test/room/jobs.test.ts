@@ -55,6 +55,39 @@ describe.each(MODES)('$name', (mode) => {
     expect(repo.statuses()).toMatchObject({ test: 'failed' });
   });
 
+  test.each([
+    ['${{ runner.temp }}', 'RUNNER_TEMP', '~', 'HOME'],
+    ['~', 'HOME', '${{ runner.temp }}', 'RUNNER_TEMP'],
+  ])('an artifact can leave from %s', (from, source, into, target) => {
+    const upload = { uses: 'actions/upload-artifact@v4', with: { name: 'out', path: `${from}/out` } };
+    const download = { uses: 'actions/download-artifact@v4', with: { name: 'out', path: `${into}/got` } };
+    const repo = roomRepo(mode, {
+      checks: {
+        build: `fs.cpSync('src', process.env.${source} + '/out', { recursive: true });`,
+        test: `assert.equal(read(process.env.${target} + '/got/a.txt'), 'good');`,
+      },
+      jobs: { one: { steps: ['npm run build', upload] }, two: { needs: ['one'], steps: [download, 'npm test'] } },
+    });
+    expect(expectNoHarm(repo, repo.statuses)).toMatchObject({ test: 'passed' });
+    repo.write({ 'src/a.txt': 'bad\n' });
+    expect(repo.statuses()).toMatchObject({ test: 'failed' });
+  });
+
+  test('what postinstall generates in node_modules is generated again', () => {
+    const repo = roomRepo(mode, {
+      checks: { test: `assert.equal(read('node_modules/.client/a.txt'), 'good');` },
+      steps: ['npm ci', 'npm test'],
+      manifest: { scripts: { postinstall: 'node gen.js' } },
+      files: {
+        'gen.js': `require('fs').copyFileSync('src/a.txt', 'node_modules/.client/a.txt');`,
+        'node_modules/.client/a.txt': 'good',
+      },
+    });
+    expect(repo.statuses()).toMatchObject({ test: 'passed' });
+    repo.write({ 'src/a.txt': 'bad\n' });
+    expect(expectNoHarm(repo, repo.statuses)).toMatchObject({ test: 'failed' });
+  });
+
   test('a step that is owed gets the output of a build that is not', () => {
     const repo = roomRepo(mode, {
       checks: { build: BUILD, test: `assert.equal(read('dist/a.txt'), read('expected.txt'));` },

@@ -1,6 +1,8 @@
+import { posix } from 'node:path';
+import { RUNNER_TEMP } from '../../workflow/event.ts';
 import type { ActionStep } from '../../workflow/model.ts';
 import { unfilled } from '../../workflow/value.ts';
-import { INSTALLED } from '../judge/paths.ts';
+import { INSTALLED, TOOLCHAIN_FOLDERS } from '../judge/paths.ts';
 import { actionName } from './classify.ts';
 
 export interface Sending {
@@ -8,7 +10,7 @@ export interface Sending {
   /** The artifact's name, or the cache's key. */
   name: string;
   isCache: boolean;
-  /** From the root. Absent when some lie outside the repository or are not known. */
+  /** As in a layer. Absent when some lie outside the room or are not known. */
   paths?: string[];
   includesHidden: boolean;
   /** It happens when the job ends. */
@@ -21,7 +23,7 @@ export interface Fetching {
   name?: string;
   pattern?: string;
   isCache: boolean;
-  /** From the root. Absent when it lies outside the repository or is not known. */
+  /** As in a layer. Absent when it lies outside the room or is not known. */
   into?: string;
   /** When each artifact gets a folder of its name. */
   ownFolders: 'never' | 'always' | 'if-several';
@@ -35,6 +37,19 @@ type Locate = (path: string) => string | undefined;
 /** These only make a tool faster, and some can hide a failure. */
 const TOOL_CACHE =
   /(^|\/)(\.turbo|\.nx|\.pnpm-store|\.npm|\.gradle|\.tox|[^/]*cache)(\/|$)|(^|\/)(target|vendor(\/bundle)?)$/;
+
+/** A path in the runner's temporary folder or in HOME, as a layer spells it. No layer holds the toolchains. */
+function besideCheckout(path: string): string | undefined {
+  const [, top, rest = ''] = new RegExp(`^(~|${RUNNER_TEMP})(/.*)?$`).exec(path) ?? [];
+  const [first = ''] = posix.normalize(`.${rest}`).split('/');
+  if (!top || first === '..' || (top === '~' && TOOLCHAIN_FOLDERS.includes(first))) return undefined;
+  return posix.resolve(top === '~' ? '/home' : '/temp', `.${rest}`);
+}
+
+/** Across several of the room's folders, an artifact's layout would depend on where the runner keeps them. */
+function sharePlace(paths: readonly string[]): boolean {
+  return new Set(paths.filter((path) => path[0] !== '!').map((path) => /^\/\w+/.exec(path)?.[0])).size <= 1;
+}
 
 function pathsOf(input: string, locate: Locate): (string | undefined)[] {
   const lines = input.split('\n').map((line) => line.trim());
@@ -88,15 +103,16 @@ export function transfersOf(step: ActionStep, locate: Locate): Transfer[] {
   const name = actionName(step.uses);
   const { inputs } = step;
   if (/^actions\/cache(\/save|\/restore)?$/.test(name)) return cacheTransfers(name, inputs, locate);
-  if (name.endsWith('download-artifact')) return [download(step, locate)];
+  const inRoom: Locate = (path) => besideCheckout(path) ?? locate(path);
+  if (name.endsWith('download-artifact')) return [download(step, inRoom)];
   if (name !== 'actions/upload-artifact') return [];
-  const paths = pathsOf(inputs.path ?? '', locate);
+  const paths = pathsOf(inputs.path ?? '', inRoom);
   return [
     {
       type: 'upload',
       name: inputs.name || 'artifact',
       isCache: false,
-      paths: paths.every((path) => path !== undefined) ? withoutInstall(paths) : undefined,
+      paths: paths.every((path) => path !== undefined) && sharePlace(paths) ? withoutInstall(paths) : undefined,
       includesHidden: inputs['include-hidden-files'] === 'true',
       atEnd: false,
     },

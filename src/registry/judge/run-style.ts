@@ -18,6 +18,17 @@ const SETTINGS_FILES = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml
 const CHANGES_SCRIPTS =
   /^\s*(script-?shell|node-?options|use-?node-?version|execution-?env|injectEnvironmentFiles|bun\s*=\s*true)/im;
 
+/** Yarn 2 and later, which needs neither settings nor `packageManager`. */
+export function usesModernYarn(folder: string, tree: Files): boolean {
+  const nearest = (name: string): string | undefined =>
+    foldersUpFrom(folder).flatMap((dir) => tree.read(posix.join(dir, name)) ?? [])[0];
+  return (
+    /^([2-9]|\d\d)/.test(managerAt(tree, folder).version ?? '') ||
+    nearest('.yarnrc.yml') !== undefined ||
+    /^__metadata:/m.test(nearest('yarn.lock') ?? '')
+  );
+}
+
 /** `undefined` when its settings make scripts run in a way that only it can repeat. */
 export function runStyle(manager: string, folder: string, tree: Files): RunStyle | undefined {
   const read = (name: string): string[] =>
@@ -25,7 +36,7 @@ export function runStyle(manager: string, folder: string, tree: Files): RunStyle
   const settings = SETTINGS_FILES.flatMap(read).join('\n');
   if (CHANGES_SCRIPTS.test(settings)) return undefined;
   const { version = '' } = managerAt(tree, folder);
-  const isModernYarn = manager === 'yarn' && (/^([2-9]|\d\d)/.test(version) || read('.yarnrc.yml').length > 0);
+  const isModernYarn = manager === 'yarn' && usesModernYarn(folder, tree);
   return {
     ownShell: isModernYarn || manager === 'bun' || /shell-?emulator/i.test(settings),
     unsureOfHooks:

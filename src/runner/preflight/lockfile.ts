@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { readJson } from '../../shell/files.ts';
+import { asRecord, readJson } from '../../shell/files.ts';
 import { readPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { attempt } from '../../system/attempt.ts';
-import { readTextFile } from '../../system/files.ts';
+import { isLink, readTextFile } from '../../system/files.ts';
+import { realPath } from '../../system/inside.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import { describeError, Problem } from '../../system/problem.ts';
 import { shellQuote } from '../../system/quote.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { Locked, LockfileContent } from './locked.ts';
+import { isForAnotherPlatform } from './platform.ts';
 import * as readers from './read-lockfiles.ts';
 import { unlockedModules } from './unlocked.ts';
 
@@ -23,6 +25,7 @@ interface Lockfile {
 }
 
 const PNPM_TRACE = 'node_modules/.pnpm/lock.yaml';
+const STORE = /\/(node_modules|\.?pnpm-store|(pnpm|nix)\/store|\.?bun\/install|\.?yarn\/(berry|cache|unplugged))\//;
 const NPM = {
   manager: 'npm',
   install: 'npm ci',
@@ -79,6 +82,13 @@ export function checkLockfile(root: string, tree: Tree, folder: string, otherCom
   }
   if (content.unlocked) throw problem(`package.json asks for ${content.unlocked}, which the lockfile lacks`, update);
   const installed = join(root, folder);
+  const link = firstLinkToCheckout(installed, content.packages);
+  if (link) {
+    // Only `npm ci` starts afresh. Another install may keep the link, or see nothing to do once it is gone.
+    const stale = link.startsWith('node_modules/') ? 'node_modules' : `node_modules ${shellQuote(link)}`;
+    const mend = lockfile.manager === 'npm' ? lockfile.install : `rm -rf ${stale} && ${lockfile.install}`;
+    throw problem(`${link} is a link to a local checkout, not the locked package`, mend);
+  }
   const mismatch =
     firstMismatch(installed, content.packages) ?? (lockfile.manager === 'pnpm' ? leftOver(installed, text) : undefined);
   if (mismatch) throw problem(`the installed packages do not match the lockfile: ${mismatch}`, lockfile.install);
@@ -102,29 +112,39 @@ function firstMismatch(folder: string, packages: readonly Locked[]): string | un
   for (const locked of packages) {
     const { name, versions, optional } = locked;
     if (plugAndPlay !== undefined) {
-      const isMapped = (version: string): boolean => plugAndPlay.includes(`${name.replace('/', '-')}-npm-${version}-`);
-      const isKnown = plugAndPlay.includes(`${name.replace('/', '-')}-npm-`)
-        ? versions.some(isMapped)
-        : plugAndPlay.includes(`"${name}"`);
+      const mapped = plugAndPlay
+        .split(`/${name.replace('/', '-')}-npm-`)
+        .slice(1)
+        .filter((rest) => /^\d+\./.test(rest));
+      const isMapped = (version: string): boolean => mapped.some((rest) => rest.startsWith(`${version}-`));
+      const isKnown = mapped.length > 0 ? versions.some(isMapped) : plugAndPlay.includes(`"${name}"`);
       if (!optional && versions.length > 0 && !isKnown) return `${name} ${versions[0]} is not installed`;
       continue;
     }
-    const version = installedVersion(folder, locked);
-    if (version === undefined && !optional) return `${name} is not installed`;
-    if (version && versions.length > 0 && !versions.includes(version))
+    const path = installedAt(folder, locked);
+    if (!path && !optional) return `${name} is not installed`;
+    if (!path || versions.length === 0) continue;
+    const manifest = asRecord(attempt(() => JSON.parse(readTextFile(join(path, 'package.json')) ?? ''))) ?? {};
+    const version = typeof manifest.version === 'string' && manifest.version.replace(/^[v=]/, '');
+    if (version && !versions.includes(version) && !(optional && isForAnotherPlatform(name, manifest)))
       return `${name} is ${version}, not ${versions[0]}`;
   }
   return undefined;
 }
 
-/** Empty when it is there without a version. An optional package counts only in its own place. */
-function installedVersion(folder: string, { name, from, optional }: Locked): string | undefined {
-  const path = (optional ? [from] : foldersUpFrom(from))
+/** An optional package counts only in its own place. */
+function installedAt(folder: string, { name, from, optional }: Locked): string | undefined {
+  return (optional ? [from] : foldersUpFrom(from))
     .map((parent) => join(folder, parent, 'node_modules', name))
     .find((candidate) => existsSync(candidate));
-  if (!path) return undefined;
-  const version = attempt(() => JSON.parse(readTextFile(join(path, 'package.json')) ?? '').version);
-  return typeof version === 'string' ? version.replace(/^[v=]/, '') : '';
+}
+
+/** What `npm link` and its like leave. A dependency that is locked as a link has no version. */
+function firstLinkToCheckout(folder: string, packages: readonly Locked[]): string | undefined {
+  const link = packages
+    .flatMap((locked) => (locked.versions.length > 0 && installedAt(folder, locked)) || [])
+    .find((path) => isLink(path) && !STORE.test(realPath(path) ?? ''));
+  return link && posix.relative(folder, link);
 }
 
 /** pnpm keeps a copy of the lockfile that it installed, which also shows indirect packages that have moved on. */

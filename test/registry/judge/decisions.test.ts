@@ -58,7 +58,7 @@ const HARMS = [
   'rm -rf /tmp/x',
   'rm -rf ..',
   'find . -name "*.ts" -delete',
-  'sed -i s/a/b/ node_modules/a/index.js',
+  'rm -rf node_modules/*',
   'find . -type f | xargs sed -i s/a/b/',
   'chmod -R 777 .',
   'rsync -a --delete dist/ .',
