@@ -5,7 +5,7 @@ import type { Download, Upload } from '../registry/step.ts';
 import { digest } from '../system/hash.ts';
 import { memoize } from '../system/memo.ts';
 import { isWithin, parentOf } from '../system/paths.ts';
-import { type Contents, FOLDER, type Item, isFile, type Layer, MISSING } from '../tree/layers.ts';
+import { type Contents, type Item, isFile, isFolder, type Layer, MISSING } from '../tree/layers.ts';
 
 export function downloadedLayer(upload: Upload, download: Download, contents: Contents): Layer {
   const changes = memoize(
@@ -31,7 +31,7 @@ function uploadedFiles({ paths, isCache, includesHidden }: Upload, contents: Con
   const found = [...new Map([...contents.tree.files, ...contents.changes])].filter(
     ([path, item]) =>
       item !== MISSING &&
-      item !== FOLDER &&
+      !isFolder(item) &&
       !item.startsWith('160000') &&
       (path[0] === '/') === isBeside &&
       matches(path),

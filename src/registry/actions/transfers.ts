@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import { LINKED_FOLDERS } from '../../ecosystems/home-folders.ts';
+import { isWithin } from '../../system/paths.ts';
 import { RUNNER_TEMP } from '../../workflow/event.ts';
 import type { ActionStep } from '../../workflow/model.ts';
 import { unfilled } from '../../workflow/value.ts';
-import { INSTALLED, TOOLCHAIN_FOLDERS } from '../judge/paths.ts';
+import { INSTALLED } from '../judge/paths.ts';
 import { actionName } from './classify.ts';
 
 export interface Sending {
@@ -41,8 +43,9 @@ const TOOL_CACHE =
 /** A path in the runner's temporary folder or in HOME, as a layer spells it. No layer holds the toolchains. */
 function besideCheckout(path: string): string | undefined {
   const [, top, rest = ''] = new RegExp(`^(~|${RUNNER_TEMP})(/.*)?$`).exec(path) ?? [];
-  const [first = ''] = posix.normalize(`.${rest}`).split('/');
-  if (!top || first === '..' || (top === '~' && TOOLCHAIN_FOLDERS.includes(first))) return undefined;
+  const inside = posix.normalize(`.${rest}`);
+  const isLinked = top === '~' && LINKED_FOLDERS.some((folder) => isWithin(inside, folder));
+  if (!top || inside.startsWith('..') || isLinked) return undefined;
   return posix.resolve(top === '~' ? '/home' : '/temp', `.${rest}`);
 }
 

@@ -10,8 +10,7 @@ import {
   optionValues,
   parseArguments,
 } from '../../shell/options.ts';
-import { judgeChange } from './changes.ts';
-import { type Change, hasFolder, INSTALLED } from './paths.ts';
+import { type Change, hasFolder, INSTALLED, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, gravest, type Verdict } from './verdict.ts';
 

@@ -8,7 +8,6 @@ import { nearestPackage, workspacePackages } from '../../shell/workspaces.ts';
 import { SHELLS } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
-import { judgeChange } from './changes.ts';
 import { judgeCmake, WORKS_IN_BUILD_FOLDER } from './cmake.ts';
 import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
@@ -16,7 +15,7 @@ import { judgeGlue } from './glue.ts';
 import { judgeOwnProgram } from './judge-own-program.ts';
 import { actionInName, kindOfName, namesHarm } from './names.ts';
 import { ownProgram } from './own-program.ts';
-import { hasFolder, isIgnored } from './paths.ts';
+import { hasFolder, isIgnored, judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, isRunnable, type Verdict } from './verdict.ts';
 

@@ -1,9 +1,9 @@
 import { isKnown, readable } from '../../shell/command.ts';
 import type { CheckKind } from '../../tools/kind.ts';
-import { judgeChange } from './changes.ts';
 import { hazardIn, pathsChangedBy, ROOT_MARK, writesFiles } from './hazards.ts';
 import { actionInName, kindOfName, namesFormatter, namesGenerator } from './names.ts';
 import type { OwnProgram } from './own-program.ts';
+import { judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, isRunnable, type Verdict } from './verdict.ts';
 

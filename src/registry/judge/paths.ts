@@ -18,9 +18,11 @@ export const RUNNER_PATHS = {
   RUNNER_TEMP: '/runner/temp',
 };
 
-/** Installed packages, which a room may share with the user's own folder. */
+/** Installed packages, which nothing here could install again. */
 export const INSTALLED =
   /(^|\/)(node_modules(?!\/\.(cache|vite|tmp))|\.?venv|\.pnp\.[\w.]+|\.yarn(?!\/(releases|patches)))(\/|$)/;
+/** A room's packages are its own, so a part of them may change: all but a bare wildcard or the folder of all packages. */
+const PART_OF_INSTALL = /^(?:(?!node_modules\/)[^/]+\/)*node_modules\/(?!\.(?:pnpm|bun|store)[/*]*$)\.?[\w@]/;
 /** What a glob in a package's folder must not reach. */
 const INSTALLED_SAMPLES = list(
   '.git .venv node_modules node_modules/a/index.js node_modules/a/index.d.ts node_modules/a/package.json',
@@ -92,6 +94,7 @@ function outside(subject: string, change: Change, path: string): Verdict {
 }
 
 function reachesInstall(change: Change, path: string, view: RepositoryView): boolean {
+  if (PART_OF_INSTALL.test(path)) return false;
   const vendor = /^(.*\/)?vendor(?=\/|$)/.exec(path);
   if (vendor && hasFolder(view.tree, posix.join(vendor[1] ?? '', '.').replace(/\/$/, '')) && isIgnored(view, vendor[0]))
     return true;
