@@ -62,6 +62,7 @@ export class Room implements Workplace {
   #stamps: Stamps = new Map();
   #packageStamps: Stamps = new Map();
   #sandbox: Sandbox | undefined;
+  #closing: Promise<void> | undefined;
 
   /** Every `name` has two characters. */
   constructor(setting: RoomSetting, name: string) {
@@ -125,6 +126,7 @@ export class Room implements Workplace {
   /** Makes it hold `contents` and nothing else, and opens its sandbox. A resumed room is entered with none. */
   async enter(contents: Contents | undefined, network: boolean): Promise<void> {
     const setting = this.#setting;
+    await this.#closing;
     removeAll(join(this.#real.state, 'left-by'));
     if (contents && !this.leadsTo(contents)) this.#reset(contents);
     const overlays = await this.#packages.reset();
@@ -185,8 +187,8 @@ export class Room implements Workplace {
   }
 
   /** Ends all that still runs in it. `note` says what it was left by. */
-  async leave(note: string): Promise<void> {
-    await this.#sandbox?.close();
+  leave(note: string): void {
+    this.#closing = this.#sandbox?.close();
     this.#sandbox = undefined;
     for (const path of this.#held?.keys() ?? []) if (this.isInstalled(path)) this.#held?.delete(path);
     writeFileSync(join(this.#real.state, 'left-by'), digest(note, this.#setting.snapshot.id));

@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
-import { headCommit } from '../../system/branches.ts';
 import { entriesOf, readTextFile, writeByRename } from '../../system/files.ts';
 import { type GitOptions, git, OTHER_REPOSITORY, tryGit } from '../../system/git.ts';
 import { digest } from '../../system/hash.ts';
@@ -114,10 +113,12 @@ async function freeze(repo: Repo, content: Content, folder: string, path: string
   }
   removeObjectsBut(places.own, edited.length > 0 ? listIndex(root, [], { env }).files : files);
   const treeId = ours(['write-tree', '--missing-ok']);
-  const head = rev ?? headCommit(root, asUser);
-  const [headTree, time = '0'] = head
-    ? git(root, ['log', '-1', '--no-show-signature', '--format=%T %ct', head], asUser).split(' ')
-    : [];
+  const described = tryGit(
+    root,
+    ['log', '-1', '--no-show-signature', '--format=%H %T %ct', rev ?? 'HEAD', '--'],
+    asUser,
+  );
+  const [head, headTree, time = '0'] = described?.split(' ') ?? [];
   const commit =
     head && headTree === treeId
       ? head

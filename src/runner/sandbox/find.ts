@@ -3,10 +3,9 @@ import { namespaceConfiner } from './linux/namespaces.ts';
 import { diagnoseSeatbelt, seatbeltConfiner } from './macos/seatbelt.ts';
 import type { Confiner, NoSandbox } from './sandbox.ts';
 import { findPerl } from './scripts.ts';
-import { selfTest } from './self-test.ts';
 
 /** This system's confiner, once it has been seen to confine. `scratch` is a folder on the rooms' file system. */
-export async function findSandbox(scratch: string): Promise<Confiner | NoSandbox> {
+export async function findSandbox(scratch: string, hasJustPassed = false): Promise<Confiner | NoSandbox> {
   const { platform, arch } = process;
   const isMac = platform === 'darwin';
   if (!isMac && !(platform === 'linux' && ['x64', 'arm64'].includes(arch))) {
@@ -16,7 +15,7 @@ export async function findSandbox(scratch: string): Promise<Confiner | NoSandbox
   if (!perl) return { reason: 'The sandbox needs Perl, and there is none', mend: "Install the system's perl package" };
   const confiner = isMac ? seatbeltConfiner : namespaceConfiner(perl);
   try {
-    await selfTest(confiner, perl, scratch);
+    if (!hasJustPassed) await (await import('./self-test.ts')).selfTest(confiner, perl, scratch);
     return confiner;
   } catch (error) {
     const { message } = error as Error;

@@ -78,7 +78,7 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
     }
   } finally {
     log?.close();
-    await room?.leave(step.id);
+    room?.leave(step.id);
     if (room) pool.release(room);
   }
 

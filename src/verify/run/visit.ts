@@ -38,7 +38,7 @@ export async function visitRoom(
       await room.enter(resumed ? undefined : start.state.contents, !step.triable);
       await use(room, start);
     } finally {
-      await room.leave('');
+      room.leave('');
     }
   };
   const { sources } = verifier.walk;
