@@ -28,7 +28,7 @@ export async function runInit(repo: Repo, flags: InitFlags): Promise<void> {
   const choices = await choose(repo, flags);
   const plan = planInit(repo, choices);
   if (!dryRun) await applyInit(repo, plan);
-  const sections = [await describeChecks(repo, colors), setupText(plan, dryRun, colors)];
+  const sections = [setupText(plan, dryRun, colors), await describeChecks(repo, colors)];
   // Making the plan filled a cache.
   if (dryRun && !hadState) rmSync(repo.stateDir, { recursive: true, force: true });
   if (!dryRun && plan.changes.length > 0) {

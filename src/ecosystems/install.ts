@@ -1,6 +1,8 @@
 // Where a project's installed packages are, and which ignored paths belong to them.
+
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { parseFields } from '../system/fields.ts';
 import { readTextFile } from '../system/files.ts';
 import { tryGit } from '../system/git.ts';
 import { nameOf, parentOf } from '../system/paths.ts';
@@ -41,7 +43,15 @@ export function findInstallRoot(root: string, packageFolders: readonly string[],
   return worktreesOf(root).find(isLender) ?? root;
 }
 
-export function worktreesOf(root: string): string[] {
+/** Whether the two contents need different installs because of `path`, in which they differ. */
+export function decidesInstall(path: string, one: Files, other: Files): boolean {
+  if (LOCKFILE.test(path) || /(^|\/)requirements[^/]*\.txt$/.test(path)) return true;
+  const dependencies = (content: Files): string =>
+    JSON.stringify(Object.entries(parseFields(content.read(path))).filter(([key]) => /dependencies$/i.test(key)));
+  return nameOf(path) === 'package.json' && dependencies(one) !== dependencies(other);
+}
+
+function worktreesOf(root: string): string[] {
   const lines = (tryGit(root, ['worktree', 'list', '--porcelain']) ?? '').split('\n');
   return lines.filter((line) => line.startsWith('worktree ')).map((line) => line.slice('worktree '.length));
 }

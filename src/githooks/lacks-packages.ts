@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
+import { lockfileIn } from '../runner/preflight/lockfile.ts';
 import { asRecord, readJson } from '../shell/files.ts';
 import { foldersUpFrom } from '../system/paths.ts';
+import { shellQuote } from '../system/quote.ts';
 import { LOCKFILE } from '../tools/narrowing/config-files.ts';
 import type { Tree } from '../tree/tree.ts';
 
@@ -21,4 +23,9 @@ export function lacksPackages(root: string, tree: Tree, cwd: string): boolean {
   const isHoisted = (name: string): boolean =>
     foldersUpFrom(root).some((folder) => existsSync(join(folder, 'node_modules', name)));
   return hasLockfile || !names.some(isHoisted);
+}
+
+export function installCommand(root: string, tree: Tree, cwd: string): string {
+  const folder = foldersUpFrom(cwd).find((each) => lockfileIn(root, tree, each)) ?? cwd;
+  return `${folder === '.' ? '' : `cd ${shellQuote(folder)} && `}${lockfileIn(root, tree, folder)?.install ?? 'npm install'}`;
 }

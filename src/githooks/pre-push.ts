@@ -1,3 +1,8 @@
+import { headCommit } from '../system/branches.ts';
+import type { NotChecked } from '../verify/events.ts';
+import { rememberMerge } from '../verify/merge/with-merge.ts';
+import { nothingToRun } from '../verify/nothing-to-run.ts';
+import { isFilteredOut, type Project } from '../verify/project.ts';
 import { pushedPaths } from './changed-paths.ts';
 import type { HookOptions, HookResult } from './events.ts';
 import type { OwedPush } from './owed.ts';
@@ -10,7 +15,20 @@ export async function prePush(owed: OwedPush, options: HookOptions): Promise<Hoo
     changed ??= pushedPaths(owed);
     return changed;
   });
+  if (owed.verifier.checksNothing) refuseUnchecked(owed.project, owed.verifier.notChecked(), options);
   if (steps.length === 0) return undefined;
   options.onEvent({ type: 'checking-push', commit: owed.commit, refs: owed.refs.map(({ ref }) => ref) });
-  return runOnContent(owed, steps, options);
+  if (owed.commit === headCommit(owed.project.repo.root)) rememberMerge(owed.project);
+  const result = await runOnContent(owed, steps, options);
+  if (!result?.ok || result.checks.checked > 0 || isFilteredOut(owed.project)) return result;
+  if (!owed.verifier.checksNothing) refuseUnchecked(owed.project, result.notChecked, options);
+  return undefined;
+}
+
+/** CI has checks and none of them can run. Only the config's `skip` excuses that. */
+function refuseUnchecked(project: Project, left: readonly NotChecked[], { onEvent }: HookOptions): void {
+  const { config, tree } = project;
+  if (![...tree.files.keys()].some((path) => path.startsWith('.github/workflows/'))) return;
+  if (left.some(({ id }) => id !== 'merge' && !config.steps?.[id]?.skip)) throw nothingToRun(project, left);
+  onEvent({ type: 'nothing-checked' });
 }

@@ -1,8 +1,10 @@
+import { Problem } from '../system/problem.ts';
+import { shortList } from '../system/text.ts';
 import { changedPaths } from '../tree/tree.ts';
 import type { PlannedStep } from '../verify/events.ts';
 import { Verifier } from '../verify/verifier.ts';
 import type { HookOptions, HookResult } from './events.ts';
-import { lacksPackages } from './lacks-packages.ts';
+import { installCommand, lacksPackages } from './lacks-packages.ts';
 import type { Owed } from './owed.ts';
 
 /** Runs steps on the index or a commit. */
@@ -18,11 +20,21 @@ export async function runOnContent(
       (task) => fingerprints.usesNode(task) && lacksPackages(fingerprints.caller.installRoot, project.tree, task.cwd),
     ),
   );
-  if (skipped.length > 0) options.onEvent({ type: 'not-installed', steps: skipped.map(({ id }) => id) });
+  if (skipped[0]) {
+    const ids = skipped.map(({ id }) => id);
+    const mend = installCommand(fingerprints.caller.installRoot, project.tree, skipped[0].cwd);
+    if (project.rev)
+      throw new Problem(`${shortList(ids)} cannot run without node_modules, so the push is refused`, {
+        next: `Run \`${mend}\`.`,
+      });
+    options.onEvent({ type: 'not-installed', steps: ids, mend });
+  }
   const steps = wanted.filter((step) => !skipped.includes(step));
   if (steps.length === 0) return undefined;
 
   options.onEvent({ type: 'content', differing: changedPaths(project.tree, project.working) });
   const result = await verifier.run(steps, options);
-  return result.ok && result.steps.every(({ status }) => status === 'reused') ? undefined : result;
+  const isSilent =
+    skipped.length > 0 || (result.steps.length > 0 && result.steps.every(({ status }) => status === 'reused'));
+  return result.ok && isSilent ? undefined : result;
 }

@@ -24,7 +24,10 @@ export async function runGitHook(name: string, [remote = 'origin']: readonly str
     return owed.steps.length === 0 ? 0 : (await import('./git-checks.ts')).checkCommit(owed);
   }
   for await (const owed of owedByPush(repo, refLines)) {
-    const code = owed.steps.length === 0 ? 0 : await (await import('./git-checks.ts')).checkPush(owed);
+    const code =
+      owed.steps.length === 0 && !owed.verifier.checksNothing
+        ? 0
+        : await (await import('./git-checks.ts')).checkPush(owed);
     if (code !== 0) return code;
   }
   return 0;

@@ -5,6 +5,7 @@ import { Problem } from '../system/problem.ts';
 import { openRepo } from '../system/repo.ts';
 import { workingTree } from '../tree/working.ts';
 import type { NotChecked } from '../verify/events.ts';
+import { withMerge } from '../verify/merge/with-merge.ts';
 import { openProject, type Project, projectAt } from '../verify/project.ts';
 import type { Status } from '../verify/status.ts';
 import { Verifier } from '../verify/verifier.ts';
@@ -28,7 +29,7 @@ export interface RecordResult extends Status {
 /** Whether the working tree, or a commit, is verified, and what it still owes. Runs nothing. */
 export async function record({ cwd, rev }: RecordOptions = {}): Promise<RecordResult> {
   const project = rev === undefined ? await openProject(cwd) : await openCommit(cwd, rev);
-  const verifier = await Verifier.open(project);
+  const verifier = await Verifier.open(await withMerge(project));
   return {
     ...(await verifier.status()),
     commit: project.rev,

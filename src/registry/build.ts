@@ -50,12 +50,13 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   );
   const ownJobs = added
     .filter(({ decision }) => decision === 'run')
-    .map(({ id }): Job => ({ id: `agentguard ${id}`, actions: [{ type: 'run', step: id }] }));
+    .map(({ variables: {}, id }): Job => ({ id: `agentguard ${id}`, actions: [{ type: 'run', step: id }] }));
   const filters = [...new Set(visits.flatMap(({ job }) => job.paths ?? []))];
   return {
     steps: [...steps, ...added],
     jobs: [...jobs.keys(), ...ownJobs],
     workflows,
+    otherCells: [],
     filters,
     gates: gatesOf(
       filters,

@@ -105,7 +105,14 @@ export function assembleJobs(
     if (actions.length === 0 || byActions.get(key)?.push(origin)) continue;
     const origins = [origin];
     byActions.set(key, origins);
-    jobs.set({ id: jobName([origin.workflow, origin.id, ...origin.labels].join(' ')), actions }, origins);
+    jobs.set(
+      {
+        id: jobName([origin.workflow, origin.id, ...origin.labels].join(' ')),
+        variables: { GITHUB_EVENT_NAME: 'pull_request' },
+        actions,
+      },
+      origins,
+    );
   }
   return jobs;
 }

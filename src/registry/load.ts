@@ -19,7 +19,12 @@ interface RegistrySource {
 export async function loadRegistry({ repo, tree, config, rev, unfiltered }: RegistrySource): Promise<Registry> {
   const registry = await loadUnfiltered(repo, tree, config);
   if (unfiltered || registry.filters.length === 0)
-    return { steps: registry.steps, jobs: registry.jobs, workflows: registry.workflows };
+    return {
+      steps: registry.steps,
+      jobs: registry.jobs,
+      workflows: registry.workflows,
+      otherCells: registry.otherCells,
+    };
   return (await import('./path-filters.ts')).applyPathFilters(repo, tree, registry, rev);
 }
 

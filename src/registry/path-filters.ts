@@ -9,11 +9,11 @@ import type { Job, JobAction, Registry, Step } from './step.ts';
 export function applyPathFilters(
   repo: Repo,
   tree: Tree,
-  { steps, jobs, workflows, filters, gates, jobGates }: Unfiltered,
+  { steps, jobs, workflows, otherCells, filters, gates, jobGates }: Unfiltered,
   rev?: string,
 ): Registry {
   const changed = changedSinceBase(repo, tree, rev);
-  if (changed.length === 0) return { steps, jobs, workflows };
+  if (changed.length === 0) return { steps, jobs, workflows, otherCells };
   const open = filters.map((filter) => passesFilter(filter, changed));
   const passes = (table: Unfiltered['gates'], id: string): boolean =>
     !Object.hasOwn(table, id) || Boolean(table[id]?.some((filter) => open[filter]));
@@ -33,6 +33,7 @@ export function applyPathFilters(
     steps: steps.map((step) => (kept.has(step.id) ? pruned(step) : filteredOut(step))),
     jobs: keptJobs,
     workflows,
+    otherCells,
   };
 }
 

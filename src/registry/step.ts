@@ -53,6 +53,8 @@ export interface Step {
   triable?: boolean;
   /** Ids of earlier steps, of its jobs or behind their downloads, that are not decided to run and that it may need. */
   missing?: string[];
+  /** Its variables that hold a secret on CI, and are empty or unset here. */
+  secrets?: string[];
 }
 
 /** Files that a job hands to later jobs. */
@@ -81,6 +83,8 @@ export type JobAction = { type: 'run'; step: string } | Upload | Download;
 export interface Job {
   /** Unique in the registry. */
   id: string;
+  /** What the CI runner sets for every step, such as `GITHUB_EVENT_NAME` and `RUNNER_OS`. None names a commit or a file. */
+  variables: Record<string, string>;
   /**
    * In CI's order, with only the steps that run or can be tried. A step that CI repeats stands in each of its places.
    * What it needs in one place comes before it there, or in a job that this one downloads from or imports from.
@@ -93,6 +97,8 @@ export interface Registry {
   steps: Step[];
   /** Each after the jobs that it needs. */
   jobs: Job[];
+  /** The platforms and versions that CI also checks on, such as `windows-latest` or `node 18`. */
+  otherCells: string[];
   /** The workflow files that a pull request triggers. */
   workflows: string[];
 }

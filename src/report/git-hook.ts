@@ -23,7 +23,9 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
         case 'checking-push':
           return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
         case 'not-installed':
-          return say(`skipped for lack of node_modules: ${shortList(event.steps)}. Install the dependencies.`);
+          return say(`not checked, for lack of node_modules: ${shortList(event.steps)}. Run \`${event.mend}\`.`);
+        case 'nothing-checked':
+          return say("none of CI's checks runs here, so this push is not checked.");
         case 'content':
           differing = event.differing;
           return;
@@ -44,7 +46,8 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
     },
     finish(result) {
       // A commit runs only some steps, so the list of what else went unchecked belongs to the push.
-      run.finish(what === 'commit' ? { ...result, notChecked: [], blindSpots: [] } : result);
+      if (what === 'push') run.finish(result);
+      else run.finish({ ...result, notChecked: [], blindSpots: [], otherCells: [] }, { scoped: !result.recorded });
       if (result.ok || result.interrupted) return;
       if (differing?.length) {
         const hint = what === 'commit' ? 'Is a `git add` missing?' : 'Only what is committed counts.';

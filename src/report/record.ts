@@ -3,6 +3,7 @@ import { formatPlace } from '../system/problem.ts';
 import { count, firstLine, inline, shortList } from '../system/text.ts';
 import type { NotChecked } from '../verify/events.ts';
 import type { Status, StepStatus } from '../verify/status.ts';
+import { scopeLines, tally } from './coverage.ts';
 import { markdownCode, markdownText } from './markdown.ts';
 import { type Colors, duration } from './text.ts';
 import { hanging } from './wrap.ts';
@@ -21,9 +22,9 @@ function subjectOf({ commit }: Evidence): string {
 }
 
 export function recordText(evidence: Evidence, colors: Colors): string {
-  const { verified, owed, changed, steps, notChecked } = evidence;
+  const { verified, owed, changed, steps, notChecked, checks } = evidence;
   const subject = subjectOf(evidence);
-  if (steps.length === 0 && !verified)
+  if (owed.length === 0 && !verified)
     return hanging(
       `${colors.yellow('Not verified:')} ${subject} has no check that runs here. See \`agentguard plan\`.`,
     );
@@ -37,8 +38,9 @@ export function recordText(evidence: Evidence, colors: Colors): string {
   if (notChecked.length > 0) lines.push(`Not checked here: ${shortList(notChecked.map(({ id }) => id))}`);
   lines.push(
     verified
-      ? `${colors.green('Verified:')} ${subject} owes nothing.`
-      : `${colors.yellow('Not verified:')} ${subject} owes ${count(owed.length, 'step')}. Run \`agentguard verify\`.`,
+      ? `${evidence.complete ? `${colors.green('Verified.')} ` : ''}${tally(evidence)}: ${subject} owes nothing.`
+      : `${colors.yellow('Not verified:')} ${subject} owes ${count(owed.length, 'step')}, and has passed ${checks.checked} of CI's ${count(checks.total, 'check')}. Run \`agentguard verify\`.`,
+    ...scopeLines(evidence),
   );
   return lines.map((line) => hanging(line)).join('\n');
 }
@@ -55,8 +57,9 @@ export function recordMarkdown(evidence: Evidence): string {
   return [
     '## Local checks',
     verified
-      ? `**Verified:** ${subjectOf(evidence)} passed ${count(passed.length, 'step')} from the CI workflows.`
-      : `**Not verified:** ${subjectOf(evidence)} has not passed every check that can run locally.`,
+      ? `**${evidence.complete ? 'Verified. ' : ''}${tally(evidence)}.** These are CI's checks, on ${subjectOf(evidence)}.`
+      : `**Not verified:** ${subjectOf(evidence)} has passed ${evidence.checks.checked} of CI's ${count(evidence.checks.total, 'check')}.`,
+    ...scopeLines(evidence).map(markdownText),
     ...section('Ran', passed.filter((step) => step.ran).map(timed)),
     ...section(
       'Reused',

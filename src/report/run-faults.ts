@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { CONFIG_FILE } from '../config/load.ts';
 import { shellQuote } from '../system/quote.ts';
 import { findRepo } from '../system/repo.ts';
-import { firstLine, inline, quotedLines, shortList } from '../system/text.ts';
+import { firstLine, inline, quotedLines, shortList, withoutMiddle } from '../system/text.ts';
 import type { StepResult } from '../verify/events.ts';
 import type { Colors } from './text.ts';
 import { COLUMNS, hanging } from './wrap.ts';
@@ -56,7 +56,7 @@ function heading({ id, status, reason = '' }: StepResult, colors: Colors): strin
 }
 
 function excerpt(lines: readonly string[]): string[] {
-  return lines.map((line) => quotedLines(firstLine(quotedLines(line, ''), QUOTED_COLUMNS)));
+  return lines.map((line) => quotedLines(withoutMiddle(quotedLines(line, '').trim(), 2 * QUOTED_COLUMNS)));
 }
 
 function rerunLines({ rerun }: StepResult): string[] {

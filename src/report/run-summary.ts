@@ -1,6 +1,7 @@
 import { CONFIG_FILE } from '../config/load.ts';
 import { count, firstLine, inline, shortList } from '../system/text.ts';
 import type { NotChecked, RunResult, StepResult } from '../verify/events.ts';
+import { scopeLines, tally } from './coverage.ts';
 import { configChoices } from './decide.ts';
 import { faultSections } from './run-faults.ts';
 import { type Colors, duration } from './text.ts';
@@ -33,20 +34,22 @@ export function runSummary(result: RunResult, colors: Colors, isScoped = false):
     .join('\n\n');
 }
 
-function passLine({ steps, notRecorded, ms }: RunResult, colors: Colors, isScoped: boolean): string {
+function passLine(result: RunResult, colors: Colors, isPartial: boolean): string {
+  const { steps, complete, ms } = result;
   if (steps.length === 0) return `${colors.green('Nothing to check:')} no step is affected.`;
   const amount = (status: string): number => steps.filter((step) => step.status === status).length;
-  const tolerated = steps.filter(isFault).map(({ id }) => id);
-  const tally = [`${amount('passed')} ran`, amount('reused') > 0 && `${amount('reused')} reused`].filter(Boolean);
-  const lines = [
-    amount('reused') === steps.length
-      ? `${colors.green('Nothing to check:')} this content has passed ${count(steps.length, 'step')}.`
-      : `${colors.green('Passed')} in ${duration(ms)}: ${tally.join(', ')}.`,
-  ];
-  if (tolerated.length > 0) lines.push(hanging(`Did not pass, which CI allows: ${shortList(tolerated)}.`));
-  if (notRecorded) lines.push(hanging(`${colors.yellow('Not recorded:')} ${inline(notRecorded)}. Run it again.`));
-  else if (isScoped) lines.push('This was a scoped run, not a full pass: `agentguard verify` gives that.');
-  return lines.join('\n');
+  const tolerated = steps.filter(isFault);
+  const work = [`${amount('passed')} ran`, amount('reused') > 0 && `${amount('reused')} reused`]
+    .filter(Boolean)
+    .join(', ');
+  const effort = amount('reused') === steps.length ? 'Nothing had to run.' : `${work} in ${duration(ms)}.`;
+  const counted = tally(result, tolerated.filter(({ status, narrowed }) => status === 'failed' && !narrowed).length);
+  const headline = isPartial
+    ? `${colors.green('No failure:')} ${effort} This is not a full pass: \`agentguard verify\` gives that.`
+    : `${complete ? `${colors.green('Verified.')} ` : ''}${(complete ? String : colors.yellow)(counted)}. ${effort}`;
+  const allowed =
+    tolerated.length > 0 ? [`Did not pass, which CI allows: ${shortList(tolerated.map(({ id }) => id))}.`] : [];
+  return [headline, ...allowed, ...scopeLines(result)].map((line) => hanging(line)).join('\n');
 }
 
 function listed<Item>(items: readonly Item[], line: (item: Item) => string, where = ''): string[] {
@@ -107,11 +110,13 @@ function failLines(result: RunResult, faults: readonly StepResult[], colors: Col
   const failed = faults.filter(({ status }) => status === 'failed').map(({ id }) => id);
   const unchecked = faults.filter(({ status }) => status === 'error').map(({ id }) => id);
   const lines: string[] = [];
-  if (failed.length > 0 && result.withheld > 0) {
-    lines.push(
-      colors.dim(`${count(result.withheld, 'environment variable')} withheld, as on CI; env.pass lets one through.`),
-    );
-  }
+  const withheld = [...new Set(faults.flatMap((step) => step.withheld ?? []))];
+  if (withheld.length > 0)
+    lines.push(`${shortList(withheld)}: yours is withheld, as on CI. env.pass lets a variable through.`);
+  const { total, checked } = result.checks;
+  if (failed.length > 0 && total > checked)
+    lines.push(`${total - checked} of CI's ${count(total, 'check')} not checked.`);
+  if (result.mergedWith) lines.push(...scopeLines({ ...result, otherCells: [] }));
   if (unchecked.length > 0) lines.push(`${colors.yellow('Could not check:')} ${shortList(unchecked)}`);
   if (failed.length > 0) lines.push(`${colors.red('Failed:')} ${shortList(failed)}`);
   return lines.map((line) => hanging(line));

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { withoutMiddle } from '../system/text.ts';
 
 const MOST_CLUES = 5;
 const MAX_LINE_CHARACTERS = 500;
@@ -17,7 +18,9 @@ const TASK_PREFIX = /^(?:[\w@./-]+[ :][\w:-]+:|#) +/;
 
 /** The first lines of a failed step's output that name a fault. Its end is often only a tally or a coverage table. */
 export function cluesIn(output: string): string[] {
-  const lines = output.split('\n').map((line) => stripVTControlCharacters(line.slice(0, MAX_LINE_CHARACTERS)).trim());
+  const lines = output
+    .split('\n')
+    .map((line) => stripVTControlCharacters(withoutMiddle(line, MAX_LINE_CHARACTERS)).trim());
   // Go prints a failure's message like any log line, just before or after the verdict.
   const isGoMessage = (line: string, at: number): boolean =>
     /^\w+_test\.go:\d+: /.test(line) && [lines[at - 1], lines[at + 1]].some((next) => next?.startsWith('--- FAIL'));

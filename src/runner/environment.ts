@@ -34,8 +34,6 @@ export const NO_INSTALLS: Readonly<Record<string, string>> = {
 
 const AS_ON_CI: Readonly<Record<string, string>> = {
   CI: 'true',
-  RUNNER_OS: { darwin: 'macOS', win32: 'Windows' }[process.platform as string] ?? 'Linux',
-  RUNNER_ARCH: process.arch.toUpperCase(),
   // Neither bytecode nor a refreshed index is output, and either would have to be cleared after every step.
   GIT_OPTIONAL_LOCKS: '0',
   PYTHONDONTWRITEBYTECODE: '1',
@@ -49,8 +47,8 @@ export interface Inherited {
   passed: Record<string, string>;
   /** The values that can change a verdict. */
   keyed: Record<string, string>;
-  /** How many variables are left out. */
-  withheld: number;
+  /** The names of the variables that are left out. */
+  withheld: string[];
 }
 
 /** What steps get from whoever started agentguard. */
@@ -84,6 +82,6 @@ function inheritedEnvironment(config: Config, caller: NodeJS.ProcessEnv): Inheri
   };
   const base = { ...named(NEEDED), ...AS_ON_CI };
   const passed = named(config.env?.pass ?? []);
-  const withheld = variables.filter(([name]) => !(name in base) && !(name in passed)).length;
+  const withheld = variables.map(([name]) => name).filter((name) => !(name in base) && !(name in passed));
   return { base, passed, keyed: { ...named(SELECTORS), ...passed }, withheld };
 }

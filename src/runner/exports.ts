@@ -12,6 +12,8 @@ export function mapExports({ env, path, outputs }: Exports, change: (value: stri
 
 /** What a step gets from those before it. */
 export interface Imports {
+  /** The CI runner's own variables. */
+  runner: Record<string, string>;
   env: Record<string, string>;
   path: string[];
   /** By step id. */

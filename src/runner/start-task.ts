@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
+import { readTextFile } from '../system/files.ts';
 import { moveRoot } from '../system/move-root.ts';
 import { nodeProgram } from '../system/node-program.ts';
 import { Problem } from '../system/problem.ts';
@@ -8,7 +9,9 @@ import { findProgram } from '../system/which.ts';
 import type { Exports, Task } from '../tools/task.ts';
 import { RUNNER_TEMP } from '../workflow/event.ts';
 import { mapValues } from '../workflow/value.ts';
+import { newerBash } from './bash.ts';
 import { type Caller, NO_INSTALLS } from './environment.ts';
+import { eventVariables } from './event.ts';
 import { FILE_VARIABLES, fillInScript, fillInValue, type Imports, mapExports, readExports } from './exports.ts';
 import type { Disk } from './observe/links.ts';
 import { observeScript } from './observe/session.ts';
@@ -31,6 +34,8 @@ export interface Workplace {
   /** agentguard's package. */
   self: string;
   variables: Record<string, string>;
+  /** What is checked out there, and the user's branch. */
+  head?: { commit: string; branch: string };
   disk: Disk;
   /** What to start, and where, so that `argv` runs in `cwd`. */
   command(argv: readonly string[], cwd: string): { argv: readonly string[]; cwd: string };
@@ -60,7 +65,7 @@ export interface Launch {
   script: string;
 }
 
-const NOTHING_IMPORTED: Imports = { env: {}, path: [], outputs: {} };
+const NOTHING_IMPORTED: Imports = { runner: {}, env: {}, path: [], outputs: {} };
 
 /** A task's folder, variables and script, with every path in them pointed at the workplace. */
 export function prepareTask(task: Task, workplace: Workplace, caller: Caller, imported = NOTHING_IMPORTED): Launch {
@@ -91,6 +96,8 @@ export function prepareTask(task: Task, workplace: Workplace, caller: Caller, im
   const env: Record<string, string> = {
     ...mapValues(caller.inherited.base, move),
     ...workplace.variables,
+    ...imported.runner,
+    ...eventVariables(imported.runner, workplace, own),
     ...mapValues(imported.env, fill),
     ...mapValues(task.env, (value) => fill(fillInValue(value, imported))),
     ...NO_INSTALLS,
@@ -133,6 +140,9 @@ export async function startTask(
   );
   if (missing) throw new Problem(`${missing} is not installed`, { next: howToInstall(caller.installRoot, missing) });
 
+  const bash = newerBash(path, () => [script, ...scriptsNamedIn(script, disk(cwd))].join('\n'));
+  if (bash) symlinkSync(bash.replace(disk('/'), '/'), disk(join(own, 'bin/bash')));
+
   const scriptFile = join(own, `script${SCRIPT_EXTENSIONS[basename(task.shell[0] ?? '')] ?? ''}`);
   writeFileSync(disk(scriptFile), script);
   const preload = join(workplace.self, 'dist/preload.cjs');
@@ -150,6 +160,15 @@ export async function startTask(
   });
   const portable = (value: string): string => moveRoot(moveRoot(value, folder, caller.root), temporary, ROOM);
   return { ending, exports: mapExports(readExports(disk(own)), portable), sighting: observer?.sighting };
+}
+
+function scriptsNamedIn(script: string, cwd: string): string[] {
+  const texts = (script.match(/[\w@./-]+/g) ?? []).map((word) =>
+    word.includes('/') || word.endsWith('sh') ? readTextFile(join(cwd, word)) : undefined,
+  );
+  return texts.filter(
+    (text): text is string => text !== undefined && /^(#!.*bash|(?!#!))/.test(text) && !text.includes('\0'),
+  );
 }
 
 function howToInstall(root: string, program: string): string {

@@ -2,6 +2,7 @@ import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
 import { moveRoot } from '../system/move-root.ts';
 import { type Repo, STATE_FOLDER } from '../system/repo.ts';
 import { withStatePath } from '../system/state.ts';
+import { withoutMiddle } from '../system/text.ts';
 import { cluesIn } from './clues.ts';
 
 const HEAD_BYTES = 32 << 20;
@@ -73,7 +74,7 @@ export class TaskLog {
       .trimEnd()
       .split('\n')
       .slice(-TAIL_LINES)
-      .map((line) => (line.length > TAIL_LINE_CHARACTERS ? `${line.slice(0, TAIL_LINE_CHARACTERS)}…` : line))
+      .map((line) => withoutMiddle(line, TAIL_LINE_CHARACTERS))
       .join('\n');
   }
 

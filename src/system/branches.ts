@@ -33,7 +33,11 @@ export function defaultBranch(repo: Repo): DefaultBranch | undefined {
 }
 
 /** Where `rev` left the default branch. A shallow clone or an unborn branch may have no such commit. */
-export function mergeBase(repo: Repo, rev = 'HEAD', branch = defaultBranch(repo)): string | undefined {
+export function mergeBase(
+  repo: Repo,
+  rev = 'HEAD',
+  branch: { commit: string } | undefined = defaultBranch(repo),
+): string | undefined {
   return branch && tryGit(repo.root, ['merge-base', branch.commit, rev]);
 }
 

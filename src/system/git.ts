@@ -51,7 +51,8 @@ function environment(options: GitOptions): NodeJS.ProcessEnv {
   return { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...options.env };
 }
 
-function run(cwd: string, args: readonly string[], options: GitOptions): SpawnSyncReturns<Buffer> {
+/** Git's output and exit code. Throws a Problem only when Git does not start or end. */
+export function gitResult(cwd: string, args: readonly string[], options: GitOptions): SpawnSyncReturns<Buffer> {
   const result = withStdin(options.input, (stdin) =>
     spawnSync('git', [...SETTINGS, ...args], {
       cwd,
@@ -77,7 +78,7 @@ function failed(args: readonly string[], stderr: Buffer): Problem {
 
 /** Git's output as bytes. Throws a Problem when Git fails. */
 export function gitBytes(cwd: string, args: readonly string[], options: GitOptions = {}): Buffer {
-  const result = run(cwd, args, options);
+  const result = gitResult(cwd, args, options);
   if (result.status !== 0) throw failed(args, result.stderr);
   return result.stdout;
 }
@@ -89,7 +90,7 @@ export function git(cwd: string, args: readonly string[], options: GitOptions = 
 
 /** For questions that Git answers with its exit code: `undefined` when that is not 0. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): string | undefined {
-  const result = run(cwd, args, options);
+  const result = gitResult(cwd, args, options);
   return result.status === 0 ? result.stdout.toString().replace(/\n$/, '') : undefined;
 }
 

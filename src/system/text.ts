@@ -26,6 +26,12 @@ export function firstLine(text: string, width: number): string {
   return rest.length > 0 && line.length + 2 <= width ? `${line} …` : line;
 }
 
+/** At most `width` characters. The end stays, as that is where an error has its path or port. */
+export function withoutMiddle(line: string, width: number): string {
+  const start = Math.floor(width / 3);
+  return line.length > width ? `${line.slice(0, start)}…${line.slice(start + 1 - width)}` : line;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -17,6 +17,8 @@ import { type Entry, modeOf, type Tree } from './tree.ts';
 export interface WorkingTree extends Tree {
   /** The folder on disk. */
   readonly root: string;
+  /** Some of its files are only in Git. */
+  readonly isSparse: boolean;
   /** Paths of its symbolic links. */
   readonly links: readonly string[];
   /** The root, and each folder with a package manifest. */
@@ -83,7 +85,13 @@ export async function workingTree(repo: Repo, root: string = repo.root): Promise
     () => files ?? filesOf(),
     (path, entry) => bytesOf({ ...repo, root }, path, entry) ?? changedMeanwhile(path),
   );
-  return Object.assign(tree, { root, links: summary.links, packageFolders: summary.packageFolders, nested });
+  return Object.assign(tree, {
+    root,
+    isSparse: fromGit.some(([, entry]) => modeOf(entry) !== '160000'),
+    links: summary.links,
+    packageFolders: summary.packageFolders,
+    nested,
+  });
 }
 
 function changedMeanwhile(path: string): never {

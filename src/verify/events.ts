@@ -20,6 +20,8 @@ export interface StepResult {
   rerun?: string;
   /** Files that it may have failed for lack of: the user has them, and Git ignores them. */
   ignored?: string[];
+  /** Variables of the user's that it asked for and did not get. */
+  withheld?: string[];
   /** It failed, and CI would go on. */
   allowedToFail?: boolean;
   /** Its last task ran only on the files or tests whose inputs changed; the earlier pass holds for the rest. */
@@ -56,6 +58,11 @@ export interface Coverage {
   /** Every check of CI's was checked. */
   complete: boolean;
   checks: { total: number; checked: number };
+  /** The commit of the default branch that was merged in, and that branch's name. */
+  mergedWith: string | null;
+  mergedBranch?: string;
+  /** The platforms and versions that CI also runs on. They do not count against `complete`. */
+  otherCells: string[];
 }
 
 export interface RunResult extends Coverage {

@@ -9,6 +9,7 @@ import { type Caller, callerOf } from '../runner/environment.ts';
 import type { Imports } from '../runner/exports.ts';
 import { taskPath } from '../runner/search-path.ts';
 import { defaultBranch, resolveCommit } from '../system/branches.ts';
+import { tryGit } from '../system/git.ts';
 import { digest } from '../system/hash.ts';
 import { remember } from '../system/memo.ts';
 import type { Task } from '../tools/task.ts';
@@ -56,8 +57,24 @@ export class Fingerprints {
   of(step: Step, task: Task, state: JobState, imported: Imports): Fingerprint {
     const globs = JSON.stringify(inputGlobsOf(step, task, this.#project));
     const identity = digest(task.script, task.shell, task.cwd, task.env, task.path);
-    const history = task.readsHistory && this.#commits();
-    const context = digest(MEANING, identity, globs, this.machineOf(task), history, imported, state.elsewhere);
+    const history = (task.readsHistory || /GITHUB_(SHA|EVENT_PATH)/.test(task.script)) && this.#commits();
+    const branch =
+      /GITHUB_(HEAD_REF|EVENT_PATH)/.test(task.script) &&
+      tryGit(this.#project.repo.root, ['symbolic-ref', '-q', 'HEAD']);
+    // With the job's name in it, no pass would serve the same command in another job.
+    const runner = Object.entries(imported.runner).filter(
+      ([name]) => name === 'GITHUB_EVENT_NAME' || task.script.includes(name),
+    );
+    const context = digest(
+      MEANING,
+      identity,
+      globs,
+      this.machineOf(task),
+      history,
+      branch,
+      { ...imported, runner },
+      state.elsewhere,
+    );
     const files = this.#inputs.get(globs) ?? this.#project.tree.id;
     const key = digest(context, files, step.inputs ? state.built : state.contents.layersId);
     return { identity, context, key, contents: state.contents };
@@ -82,8 +99,8 @@ export class Fingerprints {
   }
 
   #commits(): unknown[] {
-    const { repo, rev = 'HEAD' } = this.#project;
-    this.#history ??= [resolveCommit(repo, rev), defaultBranch(repo)?.commit];
+    const { repo, rev = 'HEAD', merge } = this.#project;
+    this.#history ??= [resolveCommit(repo, rev), (merge?.base ?? defaultBranch(repo))?.commit];
     return this.#history;
   }
 }

@@ -1,5 +1,6 @@
 import type { Decision, Step } from '../registry/step.ts';
 import type { Kind } from '../tools/kind.ts';
+import { withMerge } from './merge/with-merge.ts';
 import { openProject } from './project.ts';
 import type { Scope } from './scope/scope.ts';
 import { stepArgv } from './scope/step-argv.ts';
@@ -66,7 +67,7 @@ export async function makePlan(
   const files = listFiles
     ? (await import('../registry/since-base.ts')).changedSinceBase(project.repo, project.tree)
     : [];
-  const standings = await stepStatuses(await Verifier.open(project));
+  const standings = await stepStatuses(await Verifier.open(await withMerge(project)));
   const withStanding = (step: Step): PlanStep => {
     const found = standings.find(({ id }) => id === step.id);
     return { ...planStepOf(step), standing: found && { state: found.state, reason: found.reason } };

@@ -5,6 +5,12 @@ import { openRepo, type Repo } from '../system/repo.ts';
 import type { Tree } from '../tree/tree.ts';
 import { type WorkingTree, workingTree } from '../tree/working.ts';
 
+/** A commit of the default branch, and that branch's name, such as `origin/main`. */
+export interface Base {
+  name: string;
+  commit: string;
+}
+
 /** Some content of a repository, with the config and the steps that this content itself defines. */
 export interface Project {
   repo: Repo;
@@ -14,17 +20,19 @@ export interface Project {
   working: WorkingTree;
   /** The commit that steps which read history are about; HEAD by default. */
   rev?: string;
+  /** The branch is behind `base`, and `tree` is its merge with it; or, with an obstacle to that, the branch alone. */
+  merge?: { base: Base; obstacle?: string };
 }
 
 export async function openProject(cwd: string = process.cwd()): Promise<Project> {
   const repo = openRepo(cwd);
-  const [tree, config] = await Promise.all([workingTree(repo), loadConfig(repo)]);
-  return { repo, config, tree, working: tree, registry: await loadRegistry({ repo, tree, config }) };
+  const tree = await workingTree(repo);
+  return projectAt(repo, tree, tree);
 }
 
 /** For the index, a commit, or a working tree that is already scanned. */
 export async function projectAt(repo: Repo, tree: Tree, working: WorkingTree, rev?: string): Promise<Project> {
-  const config = await (working.id === tree.id ? loadConfig(repo) : loadConfig(repo, tree.read));
+  const config = await (working.id === tree.id && !working.isSparse ? loadConfig(repo) : loadConfig(repo, tree.read));
   return { repo, config, tree, working, rev, registry: await loadRegistry({ repo, tree, config, rev }) };
 }
 
@@ -39,5 +47,5 @@ export function isCheckOfCi({ kind, workflow }: Step): boolean {
 
 /** CI has checks, and its `paths` filters would run none of them for this change. */
 export function isFilteredOut(project: Project): boolean {
-  return runnableSteps(project).length === 0 && project.registry.steps.some((step) => step.filtered);
+  return !runnableSteps(project).some(isCheckOfCi) && project.registry.steps.some((step) => step.filtered);
 }

@@ -1,4 +1,5 @@
 // `agentguard shell <id>`
+
 import { spawn } from 'node:child_process';
 import { prepareTask } from '../runner/start-task.ts';
 import { Problem } from '../system/problem.ts';
@@ -6,6 +7,7 @@ import { shortList } from '../system/text.ts';
 import { findProgram } from '../system/which.ts';
 import type { Task } from '../tools/task.ts';
 import type { RunOptions } from './events.ts';
+import { withMerge } from './merge/with-merge.ts';
 import { openProject } from './project.ts';
 import { visitRoom } from './run/visit.ts';
 import { Verifier } from './verifier.ts';
@@ -17,7 +19,7 @@ interface ShellOptions extends Pick<RunOptions, 'onEvent'> {
 
 /** Opens a shell in the step's room, with its folder and variables. Gives the shell's exit code. */
 export async function openShell(id: string, { onEvent, onOpen }: ShellOptions): Promise<number> {
-  const verifier = await Verifier.open(await openProject(), { isAboutToRun: true });
+  const verifier = await Verifier.open(await withMerge(await openProject()), { isAboutToRun: true });
   const step = stepNamed(verifier, id);
   let code: number | undefined;
   const earlier = await visitRoom(verifier, step, { onEvent, resumes: true }, async (room, { imported }) => {

@@ -23,7 +23,7 @@ export interface StepStatus {
 }
 
 export interface Status extends Coverage {
-  /** There is something to check, and none of it is owed. */
+  /** One of CI's checks has passed, and none of it is owed. */
   verified: boolean;
   owed: string[];
   /** The files that differ from where an owed step last passed; for a step that never has, from the base. */
@@ -41,8 +41,9 @@ export async function statusOf(verifier: Verifier): Promise<Status> {
   const steps = await stepStatuses(verifier, changesSince);
   const owed = steps.filter(({ state }) => state === 'owed').map(({ id }) => id);
   const changed = await Promise.all(owed.map((id) => changesSince(walk.sources.passes.record.steps[id]?.tree)));
-  const verified = owed.length === 0 && (isFilteredOut(project) || steps.some(({ state }) => state === 'passed'));
-  return { verified, ...verifier.coverage(), owed, changed: [...new Set(changed.flat())].sort(), sandboxed, steps };
+  const coverage = verifier.coverage();
+  const verified = owed.length === 0 && (isFilteredOut(project) || coverage.checks.checked > 0);
+  return { verified, ...coverage, owed, changed: [...new Set(changed.flat())].sort(), sandboxed, steps };
 }
 
 /** Unlike `statusOf`, it asks Git nothing. */
@@ -109,11 +110,12 @@ function changeFinder(project: Project): ChangeFinder {
 }
 
 /** Where the content left the default branch, or else the commit that it is or follows. */
-export async function baseOf({ repo, rev, working }: Project): Promise<{ tree: Tree; rev: string } | undefined> {
+export async function baseOf({ repo, rev, working, merge }: Project): Promise<{ tree: Tree; rev: string } | undefined> {
   const [{ mergeBase, resolveCommit }, { commitTree }] = await Promise.all([
     import('../system/branches.ts'),
     import('../tree/stored.ts'),
   ]);
-  const base = mergeBase(repo, rev) ?? resolveCommit(repo, rev ?? 'HEAD');
+  const base =
+    (merge?.obstacle ? undefined : merge?.base.commit) ?? mergeBase(repo, rev) ?? resolveCommit(repo, rev ?? 'HEAD');
   return base ? { tree: commitTree(repo, base, working), rev: base } : undefined;
 }

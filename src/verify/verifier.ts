@@ -87,7 +87,8 @@ export class Verifier {
 
   /** The checks of CI's that do not run here. */
   notChecked(): NotChecked[] {
-    return this.project.registry.steps.flatMap((step) => {
+    const { registry, merge } = this.project;
+    const steps = registry.steps.flatMap((step): NotChecked | [] => {
       const { id, decision, unchecked, command, approvable } = step;
       const isListed = this.#unable.has(step) || (decision === 'undecided' ? !this.steps.includes(step) : unchecked);
       const reason = this.#unable.get(step) ?? step.reason;
@@ -102,6 +103,9 @@ export class Verifier {
           }
         : [];
     });
+    if (!merge?.obstacle) return steps;
+    const reason = `CI tests the merge with ${merge.base.name}, and ${merge.obstacle}`;
+    return [...steps, { id: 'merge', decision: 'skip', command: `git merge ${merge.base.name}`, reason }];
   }
 
   /** A check counts as checked when it has a pass, or is one of `judged`, which ran to a verdict. */
@@ -109,7 +113,20 @@ export class Verifier {
     const checks = this.steps.filter(isCheckOfCi);
     const checked = checks.filter((step) => judged.includes(step.id) || this.hasPassed(step)).length;
     const total = checks.length + this.notChecked().filter(({ id }) => id !== INSTRUCTIONS_ID).length;
-    return { complete: checked === total && (total > 0 || isFilteredOut(this.project)), checks: { total, checked } };
+    const { merge, registry } = this.project;
+    const base = merge?.obstacle ? undefined : merge?.base;
+    return {
+      complete: checked === total && (total > 0 || isFilteredOut(this.project)),
+      checks: { total, checked },
+      mergedWith: base?.commit ?? null,
+      mergedBranch: base?.name,
+      otherCells: registry.otherCells,
+    };
+  }
+
+  /** None of CI's checks can run here, and that is not because this change would trigger none. */
+  get checksNothing(): boolean {
+    return !this.steps.some(isCheckOfCi) && !isFilteredOut(this.project);
   }
 
   /** Every pass that holds was made in the sandbox. */
@@ -154,7 +171,7 @@ export class Verifier {
     const isWhole = options.extent !== 'scoped' && !isNarrowed && outcome.steps.length > 0;
     return {
       ok,
-      recorded: ok && isWhole && after.owed().length === 0,
+      recorded: ok && isWhole && !after.checksNothing && after.owed().length === 0,
       notRecorded: outcome.notRecorded,
       ...after.coverage(outcome.steps.filter((step) => step.status === 'failed' && !step.narrowed).map(({ id }) => id)),
       interrupted,
@@ -163,7 +180,7 @@ export class Verifier {
       modified: [],
       notChecked: after.notChecked(),
       blindSpots: project.config.blindSpots ?? [],
-      withheld: this.walk.sources.fingerprints.caller.inherited.withheld,
+      withheld: this.walk.sources.fingerprints.caller.inherited.withheld.length,
       ms: Date.now() - startedAt,
     };
   }

@@ -2,11 +2,13 @@ import { misspeltIds } from '../registry/drift.ts';
 import type { Step } from '../registry/step.ts';
 import { Problem } from '../system/problem.ts';
 import { suggest } from '../system/suggest.ts';
-import { count, inline } from '../system/text.ts';
+import { inline } from '../system/text.ts';
 import { changedPaths, TreeChanged } from '../tree/tree.ts';
 import { workingTree } from '../tree/working.ts';
-import type { NotChecked, RunOptions, RunResult } from './events.ts';
-import { isFilteredOut, openProject, type Project, projectAt } from './project.ts';
+import type { RunOptions, RunResult } from './events.ts';
+import { rememberMerge, withLastMerge, withMerge } from './merge/with-merge.ts';
+import { nothingToRun } from './nothing-to-run.ts';
+import { isCheckOfCi, isFilteredOut, openProject, type Project, projectAt } from './project.ts';
 import type { Scope } from './scope/scope.ts';
 import { Verifier } from './verifier.ts';
 
@@ -34,24 +36,28 @@ const MAX_REPLANS = 4;
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
   for (let replans = 0; ; replans++) {
     try {
-      const project = await openProject(options.cwd);
+      const branch = await openProject(options.cwd);
+      const project = options.changed || options.paths?.length ? branch : await withMerge(branch);
       const misspelt = misspeltIds(project.registry.steps, project.config);
-      return { ...(await verifyProject(project, options)), ...(misspelt.length > 0 && { misspelt }) };
+      return { ...(await verifyProject(project, branch, options)), ...(misspelt.length > 0 && { misspelt }) };
     } catch (error) {
       if (!(error instanceof TreeChanged) || replans === MAX_REPLANS) throw error;
     }
   }
 }
 
-async function verifyProject(project: Project, options: VerifyOptions): Promise<VerifyResult> {
+/** `project` is `branch`, or its merge with the default branch. */
+async function verifyProject(project: Project, branch: Project, options: VerifyOptions): Promise<VerifyResult> {
   const verifier = await Verifier.open(project, { isAboutToRun: true });
   if (options.step !== undefined) {
     const step = stepNamed(verifier, options.step);
     return verifier.run([...verifier.neededBy(step), step], options);
   }
   const steps = options.force ? verifier.everyStep : verifier.steps;
-  if (steps.length === 0 && !isFilteredOut(project)) throw nothingToRun(project, verifier.notChecked());
-  if (options.changed || options.paths?.length) {
+  const isScoped = options.changed || options.paths?.length;
+  if (!steps.some(isCheckOfCi) && !isFilteredOut(project) && (isScoped || steps.length === 0))
+    throw nothingToRun(project, verifier.notChecked());
+  if (isScoped) {
     const { scopeSteps } = await import('./scope/scope-steps.ts');
     const scope = await scopeSteps(project, {
       paths: options.paths,
@@ -65,21 +71,27 @@ async function verifyProject(project: Project, options: VerifyOptions): Promise<
     };
   }
 
+  rememberMerge(project);
   const result = await verifier.run(steps, { ...options, extent: 'full' });
-  if (result.ok && result.steps.length === 0 && steps.length > 0) throw nothingToRun(project, result.notChecked);
-  return result.ok && result.steps.some(({ status }) => status !== 'reused') ? withLaterEdits(result, project) : result;
+  if (result.ok && result.checks.checked === 0 && !isFilteredOut(project))
+    throw nothingToRun(project, result.notChecked);
+  return result.ok && result.steps.some(({ status }) => status !== 'reused') ? withLaterEdits(result, branch) : result;
 }
 
 /** The run judged a snapshot. Its pass is the working tree's only if no edit since then matters. */
 async function withLaterEdits(result: RunResult, { repo, tree }: Project): Promise<RunResult> {
   const working = await workingTree(repo);
   if (working.id === tree.id && result.recorded) return result;
-  const owed = await projectAt(repo, working, working).then(
-    async (project) => (await (await Verifier.open(project)).status()).steps.filter(({ state }) => state === 'owed'),
-    // A workflow that is half written owes everything.
-    (error) =>
-      error instanceof Problem ? result.steps.map(({ id }) => ({ id, reason: error.message })) : Promise.reject(error),
-  );
+  const owed = await projectAt(repo, working, working)
+    .then(withLastMerge)
+    .then(
+      async (project) => (await (await Verifier.open(project)).status()).steps.filter(({ state }) => state === 'owed'),
+      // A workflow that is half written owes everything.
+      (error) =>
+        error instanceof Problem
+          ? result.steps.map(({ id }) => ({ id, reason: error.message }))
+          : Promise.reject(error),
+    );
   if (!owed[0]) return result;
   const ids = owed.map(({ id }) => id);
   return {
@@ -108,23 +120,5 @@ export function stepNamed({ project, everyStep }: Verifier, id: string): Step {
   );
   throw new Problem(`no step is named "${inline(id)}"`, {
     next: meant ? `Did you mean "${meant}"?` : '`agentguard plan` shows the ids.',
-  });
-}
-
-function nothingToRun(project: Project, left: readonly NotChecked[]): Problem {
-  const { workflows } = project.registry;
-  if (workflows[0] === undefined) {
-    return new Problem('no checks found: no workflow in .github/workflows runs on a pull request', {
-      next: 'Add a workflow with `on: pull_request`.',
-    });
-  }
-  const undecided = left.find(({ approvable }) => approvable);
-  const lines = left.slice(0, 10).map(({ id, decision, reason }) => `  ${id} (${decision}): ${reason}`);
-  const decide = undecided
-    ? [`To run one, add to .agents/agentguard.yml: steps: { ${undecided.id}: { run: true } }`]
-    : [];
-  return new Problem(`no checks found that can run here, in ${count(project.registry.steps.length, 'CI step')}`, {
-    place: { file: workflows[0] },
-    next: [...lines, ...decide, '`agentguard plan` shows each step and why.'].join('\n'),
   });
 }

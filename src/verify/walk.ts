@@ -178,6 +178,11 @@ export class Walk {
       const [elsewhere] = placements.some((other) => other.job === job) ? [] : placements;
       return (elsewhere ? this.standingOf(elsewhere).after.outputs : outputs)[id] ?? {};
     };
-    return { env, path, outputs: Object.fromEntries(step.imports.map((id) => [id, outputsOf(id)])) };
+    return {
+      runner: job.variables,
+      env,
+      path,
+      outputs: Object.fromEntries(step.imports.map((id) => [id, outputsOf(id)])),
+    };
   }
 }

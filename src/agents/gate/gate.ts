@@ -1,4 +1,5 @@
 // What a turn that changed files still owes. Runs none of the repository's code unless the user has approved that.
+
 import type { Config } from '../../config/load.ts';
 import { mergeBase, resolveCommit } from '../../system/branches.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -6,13 +7,22 @@ import { loadTree } from '../../tree/saved.ts';
 import { commitTree } from '../../tree/stored.ts';
 import { changedPaths, type Tree } from '../../tree/tree.ts';
 import type { WorkingTree } from '../../tree/working.ts';
-import { isFilteredOut, type Project, projectAt, runnableSteps } from '../../verify/project.ts';
+import { withLastMerge } from '../../verify/merge/with-merge.ts';
+import { type Project, projectAt } from '../../verify/project.ts';
 import { Verifier } from '../../verify/verifier.ts';
 import { failedOpen } from '../core.ts';
 import { inTime } from '../deadline.ts';
 import type { Conversation } from '../events.ts';
 import type { GateResult, TurnState } from '../turn-state.ts';
-import { type Debt, NOTHING_TO_RUN, sendBackText, UNTRUSTED_RUN, unseenNote, unverifiedNote } from './messages.ts';
+import {
+  type Debt,
+  NOTHING_TO_RUN,
+  sendBackText,
+  UNTRUSTED_RUN,
+  uncheckedNote,
+  unseenNote,
+  unverifiedNote,
+} from './messages.ts';
 import { filesThatMatter } from './relevance.ts';
 import { equalsRemote } from './remote.ts';
 import { reportWeakening } from './weakening-log.ts';
@@ -53,29 +63,41 @@ async function judge(repo: Repo, tree: WorkingTree, baseline: Tree | undefined, 
     told.includes(key) ? {} : { notes: [note], told: [key] };
   const project = await inTime('reading the workflows', () => projectAt(repo, tree, tree));
   const changed = baseline ? changedPaths(baseline, tree) : branchChanges(project);
-  if (runnableSteps(project).length === 0 && !isFilteredOut(project)) {
-    const matters = baseline && (await filesThatMatter(project, changed, [])).length > 0;
-    return { result: 'clear', ...(matters ? once('nothing-to-run', NOTHING_TO_RUN) : {}) };
-  }
-  const debt = await debtOf(project, changed);
-  if (!debt) return { result: 'clear' };
+  const open = (): Promise<Verifier> =>
+    inTime('reading the record', async () => Verifier.open(await withLastMerge(project)));
+  const verifier = await open();
+  const clear = async (latest: Verifier): Promise<GateReport> => {
+    const left = latest.notChecked().map(({ id }) => id);
+    const isWorthTelling =
+      baseline && (latest.checksNothing || left.length > 0) && (await filesThatMatter(project, changed, [])).length > 0;
+    if (!isWorthTelling) return { result: 'clear' };
+    return {
+      result: 'clear',
+      ...(latest.checksNothing
+        ? once('nothing-to-run', NOTHING_TO_RUN)
+        : once(`unchecked ${left}`, uncheckedNote(left))),
+    };
+  };
+  const debt = await debtOf(project, verifier, changed);
+  if (!debt) return clear(verifier);
   if (!baseline) return { result: 'unseen', toUser: unseenNote(repo, debt) };
 
   const mode = project.config.gate?.run ?? 'never';
   if (mode === 'never') return owing(repo, debt);
-  const failures = await (await import('./run-checks.ts')).runIfTrusted(project, mode);
+  const failures = await (await import('./run-checks.ts')).runIfTrusted(project, verifier.project, mode);
   if (!failures) return { ...owing(repo, debt), ...once('untrusted-run', UNTRUSTED_RUN) };
   if (failures.length > 0) return owing(repo, { ...debt, failures });
-  const left = await debtOf(project, changed);
-  return left ? owing(repo, left) : { result: 'clear' };
+  const after = await open();
+  const left = await debtOf(project, after, changed);
+  return left ? owing(repo, left) : clear(after);
 }
 
 function owing(repo: Repo, debt: Debt): GateReport {
   return { result: 'owed', toAgent: sendBackText(repo, debt), toUser: unverifiedNote(repo, debt) };
 }
 
-async function debtOf(project: Project, changed: string[]): Promise<Debt | undefined> {
-  const steps = await inTime('reading the record', async () => (await Verifier.open(project)).owed());
+async function debtOf(project: Project, verifier: Verifier, changed: string[]): Promise<Debt | undefined> {
+  const steps = verifier.owed();
   if (steps.length === 0) return undefined;
   const thatMatter = (paths: string[]): Promise<string[]> => filesThatMatter(project, paths, steps);
   const files = await thatMatter(changed);

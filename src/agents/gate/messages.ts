@@ -63,3 +63,7 @@ export function unverifiedNote(repo: Repo, { files, owed, failures }: Debt): str
 export function unseenNote(repo: Repo, debt: Debt): string {
   return `${unverifiedNote(repo, debt)} The agent was not sent back, because the start of this turn is not on record.`;
 }
+
+export function uncheckedNote(ids: readonly string[]): string {
+  return `agentguard: CI can still fail on ${count(ids.length, 'check')} not checked here: ${shortList(ids, MOST_STEPS)}. See \`agentguard plan\`.`;
+}

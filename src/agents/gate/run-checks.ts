@@ -12,10 +12,14 @@ import { RUN_LIMIT_MS } from '../deadline.ts';
 import { gateRunRequest } from './approval.ts';
 import type { Failure } from './messages.ts';
 
-/** `undefined` when the user has not approved these checks. */
-export async function runIfTrusted(project: Project, mode: 'changed' | 'full'): Promise<Failure[] | undefined> {
+/** `undefined` when the user has not approved these checks. A full run checks `merged`. */
+export async function runIfTrusted(
+  project: Project,
+  merged: Project,
+  mode: 'changed' | 'full',
+): Promise<Failure[] | undefined> {
   if (!isTrusted(project.repo, gateRunRequest(project))) return undefined;
-  const verifier = await Verifier.open(project, { isAboutToRun: true });
+  const verifier = await Verifier.open(mode === 'full' ? merged : project, { isAboutToRun: true });
   const steps = mode === 'full' ? verifier.steps : (await scopeSteps(project, {})).steps;
   const timeUp = AbortSignal.timeout(RUN_LIMIT_MS);
   // The steps have process groups of their own, and would outlive a hook that the client ends.

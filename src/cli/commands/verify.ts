@@ -9,6 +9,7 @@ import { examples, print, printJson } from '../output.ts';
 interface Flags {
   changed?: boolean;
   step?: string;
+  strict?: boolean;
   force?: boolean;
   failFast?: boolean;
   json?: boolean;
@@ -22,6 +23,7 @@ export function register(program: Command): void {
     .argument('[paths...]', 'check only these files or folders')
     .option('--changed', 'check only what changed since the base or the last pass')
     .addOption(new Option('--step <id>', 'run one step, with the earlier ones that it needs').conflicts('changed'))
+    .option('--strict', 'exit 2 unless every check of CI was checked')
     .option('--force', 'ignore the record')
     .option('--fail-fast', 'stop at the first failure')
     .option('--json', 'print one JSON document')
@@ -29,7 +31,7 @@ export function register(program: Command): void {
     .action(run);
 }
 
-async function run(paths: string[], { json, ...flags }: Flags): Promise<void> {
+async function run(paths: string[], { json, strict, ...flags }: Flags): Promise<void> {
   const reporter = json ? undefined : createRunReporter(process.stdout);
   const result = await untilInterrupted((signal) =>
     verify({
@@ -43,5 +45,5 @@ async function run(paths: string[], { json, ...flags }: Flags): Promise<void> {
   if (reporter)
     reporter.finish(result, { scoped: result.files !== undefined || (flags.step !== undefined && !result.recorded) });
   else printJson(result);
-  process.exitCode = exitCodeOf(result);
+  process.exitCode = exitCodeOf(result, { strict });
 }

@@ -50,6 +50,7 @@ export class Room implements Workplace {
   readonly temporary: string;
   readonly self: string;
   readonly variables: Record<string, string>;
+  readonly head: Workplace['head'];
   readonly #setting: RoomSetting;
   readonly #real: { folder: string; checkout: string; state: string };
   readonly #checkout: Checkout;
@@ -70,6 +71,7 @@ export class Room implements Workplace {
     const checkoutOf = (room: string): string => join(area, room, BESIDE.work, basename(repo.root));
     const real = { folder: join(area, name), checkout: checkoutOf(name), state: join(area, `${name}-state`) };
     mkdirSync(real.state, { recursive: true });
+    this.head = { commit: setting.snapshot.repositories[0]?.commit ?? '', branch: setting.branch };
     this.#setting = setting;
     this.#real = real;
     this.#installed = new Set(install.paths);

@@ -1,9 +1,11 @@
 // What all the rooms of one run share.
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasOwnInstall, installedPaths } from '../../ecosystems/install.ts';
 import { parseFields } from '../../system/fields.ts';
 import { entriesOf, readTextFile } from '../../system/files.ts';
+import { tryGit } from '../../system/git.ts';
 import { realPath } from '../../system/inside.ts';
 import { foldersUpFrom, relativeTo } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -23,6 +25,8 @@ export interface RoomSetting {
   caller: Caller;
   confiner: Confiner | undefined;
   snapshot: Snapshot;
+  /** The one that the user is on. */
+  branch: string;
   install: Install;
   /** The `node_modules` of a workspace that the repository is a member of. */
   hoisted: string | undefined;
@@ -72,6 +76,7 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
   return {
     ...shared,
     snapshot,
+    branch: tryGit(repo.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']) ?? 'HEAD',
     install: { root, paths, unlocked },
     hoisted: above.find((folder) => existsSync(folder)),
     outsideLinks: links.flatMap((link) => realPath(link) ?? []).filter((path) => relativeTo(root, path) === undefined),

@@ -1,4 +1,5 @@
 // The content being judged as a Git commit, so that the user can go on editing while the steps run.
+
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -8,6 +9,7 @@ import { digest } from '../../system/hash.ts';
 import { Problem } from '../../system/problem.ts';
 import type { Repo } from '../../system/repo.ts';
 import { shortList } from '../../system/text.ts';
+import { bytesOf } from '../../tree/content.ts';
 import { listCommit, listIndex } from '../../tree/git-listing.ts';
 import type { Files } from '../../tree/make-tree.ts';
 import { joinRecords } from '../../tree/path-bytes.ts';
@@ -39,8 +41,10 @@ export interface Snapshot {
 export interface Content {
   tree: Tree;
   working: WorkingTree;
-  /** The commit that `tree` is, if it is one. */
+  /** The commit that `tree` is, or that it was merged from. By default it follows HEAD. */
   rev?: string;
+  /** What was merged in, unless there is an obstacle. */
+  merge?: { base: { commit: string }; obstacle?: string };
 }
 
 /** None of the user's settings: CI has none of their filters or line-end conversions. */
@@ -64,7 +68,8 @@ export async function takeSnapshot(repo: Repo, content: Content, folder: string)
 }
 
 async function freeze(repo: Repo, content: Content, folder: string, path: string): Promise<Frozen[]> {
-  const { tree, working, rev } = content;
+  const { tree, working, rev, merge } = content;
+  const base = merge?.obstacle ? undefined : merge?.base.commit;
   const { root } = working;
   // A hook's index is named by a variable, which means nothing in a submodule.
   const asUser: GitOptions = path === '' ? {} : { env: OTHER_REPOSITORY };
@@ -81,7 +86,7 @@ async function freeze(repo: Repo, content: Content, folder: string, path: string
   const places = { borrowed: resolve(root, common, 'objects'), own: join(gitDir, 'objects') };
 
   const stored = rev ? listCommit(root, rev, asUser) : listIndex(root, [], asUser).files;
-  const { files, edited } = inGitTerms(repo, content, stored);
+  const { files, edited, merged } = inGitTerms(repo, content, stored, base ? listCommit(root, base) : undefined);
   const inner: Frozen[] = [];
   for (const [name, entry] of tree.files) {
     const nested = modeOf(entry) === '160000' ? working.nested.get(name) : undefined;
@@ -111,6 +116,7 @@ async function freeze(repo: Repo, content: Content, folder: string, path: string
     ours(adding, joinRecords(edited));
     await assertUnchanged(repo, working, edited);
   }
+  for (const [name, entry] of merged) ours(['hash-object', '-w', '--stdin'], bytesOf(repo, name, entry) ?? '');
   removeObjectsBut(places.own, edited.length > 0 ? listIndex(root, [], { env }).files : files);
   const treeId = ours(['write-tree', '--missing-ok']);
   const described = tryGit(
@@ -120,40 +126,48 @@ async function freeze(repo: Repo, content: Content, folder: string, path: string
   );
   const [head, headTree, time = '0'] = described?.split(' ') ?? [];
   const commit =
-    head && headTree === treeId
+    head && headTree === treeId && !base
       ? head
-      : ours(['hash-object', '-t', 'commit', '-w', '--stdin'], commitText(treeId, head, time));
+      : ours(
+          ['hash-object', '-t', 'commit', '-w', '--stdin'],
+          commitText(treeId, [base ?? [], head ?? []].flat(), time),
+        );
   return [{ path, commit, ...places, gitFiles }, ...inner];
 }
 
 /** Named like the merge that GitHub tests, which linters of commit messages pass over. */
-function commitText(tree: string, parent: string | undefined, time: string): string {
+function commitText(tree: string, parents: readonly string[], time: string): string {
   const people = ['author', 'committer'].map((role) => `${role} ${SIGNATURE} ${time} +0000`);
-  const header = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), ...people];
-  return `${header.join('\n')}\n\nMerge ${tree} into ${parent ?? tree}\n`;
+  const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), ...people];
+  return `${header.join('\n')}\n\nMerge ${parents[1] ?? tree} into ${parents[0] ?? tree}\n`;
 }
 
-/** Git's own entry for each file that it holds, and the paths that must be read from disk. */
+/** Git's own entry for each file that it holds, the paths that must be read from disk, and what a merge with `theirs` made. */
 function inGitTerms(
   repo: Repo,
   { tree, working }: Content,
   stored: Files,
-): { files: Map<string, Entry>; edited: string[] } {
+  theirs: Files | undefined,
+): { files: Map<string, Entry>; edited: string[]; merged: [string, Entry][] } {
   const files = new Map<string, Entry>();
   const edited: string[] = [];
+  const merged: [string, Entry][] = [];
   let onDisk: Files | undefined;
   for (const [path, entry] of tree.files) {
     const inGit = stored.get(path);
     if (inGit && inGit !== entry) onDisk ??= inWorkingTerms(repo, new Map(stored), working).files;
-    if (inGit === entry || modeOf(entry) === '160000') files.set(path, entry);
+    if (inGit === entry || theirs?.get(path) === entry || modeOf(entry) === '160000') files.set(path, entry);
     else if (inGit && onDisk?.get(path) === entry) files.set(path, inGit);
     else if (working.files.get(path) === entry) {
       edited.push(path);
       // `git add` looks at what it replaces, for the mode and the line ends.
       if (inGit) files.set(path, inGit);
+    } else if (theirs) {
+      files.set(path, entry);
+      merged.push([path, entry]);
     } else throw new TreeChanged(`${path} was staged again before the run could start`, { next: 'Try again.' });
   }
-  return { files, edited };
+  return { files, edited, merged };
 }
 
 async function assertUnchanged(repo: Repo, working: WorkingTree, paths: readonly string[]): Promise<void> {

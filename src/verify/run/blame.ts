@@ -14,10 +14,27 @@ function lacking({ missing = [] }: PlannedStep, walk: Walk): string[] {
   return missing.filter((id) => !walk.hasPassed({ id }));
 }
 
-/** It is undecided, or it missed something after a step that did not run. */
-export function isInDoubt(step: PlannedStep, { status, tail = '', clues = [] }: StepResult, walk: Walk): boolean {
-  if (status !== 'failed' && status !== 'error') return false;
-  return step.triable === true || (lacking(step, walk).length > 0 && SAYS_MISSING.test([tail, ...clues].join('\n')));
+const SAYS_REFUSED =
+  /\b(40[13]|unauthori[sz]ed|forbidden|credentials?|(api|access|secret)[ _-]?(key|token)|authenticat\w+)\b/i;
+
+/** The secrets that its output names, or all of them if it was turned away. */
+function secretsMissed({ secrets = [] }: PlannedStep, output: string): string[] {
+  return SAYS_REFUSED.test(output) ? secrets : secrets.filter((name) => output.includes(name));
+}
+
+function outputOf({ tail = '', clues = [] }: StepResult): string {
+  return [tail, ...clues].join('\n');
+}
+
+/** It is undecided, it missed a secret, or it missed something after a step that did not run. */
+export function isInDoubt(step: PlannedStep, result: StepResult, walk: Walk): boolean {
+  if (result.status !== 'failed' && result.status !== 'error') return false;
+  const output = outputOf(result);
+  return (
+    step.triable === true ||
+    secretsMissed(step, output).length > 0 ||
+    (lacking(step, walk).length > 0 && SAYS_MISSING.test(output))
+  );
 }
 
 /** Why the step cannot run here; `undefined` when the failure is the user's. */
@@ -33,6 +50,8 @@ export async function excuseFor(
   if (step.triable && walk.sources.passes.record.steps[step.id]) return undefined;
   const missing = lacking(step, walk);
   if (await passesOnBase(step, walk.sources, openPool, options)) return undefined;
+  const secrets = secretsMissed(step, outputOf(result));
+  if (secrets.length > 0) return `it needs the secret in ${shortList(secrets)}, which only CI has`;
   if (!step.triable) return `it needs what ${shortList(missing)} would make, which did not run here`;
   return cannot(`it fails on the base commit too (see ${result.log})`);
 }
@@ -46,7 +65,7 @@ async function passesOnBase(
   const base = await baseOf(sources.project);
   if (!base || base.tree.id === sources.project.tree.id) return false;
   options.onEvent?.({ type: 'trying-base', step });
-  const project = { ...sources.project, ...base };
+  const project = { ...sources.project, ...base, merge: undefined };
   const fingerprints = await Fingerprints.open(project);
   const onBase = {
     ...sources,

@@ -58,7 +58,9 @@ async function runInRooms(
     onEnd(step, result) {
       results.set(step, result);
       const isUnsure =
-        result.status !== 'passed' && result.status !== 'reused' && (step.triable || step.missing?.length);
+        result.status !== 'passed' &&
+        result.status !== 'reused' &&
+        (step.triable || step.missing?.length || step.secrets?.length);
       if (isUnsure) heldBack.add(step);
       else announce(step, result);
     },

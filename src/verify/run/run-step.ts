@@ -85,7 +85,7 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
   const { id, narrowed } = step;
   const result = { id, ms: log ? Math.round(performance.now() - startedAt) : 0, log: log?.path, narrowed };
   if (!failure) return { ...result, status: log ? 'passed' : 'reused', partial };
-  const { status, reason, missed } = failure;
+  const { status, reason, missed, withheld } = failure;
   if (status === 'blocked') return { ...result, status, reason };
   const shown = log ?? failure.log;
   const ignored = ignoredFilesMissed(project.repo, {
@@ -104,6 +104,7 @@ export async function runStep(request: StepRequest, run: Run): Promise<StepResul
     command: step.command,
     rerun: `${ownCommand(project.repo.root)} verify --step ${shellQuote(id)}`,
     ignored: ignored.length > 0 ? ignored : undefined,
+    withheld: withheld.length > 0 ? withheld : undefined,
     allowedToFail: step.continueOnError || undefined,
   };
 }

@@ -1,4 +1,5 @@
 // Runs one task, or only those parts of it that have changed, and notes its pass with what it read and what it left.
+
 import { TOOL_CACHE } from '../../ecosystems/install.ts';
 import type { Effect } from '../../record/observed/observation.ts';
 import type { Fingerprint } from '../../record/passes.ts';
@@ -19,6 +20,8 @@ import { type Capture, captureObservation } from '../reuse/capture.ts';
 import { stoppingAtFirstFailure } from '../reuse/narrow-parts.ts';
 import { mergePartialRun, planPartialRun } from '../reuse/partial.ts';
 import type { Walk } from '../walk.ts';
+import { whatIsLacking } from './lacking.ts';
+import { variablesAskedFor } from './withheld.ts';
 
 /** What the steps of one run share. */
 export interface Run {
@@ -40,6 +43,8 @@ export interface Failure {
   contradicts: boolean;
   /** The paths that it was seen to look for in vain. */
   missed: string[];
+  /** The user's variables that it asked for and did not get. */
+  withheld: string[];
   log: TaskLog;
 }
 
@@ -60,7 +65,6 @@ interface Attempt {
   seen?: { sighting: Sighting; capture: Capture; effect: Effect };
 }
 
-const COMMAND_NOT_FOUND = 127;
 export const TIMED_OUT = 'timed out';
 /** Its files fit no later run. */
 const ONCE = 'once';
@@ -118,7 +122,12 @@ export async function runTask(
   if (!fault) return {};
   const looked = seen?.sighting.uses.flatMap(({ path }) => room.pathOf(path) ?? []) ?? [];
   const missed = looked.filter((path) => !path.startsWith('/') && contents.itemAt(path) === MISSING);
-  const failure = { ...fault, context, contradicts: options.force || onRecord !== undefined, missed, log };
+  const withheld = variablesAskedFor(walk.sources.fingerprints.caller.inherited.withheld, project.tree, {
+    task,
+    output: log.text(),
+    read: looked,
+  });
+  const failure = { ...fault, context, withheld, contradicts: options.force || onRecord !== undefined, missed, log };
   if (fault.status !== 'blocked') run.failures.set(key, failure);
   return { failure };
 }
@@ -144,7 +153,7 @@ async function attemptTask(task: Task, slot: TaskSlot, fingerprint: Fingerprint,
   ).catch((error) => (error instanceof Problem || errorCode(error) ? describeError(error) : Promise.reject(error)));
   log.flush(room.folder);
   if (typeof started === 'string') return { fault: { status: 'error', reason: started } };
-  const fault = faultOf(started.ending, slot.minutes);
+  const fault = faultOf(started.ending, slot);
   const sighting = 'code' in started.ending ? started.sighting?.() : undefined;
   if (!sighting) {
     room.spoil();
@@ -207,12 +216,11 @@ function effectOf(
   };
 }
 
-function faultOf(ending: Ending, minutes: number): Attempt['fault'] {
+function faultOf(ending: Ending, { minutes, log }: TaskSlot): Attempt['fault'] {
   if ('code' in ending) {
     if (ending.code === 0) return undefined;
-    if (ending.code === COMMAND_NOT_FOUND)
-      return { status: 'error', reason: 'a command that it calls is not installed' };
-    return { status: 'failed', reason: `exit code ${ending.code}` };
+    const lacking = whatIsLacking(log.text(), ending.code);
+    return lacking ? { status: 'error', reason: lacking } : { status: 'failed', reason: `exit code ${ending.code}` };
   }
   if (ending.stopped === 'aborted') return { status: 'blocked', reason: 'stopped before its end' };
   if (ending.stopped === 'timeout') return { status: 'failed', reason: `${TIMED_OUT} at its limit of ${minutes} min` };

@@ -1,0 +1,23 @@
+// How much of CI a verdict speaks for.
+import { inline, shortList } from '../system/text.ts';
+import type { Coverage } from '../verify/events.ts';
+
+/** `Passed 5 of 8; 3 not checked`. `tolerated` of those that were checked have failed, and CI goes on after them. */
+export function tally({ checks: { total, checked } }: Coverage, tolerated = 0): string {
+  return [
+    `Passed ${checked - tolerated} of ${total}`,
+    tolerated > 0 && `${tolerated} failed, which CI allows`,
+    total > checked && `${total - checked} not checked`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+/** What the verdict is about beside the content: the merge, and the matrix cells that it leaves out. */
+export function scopeLines({ mergedWith, mergedBranch = '', otherCells }: Coverage): string[] {
+  return [
+    mergedWith &&
+      `The branch is behind, so this is its merge with ${inline(mergedBranch)} (${mergedWith.slice(0, 7)}), as on CI.`,
+    otherCells.length > 0 && `CI also runs on: ${shortList(otherCells, 8)}.`,
+  ].filter((line) => typeof line === 'string');
+}
