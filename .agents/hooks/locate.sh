@@ -1,6 +1,6 @@
 # Written by `agentguard init`. The launchers beside it source this file to find the installed package.
 # It uses shell built-ins where it can, and never downloads anything.
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC2016
 
 is_agentguard() {
   [ -f "$1/dist/hook.cjs" ] && [ -f "$1/assets/hooks/locate.sh" ] && agentguard=$1
@@ -41,10 +41,18 @@ find_agentguard() {
     { find_git_common "$1" && { find_installed "${git_common%/.git}" || find_remembered; }; } || find_global
 }
 
-# Succeeds when `node "$agentguard/dist/hook.cjs"` can run. Otherwise $missing says why not.
+# Succeeds when `node "$agentguard/dist/hook.cjs"` can run. Otherwise $missing says why not, and $mend what to do.
 locate_agentguard() {
   missing='agentguard is not installed here (install the dependencies)'
+  mend='npm install'
+  [ ! -f "$1/package-lock.json" ] || mend='npm ci'
+  [ ! -f "$1/yarn.lock" ] || mend='yarn install'
+  [ ! -f "$1/pnpm-lock.yaml" ] || mend='pnpm install'
+  [ ! -f "$1/bun.lock" ] && [ ! -f "$1/bun.lockb" ] || mend='bun install'
+  mend="Run \`$mend\`, and push again."
+  [ -f "$1/package.json" ] || mend='Install agentguard, run `agentguard init`, and push again.'
   find_agentguard "$1" || return 1
   missing='node is not on PATH'
+  mend='Run `git push` in a terminal where `node --version` works, or install Node.'
   command -v node >/dev/null 2>&1
 }

@@ -1,11 +1,11 @@
 // Where a project's installed packages are, and which ignored paths belong to them.
 
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { parseFields } from '../system/fields.ts';
+import { dirname, join, posix } from 'node:path';
+import { fieldsOf, parseFields } from '../system/fields.ts';
 import { readTextFile } from '../system/files.ts';
 import { tryGit } from '../system/git.ts';
-import { nameOf, parentOf } from '../system/paths.ts';
+import { foldersUpFrom, nameOf, parentOf } from '../system/paths.ts';
 
 /** What is asked of some content. */
 interface Files {
@@ -56,9 +56,18 @@ function worktreesOf(root: string): string[] {
   return lines.filter((line) => line.startsWith('worktree ')).map((line) => line.slice('worktree '.length));
 }
 
-/** With a lockfile it has an install of its own. Without, it may be part of a workspace that lies above it. */
-export function hasOwnInstall(content: Files): boolean {
-  return [...content.files.keys()].some((path) => !path.includes('/') && LOCKFILE.test(path));
+/** Without a lockfile of its own, a repository may be a member of a workspace above it, which has its dependencies. */
+export function hoistedPackages(root: string, packageFolders: readonly string[], content: Files): string | undefined {
+  const above = foldersUpFrom(dirname(root))
+    .map((folder) => join(folder, 'node_modules'))
+    .filter((folder) => existsSync(folder));
+  if (above.length === 0 || [...content.files.keys()].some((path) => !path.includes('/') && LOCKFILE.test(path)))
+    return undefined;
+  const declared = packageFolders.flatMap((folder) => {
+    const { dependencies, devDependencies } = parseFields(content.read(posix.join(folder, 'package.json')));
+    return Object.keys({ ...fieldsOf(dependencies), ...fieldsOf(devDependencies) });
+  });
+  return above.find((folder) => declared.some((name) => existsSync(join(folder, name))));
 }
 
 /** Each with the manifests of which one must stand beside it. */

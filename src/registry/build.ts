@@ -50,7 +50,7 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   );
   const ownJobs = added
     .filter(({ decision }) => decision === 'run')
-    .map(({ variables: {}, id }): Job => ({ id: `agentguard ${id}`, actions: [{ type: 'run', step: id }] }));
+    .map(({ id }): Job => ({ id: `agentguard ${id}`, variables: {}, actions: [{ type: 'run', step: id }] }));
   const filters = [...new Set(visits.flatMap(({ job }) => job.paths ?? []))];
   return {
     steps: [...steps, ...added],

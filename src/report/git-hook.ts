@@ -23,7 +23,9 @@ export function createHookReporter(stream: NodeJS.WriteStream, what: 'commit' | 
         case 'checking-push':
           return say(`checking ${event.commit.slice(0, 7)} for ${shortList(event.refs.map(shortRef))}`);
         case 'not-installed':
-          return say(`not checked, for lack of node_modules: ${shortList(event.steps)}. Run \`${event.mend}\`.`);
+          return say(
+            `skipped for lack of node_modules, so not checked: ${shortList(event.steps)}. Run \`${event.mend}\`.`,
+          );
         case 'nothing-checked':
           return say("none of CI's checks runs here, so this push is not checked.");
         case 'content':

@@ -55,8 +55,13 @@ function heading({ id, status, reason = '' }: StepResult, colors: Colors): strin
   return hanging(`${color(label)}: ${inline(reason)}`).split('\n');
 }
 
+/** One row each, unless a line's last word, which is often a path, needs more. */
 function excerpt(lines: readonly string[]): string[] {
-  return lines.map((line) => quotedLines(withoutMiddle(quotedLines(line, '').trim(), 2 * QUOTED_COLUMNS)));
+  return lines.map((line) => {
+    const text = quotedLines(line, '').trim();
+    const lastWord = text.slice(text.lastIndexOf(' ') + 1);
+    return quotedLines(withoutMiddle(text, Math.max(QUOTED_COLUMNS, 2 * lastWord.length)));
+  });
 }
 
 function rerunLines({ rerun }: StepResult): string[] {

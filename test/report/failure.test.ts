@@ -61,9 +61,10 @@ describe('the last screen', () => {
       types: 'seq 50; echo the last word; exit 1',
       test: `echo "AssertionError: ${'long '.repeat(30)}"; seq 50; exit 1`,
     });
+    repo.write({ 'node_modules/.bin/agentguard': '', '.gitignore': 'node_modules' });
     const screen = lastScreen(repo.cli(['verify']).stdout);
     for (const text of ['error TS1: bad', 'the last word', 'AssertionError: long']) expect(screen).toContain(text);
-    for (const id of ['lint', 'types', 'test']) expect(screen).toContain(`Rerun: CI=true sh checks/${id}.sh`);
+    for (const id of ['lint', 'types', 'test']) expect(screen).toContain(`verify --step ${id}`);
     expect(screen).not.toMatch(/^.{81}/m);
   });
 });

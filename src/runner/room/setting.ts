@@ -1,13 +1,12 @@
 // What all the rooms of one run share.
 
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { hasOwnInstall, installedPaths } from '../../ecosystems/install.ts';
-import { parseFields } from '../../system/fields.ts';
-import { entriesOf, readTextFile } from '../../system/files.ts';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { hoistedPackages, installedPaths } from '../../ecosystems/install.ts';
+import { entriesOf } from '../../system/files.ts';
 import { tryGit } from '../../system/git.ts';
 import { realPath } from '../../system/inside.ts';
-import { foldersUpFrom, relativeTo } from '../../system/paths.ts';
+import { relativeTo } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
 import { bytesOf } from '../../tree/content.ts';
 import { ignoredOnDisk } from '../../tree/ignored.ts';
@@ -28,7 +27,7 @@ export interface RoomSetting {
   /** The one that the user is on. */
   branch: string;
   install: Install;
-  /** The `node_modules` of a workspace that the repository is a member of. */
+  /** A `node_modules` above the repository that has its dependencies. */
   hoisted: string | undefined;
   /** Where the links in the tree and among the packages lead. */
   outsideLinks: string[];
@@ -56,11 +55,6 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
     .filter((path) => /^\.[^/]+\/$/.test(path) && caller.userPath.some((folder) => folder.startsWith(join(root, path))))
     .map((path) => path.slice(0, -1));
   const paths = [...new Set([...installedPaths(root, ignored, tree), ...toolFolders])];
-  const above = hasOwnInstall(tree)
-    ? []
-    : foldersUpFrom(dirname(root))
-        .filter(isWorkspaceRoot)
-        .map((folder) => join(folder, 'node_modules'));
   const links = [...working.links.map((path) => join(repo.root, path)), ...linkedPackages(join(root, 'node_modules'))];
   mkdirSync(join(area, 'caches'), { recursive: true });
 
@@ -78,19 +72,12 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
     snapshot,
     branch: tryGit(repo.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']) ?? 'HEAD',
     install: { root, paths, unlocked },
-    hoisted: above.find((folder) => existsSync(folder)),
+    hoisted: hoistedPackages(root, working.packageFolders, tree),
     outsideLinks: links.flatMap((link) => realPath(link) ?? []).filter((path) => relativeTo(root, path) === undefined),
     links: homeLinks(caller.userPath, [...tree.files.keys()], join(area, 'caches')),
     outputs: new OutputStore(join(area, 'outputs')),
     fallback,
   };
-}
-
-function isWorkspaceRoot(folder: string): boolean {
-  return (
-    existsSync(join(folder, 'pnpm-workspace.yaml')) ||
-    'workspaces' in parseFields(readTextFile(join(folder, 'package.json')))
-  );
 }
 
 function linkedPackages(folder: string): string[] {

@@ -1,0 +1,76 @@
+// What this machine lacks is no verdict on the code.
+import { expect, test } from 'vitest';
+import { cluesIn } from '../../src/runner/clues.ts';
+import { A_IS_GOOD, DEFAULT_MODE, expectExit, NO_SANDBOX, roomRepo } from '../support/room.ts';
+
+test.each([
+  [
+    "browserType.launch: Executable doesn't exist at /home/u/.cache/ms-playwright/chromium-1/chrome",
+    'npx playwright install',
+  ],
+  ['No version of Cypress is installed in: /home/u/.cache/Cypress/13', 'npx cypress install'],
+  ["Network access disabled by the environment; can't reach npm repository", 'corepack install'],
+])('"%s" could not check, with the mend', (output, mend) => {
+  const repo = roomRepo(DEFAULT_MODE, {
+    checks: { test: `console.error(${JSON.stringify(output)}); process.exit(1);` },
+  });
+  expect(expectExit(repo.verify('--json'), 2).json().steps).toMatchObject([
+    { status: 'error', reason: expect.stringContaining(mend) },
+  ]);
+});
+
+test('a check that misses the output of a step that did not run is not checked, and any other failure is one', () => {
+  const repo = roomRepo(NO_SANDBOX, {
+    checks: { lint: '', test: `${A_IS_GOOD} read('out/made.txt');` },
+    steps: ['npm run lint', { id: 'maker', run: 'oddtool make' }, 'npm test'],
+  });
+  const { notChecked, checks } = expectExit(repo.verify('--json'), 0).json();
+  expect(notChecked).toMatchObject([{ id: 'maker' }, { id: 'test', reason: expect.stringContaining('maker') }]);
+  expect(checks).toEqual({ total: 3, checked: 1 });
+  repo.write({ 'src/a.txt': 'bad' });
+  expectExit(repo.verify(), 1);
+});
+
+test('withheld variables are named only when the step asked for one', () => {
+  const repo = roomRepo(DEFAULT_MODE, { checks: { test: 'process.exit(1);' } });
+  Object.assign(repo.env, { API_KEY: 'secret', OTHER_KEY: 'secret' });
+  expect(repo.verify().output).not.toContain('withheld');
+  repo.write({ 'checks/test.cjs': 'process.exit(process.env.API_KEY ? 0 : 1);' });
+  expect(repo.verify().output).toMatch(/^API_KEY: yours is withheld/m);
+});
+
+test('a long clue keeps its end', () => {
+  expect(cluesIn(`Error: ${'long '.repeat(500)}127.0.0.1:5432`)).toEqual([
+    expect.stringMatching(/^Error: .*….*:5432$/),
+  ]);
+});
+
+function repoWithOldBash(script: string) {
+  const repo = roomRepo(NO_SANDBOX, {
+    steps: [{ id: 'check', run: script }],
+    config: { steps: { check: { run: true } } },
+  });
+  const real = repo.run('sh', ['-c', 'command -v bash']).stdout.trim();
+  // Like bash 3.2, it goes on after a failure.
+  repo.addProgram(
+    'bash',
+    `[ "$1" != --version ] || { echo 'GNU bash, version 3.2.57(1)-release'; exit; }\nshift; exec ${real} "$@"`,
+  );
+  return repo;
+}
+
+test('a newer bash is used in place of 3.2', () => {
+  expectExit(repoWithOldBash('[[ -f absent ]]\necho on').verify(), 1);
+});
+
+test.skipIf(process.platform === 'darwin').each([
+  ['[[ -f absent ]]\necho on', 2],
+  ['test -f src/a.txt', 0],
+])('with bash 3.2 alone, %j exits %i', (script, code) => {
+  const repo = repoWithOldBash(script);
+  for (const name of ['git', 'node', 'find', 'sh']) {
+    repo.addProgram(name, `exec ${repo.run('sh', ['-c', `command -v ${name}`]).stdout.trim()} "$@"`);
+  }
+  repo.env.PATH = repo.path('../bin');
+  expect(expectExit(repo.verify(), code).output).toContain(code ? 'brew install bash' : 'Verified');
+});

@@ -1,0 +1,98 @@
+// CI tests the merge with the default branch.
+import { describe, expect, test } from 'vitest';
+import { portable } from '../support/agents.ts';
+import { DEFAULT_MODE, expectExit, expectNoHarm, MODES, type RoomRepo, roomRepo } from '../support/room.ts';
+
+const LIST = 'a\n1\n2\n3\n4\n5\nb\n';
+const scenario = {
+  checks: {
+    typecheck: `read('src/list.txt');`,
+    test: `assert.ok(read('src/list.txt').includes(read('src/wanted.txt')));`,
+  },
+  files: { 'src/list.txt': LIST, 'src/wanted.txt': 'a' },
+};
+
+/** Someone else's commit reaches `origin/main`. Gives its id. */
+function moveMain(repo: RoomRepo, files: Record<string, string | object>) {
+  const other = repo.path('../other');
+  if (!repo.exists('../other')) repo.git('clone', '-q', repo.origin, other);
+  repo.write(Object.fromEntries(Object.entries(files).map(([path, text]) => [`../other/${path}`, text])));
+  for (const args of [
+    ['add', '-A'],
+    ['commit', '-qm', 'theirs'],
+    ['push', '-q'],
+  ])
+    repo.git('-C', other, ...args);
+  repo.git('fetch', '-q');
+  return repo.git('rev-parse', 'origin/main');
+}
+
+describe.each(MODES)('$name', (mode) => {
+  test('a branch that passes alone fails when its merge does, and the report says so', () => {
+    const repo = roomRepo(mode, scenario);
+    repo.write({ 'src/wanted.txt': 'b' });
+    expectExit(repo.verify(), 0);
+    const base = moveMain(repo, { 'src/list.txt': LIST.replace('b', 'c') });
+    expect(expectExit(expectNoHarm(repo, repo.verify), 1).output).toContain('merge with origin/main');
+    expect(repo.verify('--json').json().mergedWith).toBe(base);
+    repo.commit();
+    expectExit(repo.prePush(), 1);
+  });
+
+  test('a file that both sides changed is merged, under a merge commit', () => {
+    const repo = roomRepo(mode, {
+      ...scenario,
+      checks: { test: `assert.match(read('src/list.txt'), /^ours.*theirs$/s);` },
+      steps: ['npm test', 'git diff HEAD^1 HEAD | grep -x +ours', 'git diff --exit-code'],
+      config: { steps: { 'git-diff': { run: true } } },
+    });
+    moveMain(repo, { 'src/list.txt': LIST.replace('b', 'theirs') });
+    repo.write({ 'src/list.txt': LIST.replace('a', 'ours') });
+    expectExit(repo.verify(), 0);
+  });
+});
+
+test('after verify the hooks run nothing, and a later fetch sends no agent back', () => {
+  const repo = roomRepo(DEFAULT_MODE, scenario);
+  moveMain(repo, { 'src/list.txt': `${LIST}c\n` });
+  const agent = portable(repo);
+  agent.start();
+  repo.write({ 'src/wanted.txt': 'b', 'src/list.txt': `new\n${LIST}` });
+  expectExit(repo.verify(), 0);
+  repo.git('add', '-A');
+  expect(expectExit(repo.preCommit(), 0).output).toBe('');
+  repo.commit();
+  expect(expectExit(repo.prePush(), 0).output).toBe('');
+
+  moveMain(repo, { 'src/list.txt': `${LIST}d\n` });
+  expect(agent.end()).toEqual({ ok: true });
+  expect(repo.cli(['record', '--json']).json().owed).toContain('test');
+});
+
+test('a check that the default branch has added runs too', () => {
+  const repo = roomRepo(DEFAULT_MODE, { ...scenario, steps: ['npm run typecheck'] });
+  repo.write({ 'src/wanted.txt': 'absent' });
+  moveMain(repo, { '.github/workflows/more.yml': repo.read('.github/workflows/ci.yml').replace('typecheck', 'test') });
+  expect(repo.statuses()).toEqual({ typecheck: 'passed', test: 'failed' });
+});
+
+test.each([
+  ['a conflict', { 'src/wanted.txt': '1' }, 'conflicts in src/wanted.txt'],
+  ['another install', { 'package-lock.json': '{}' }, 'needs another install'],
+])('with %s, the branch is checked alone and the merge is listed', (_, theirs, reason) => {
+  const repo = roomRepo(DEFAULT_MODE, scenario);
+  repo.write({ 'src/wanted.txt': 'b' });
+  moveMain(repo, theirs);
+  expect(expectExit(repo.verify('--json'), 0).json()).toMatchObject({
+    complete: false,
+    mergedWith: null,
+    checks: { total: 3, checked: 2 },
+    notChecked: [{ id: 'merge', reason: expect.stringContaining(reason) }],
+  });
+});
+
+test('an old commit of the default branch is checked as it is', () => {
+  const repo = roomRepo(DEFAULT_MODE, scenario);
+  moveMain(repo, { 'src/wanted.txt': 'absent' });
+  expect(expectExit(repo.verify('--json'), 0).json().mergedWith).toBeNull();
+});
