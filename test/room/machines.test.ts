@@ -43,6 +43,17 @@ describe.each(MODES)('$name', (mode) => {
     expect(expectExit(repo.verify(), 1).output).toContain("Cannot find module 'stray'");
   });
 
+  test('a step can remove a package that has an install of its own', () => {
+    const repo = roomRepo(mode, {
+      checks: { test: `read('src/a.txt'); assert.ok(!fs.existsSync('web'));` },
+      steps: ['rm -rf web', 'npm test'],
+      files: { 'web/package.json': {}, 'web/node_modules/dep/index.js': '' },
+    });
+    expectExit(expectNoHarm(repo, repo.verify), 0);
+    repo.write({ 'src/a.txt': 'other' });
+    expectExit(repo.verify(), 0);
+  });
+
   test('a file outside a sparse checkout is checked', () => {
     const repo = roomRepo(mode, { checks: { test: A_IS_GOOD }, files: { 'src/a.txt': 'bad' } });
     repo.git('sparse-checkout', 'set', 'checks');

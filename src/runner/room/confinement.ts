@@ -15,7 +15,7 @@ export function mountPoints(area: string): { room: string; self: string; objects
   return { room: join(area, 'room'), self: join(area, 'self'), objects: (index) => join(area, `objects-${index}`) };
 }
 
-interface RoomFolders {
+export interface RoomFolders {
   folder: string;
   checkout: string;
   /** For what the sandbox keeps of this room, out of the steps' reach. */

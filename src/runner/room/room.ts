@@ -1,22 +1,22 @@
 // A private checkout in which one step runs at a time, with a HOME and temporary folders of its own.
 
-import { chmodSync, mkdirSync, readlinkSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
-import { entriesOf, isLink, readTextFile, removeAll } from '../../system/files.ts';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { entriesOf, readTextFile, removeAll } from '../../system/files.ts';
 import { tryGit } from '../../system/git.ts';
 import { digest } from '../../system/hash.ts';
 import { memoize } from '../../system/memo.ts';
-import { moveRoot } from '../../system/move-root.ts';
 import { packageRoot } from '../../system/package.ts';
-import { isUnderAny, parentOf, relativeTo } from '../../system/paths.ts';
-import { type Changes, type Contents, FOLDER, type Item, isFile, isFolder, MISSING } from '../../tree/layers.ts';
+import { isUnderAny, relativeTo } from '../../system/paths.ts';
+import { type Changes, type Contents, type Item, isFolder, MISSING } from '../../tree/layers.ts';
 import { diskPath } from '../../tree/path-bytes.ts';
-import { modeOf } from '../../tree/tree.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Workplace } from '../start-task.ts';
+import { applyChanges, folderItem } from './apply.ts';
 import { BESIDE, Checkout } from './checkout.ts';
-import { confinementOf, mountPoints } from './confinement.ts';
-import { furnishHome, homeVariables } from './home.ts';
+import { confinementOf, mountPoints, type RoomFolders } from './confinement.ts';
+import { fillRoom } from './fill.ts';
+import { homeVariables } from './home.ts';
 import { isNoise } from './noise.ts';
 import type { Relocation } from './outputs.ts';
 import { type Packages, REMOVED } from './packages.ts';
@@ -24,7 +24,7 @@ import { CopiedPackages } from './packages-copied.ts';
 import { OverlaidPackages } from './packages-overlaid.ts';
 import { differingPaths, type Stamps, statsIn } from './scan.ts';
 import type { RoomSetting } from './setting.ts';
-import { AS_ON_CI, checkOut } from './snapshot.ts';
+import { AS_ON_CI } from './snapshot.ts';
 
 /** What one task did to its room. */
 export interface Leftovers {
@@ -37,7 +37,6 @@ export interface Leftovers {
 
 /** An item that no layer has, so the room must be reset before another step. */
 const SPOILT = 'spoilt';
-const USUAL_FOLDER_MODE = 0o755;
 const NEUTRAL_NAME = 'c_';
 
 /** The same for all rooms whose output can be moved from one to another. */
@@ -52,7 +51,7 @@ export class Room implements Workplace {
   readonly variables: Record<string, string>;
   readonly head: Workplace['head'];
   readonly #setting: RoomSetting;
-  readonly #real: { folder: string; checkout: string; state: string };
+  readonly #real: RoomFolders;
   readonly #checkout: Checkout;
   readonly #packages: Packages;
   readonly #installed: ReadonlySet<string>;
@@ -122,7 +121,7 @@ export class Room implements Workplace {
 
   /** Whether it takes no reset to bring it to `contents`. */
   leadsTo({ changes }: Contents): boolean {
-    return [...(this.#held ?? [['', SPOILT]])].every(([path = '', item]) => item !== SPOILT && changes.has(path));
+    return this.#held !== undefined && [...this.#held].every(([path, item]) => item !== SPOILT && changes.has(path));
   }
 
   /** Makes it hold `contents` and nothing else, and opens its sandbox. A resumed room is entered with none. */
@@ -144,14 +143,12 @@ export class Room implements Workplace {
   async advance({ changes }: Contents): Promise<void> {
     const due = [...changes].filter(([path, item]) => this.#held?.get(path) !== item);
     if (due.length === 0) return;
-    for (const [path, item] of due) this.#put(path, item);
-    // Last, as a folder may be read-only. Build tools compare the times of files, so these keep their order.
-    const now = Date.now() / 1000;
-    for (const [index, [path, item]] of due.entries()) {
-      const [place, time] = [diskPath(this.#baseOf(path), path), now + index * 2e-6];
-      if (isFile(item)) utimesSync(place, time, time);
-      else if (isFolder(item)) chmodSync(place, item.split(' ')[1] ?? USUAL_FOLDER_MODE);
-    }
+    const { outputs, fallback } = this.#setting;
+    applyChanges(due, {
+      baseOf: (path) => this.#baseOf(path),
+      restore: (item, place) => outputs.restore(item, place, this.#relocation, fallback),
+    });
+    for (const [path, item] of due) this.#held?.set(path, item);
     // Its times are of the room that made it.
     if (due.some(([path]) => path === '.git/index'))
       tryGit(this.#real.checkout, ['update-index', '-q', '--refresh'], { env: AS_ON_CI });
@@ -192,7 +189,8 @@ export class Room implements Workplace {
   leave(note: string): void {
     this.#closing = this.#sandbox?.close();
     this.#sandbox = undefined;
-    for (const path of this.#held?.keys() ?? []) if (this.isInstalled(path)) this.#held?.delete(path);
+    // The packages start afresh for each step.
+    if ([...(this.#held?.keys() ?? [])].some((path) => this.isInstalled(path))) this.#held = undefined;
     writeFileSync(join(this.#real.state, 'left-by'), digest(note, this.#setting.snapshot.id));
   }
 
@@ -208,26 +206,10 @@ export class Room implements Workplace {
   }
 
   #reset({ tree }: Contents): void {
-    const { snapshot, area, confiner, links, hoisted, repo } = this.#setting;
-    const { folder, checkout } = this.#real;
+    const fill = (): void => fillRoom(this.#setting, this.#real, tree, this.folder);
     this.#mountPoints.clear();
     this.#held = undefined;
-    this.#stamps = this.#checkout.reset(snapshot, this.#checkout.scan(), () => {
-      for (const [index, frozen] of snapshot.repositories.entries()) {
-        checkOut(
-          frozen,
-          join(checkout, frozen.path),
-          confiner?.mounts ? mountPoints(area).objects(index) : frozen.borrowed,
-        );
-      }
-      furnishHome(folder + BESIDE.home, links, confiner !== undefined);
-      for (const path of this.#installed) mkdirSync(dirname(join(checkout, path)), { recursive: true });
-      const above = join(dirname(checkout), 'node_modules');
-      if (above !== checkout) removeAll(above);
-      if (hoisted && above !== checkout) symlinkSync(hoisted, above);
-      for (const [path, entry] of tree.files)
-        if (modeOf(entry) === '120000') redirect(join(checkout, path), repo.root, this.folder);
-    });
+    this.#stamps = this.#checkout.reset(this.#setting.snapshot, this.#checkout.scan(), fill);
     this.#held = new Map();
   }
 
@@ -235,32 +217,11 @@ export class Room implements Workplace {
     return path.startsWith('/') ? this.#real.folder : this.disk(this.folder);
   }
 
-  #put(path: string, item: Item): void {
-    const base = this.#baseOf(path);
-    // One by one, so that no link on the way is followed.
-    const makeFolder = (folder: string): void => {
-      if (folder === '') return;
-      makeFolder(parentOf(folder));
-      if (statsIn(base, folder)?.isDirectory()) return;
-      removeAll(diskPath(base, folder));
-      mkdirSync(diskPath(base, folder));
-    };
-    const isReachable = (folder: string): boolean =>
-      folder === '' || (isReachable(parentOf(folder)) && statsIn(base, folder)?.isDirectory() === true);
-    if (item !== MISSING) makeFolder(isFolder(item) ? path : parentOf(path));
-    if (!isFolder(item) && isReachable(parentOf(path))) removeAll(diskPath(base, path));
-    if (!isFolder(item) && item !== MISSING) {
-      this.#setting.outputs.restore(item, diskPath(base, path), this.#relocation, this.#setting.fallback);
-    }
-    this.#held?.set(path, item);
-  }
-
   /** `undefined` for what no layer can hold, such as a socket. */
   #take(path: string, stamp: string | undefined, left: Leftovers): Item | undefined {
     if (stamp === undefined || stamp === REMOVED) return MISSING;
     const stats = statsIn(this.#baseOf(path), path);
-    if (stats?.isDirectory())
-      return (stats.mode & 0o757) === USUAL_FOLDER_MODE ? FOLDER : `${FOLDER} ${(stats.mode & 0o7777).toString(8)}`;
+    if (stats?.isDirectory()) return folderItem(stats.mode);
     if (!stats || !(stats.isSymbolicLink() || (stats.isFile() && stats.mode & 0o400))) return undefined;
     const file = diskPath(this.#baseOf(path), path);
     const { item, holds } = this.#setting.outputs.add(file, stats, this.#relocation, [this.folder, this.temporary]);
@@ -282,12 +243,4 @@ export class Room implements Workplace {
       }
     }
   }
-}
-
-/** A committed link may spell out the worktree's path. */
-function redirect(link: string, from: string, to: string): void {
-  const destination = isLink(link) ? readlinkSync(link) : '';
-  if (from === to || !isAbsolute(destination) || relativeTo(from, destination) === undefined) return;
-  removeAll(link);
-  symlinkSync(moveRoot(destination, from, to), link);
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { hoistedPackages, installedPaths } from '../../ecosystems/install.ts';
 import { entriesOf } from '../../system/files.ts';
 import { tryGit } from '../../system/git.ts';
+import { globMatcher } from '../../system/globs.ts';
 import { realPath } from '../../system/inside.ts';
 import { relativeTo } from '../../system/paths.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -38,14 +39,16 @@ export interface RoomSetting {
 
 export interface RoomRequest extends Pick<RoomSetting, 'repo' | 'area' | 'caller' | 'confiner'> {
   content: Content;
+  /** From the root: globs of what CI's steps remove or move. */
+  removed: readonly string[];
   /** From the install's root: packages that the lockfile lacks. */
   unlocked: readonly string[];
   /** By the id that a layer gives it: an ignored file of the user's that the config keeps. */
   kept: ReadonlyMap<string, string>;
 }
 
-export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRequest): Promise<RoomSetting> {
-  const { repo, area, caller } = shared;
+export async function roomSetting({ content, removed, unlocked, kept, ...shared }: RoomRequest): Promise<RoomSetting> {
+  const { repo, area, caller, confiner } = shared;
   const { tree, working } = content;
   const root = caller.installRoot;
   const snapshot = await takeSnapshot(repo, content, join(area, 'snapshot'));
@@ -69,6 +72,9 @@ export async function roomSetting({ content, unlocked, kept, ...shared }: RoomRe
   };
   return {
     ...shared,
+    // A folder that holds a mount cannot be removed, so the packages are copied then.
+    confiner:
+      confiner && removed.length > 0 && paths.some(globMatcher(removed)) ? { ...confiner, mounts: false } : confiner,
     snapshot,
     branch: tryGit(repo.root, ['symbolic-ref', '--quiet', '--short', 'HEAD']) ?? 'HEAD',
     install: { root, paths, unlocked },
