@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import type { Files } from '../shell/files.ts';
-import { managerAt } from '../shell/runners/package-scripts.ts';
+import { managerAt, usesModernYarn } from '../shell/runners/package-scripts.ts';
 import { nearestPackage, type Package, readPackage, workspacePackages, workspaceRoot } from '../shell/workspaces.ts';
 import { shellQuote } from '../system/quote.ts';
 import { binFolders } from './judge/open-tasks.ts';
-import { usesModernYarn } from './judge/run-style.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 
 /** What `init` appends to a `prepare` script. */

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { isKnown, programOf, type SimpleCommand } from '../../shell/command.ts';
 import { unwrapAll } from '../../shell/commands.ts';
-import { asStrings, pathInRepository } from '../../shell/files.ts';
+import { pathInRepository } from '../../shell/files.ts';
 import { hasOption } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
 import {
-  managerAt,
+  isBuiltIn,
   packageOf,
   scriptNames,
   scriptWithHooks,
@@ -18,6 +18,7 @@ import { foldersUpFrom } from '../../system/paths.ts';
 import { shellJoin } from '../../system/quote.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import type { Task } from '../../tools/task.ts';
+import { type Invocation, scriptVariables } from './manager-environment.ts';
 import { canOpen, runStyle } from './run-style.ts';
 import type { RepositoryView } from './types.ts';
 import { changesShell, maskExpressions, unitsOf } from './units.ts';
@@ -91,12 +92,12 @@ function opens(one: Package, manager: string, name: string, { tree }: Repository
 function scriptDrafts(
   draft: Draft,
   one: Package,
-  manager: string,
+  invocation: Invocation,
   name: string,
   args: string,
   { view }: Opening,
 ): Draft[] {
-  const { version = '0.0.0' } = managerAt(view.tree, one.dir);
+  const { manager } = invocation;
   const top = manager === 'pnpm' ? [one.dir, workspaceRoot(view.tree, one.dir) ?? one.dir] : foldersUpFrom(one.dir);
   const launcher = runStyle(manager, one.dir, view.tree)?.loader ? 'yarn exec ' : '';
   return scriptWithHooks(view, one, name, { manager }).map(({ name: event, text }) => ({
@@ -107,9 +108,7 @@ function scriptDrafts(
       ...draft.env,
       npm_lifecycle_event: event,
       npm_lifecycle_script: text,
-      npm_package_name: one.name ?? '',
-      npm_package_version: asStrings(one.manifest.version)[0] ?? '',
-      npm_config_user_agent: `${manager}/${version}`,
+      ...scriptVariables(one, invocation, view),
     },
     path: [...new Set([...top.map((dir) => posix.join(dir, 'node_modules/.bin')), ...draft.path])],
     trail: [...draft.trail, event],
@@ -135,7 +134,8 @@ function started(
       options.some((word) => !/^(-[spln]|--(serial|sequential|parallel|silent|print-\w+|aggregate-output))$/.test(word))
     )
       return undefined;
-    const drafts = targets.flatMap(({ name, args }) => scriptDrafts(draft, one, manager, name, args, opening));
+    const invocation = { manager, from: draft.cwd, verb: 'run' };
+    const drafts = targets.flatMap(({ name, args }) => scriptDrafts(draft, one, invocation, name, args, opening));
     return { drafts, together: program === 'run-p' || options.includes('-p') || options.includes('--parallel') };
   }
   const call = managerCall(command);
@@ -144,17 +144,20 @@ function started(
     call?.verb !== 'run' ||
     name === undefined ||
     call.filters ||
+    isBuiltIn(call, command, view) ||
     call.options.some((option) => !QUIET.includes(option.name))
   )
     return undefined;
   const [one] = targetPackages(call, view);
   const style = one && runStyle(call.manager, one.dir, view.tree);
-  if (!one || !style || args[0] === '--') return undefined;
+  if (!one || !style || args[0] === '--' || !runStyle(call.manager, draft.cwd, view.tree)) return undefined;
   const names = scriptNames(one, name, call.manager);
   if (!names.every((script) => opens(one, call.manager, script, view))) return undefined;
   if (names.length > 0) {
+    const verb = command.argv.some((word) => /^run(-script)?$/.test(word)) ? 'run' : name;
+    const invocation = { manager: call.manager, from: draft.cwd, verb };
     return {
-      drafts: names.flatMap((script) => scriptDrafts(draft, one, call.manager, script, shellJoin(args), opening)),
+      drafts: names.flatMap((script) => scriptDrafts(draft, one, invocation, script, shellJoin(args), opening)),
       together: names.length > 1,
     };
   }

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Files } from '../../shell/files.ts';
-import { managerAt } from '../../shell/runners/package-scripts.ts';
+import { managerAt, usesModernYarn } from '../../shell/runners/package-scripts.ts';
 import type { Package } from '../../shell/workspaces.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
+import { hasOwnVariables, hasScriptConfig } from './manager-environment.ts';
 
 /** How a package manager starts scripts, where it differs from `sh` with `node_modules/.bin` on PATH. */
 interface RunStyle {
@@ -18,23 +19,13 @@ const SETTINGS_FILES = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml
 const CHANGES_SCRIPTS =
   /^\s*(script-?shell|node-?options|use-?node-?version|execution-?env|injectEnvironmentFiles|bun\s*=\s*true)/im;
 
-/** Yarn 2 and later, which needs neither settings nor `packageManager`. */
-export function usesModernYarn(folder: string, tree: Files): boolean {
-  const nearest = (name: string): string | undefined =>
-    foldersUpFrom(folder).flatMap((dir) => tree.read(posix.join(dir, name)) ?? [])[0];
-  return (
-    /^([2-9]|\d\d)/.test(managerAt(tree, folder).version ?? '') ||
-    nearest('.yarnrc.yml') !== undefined ||
-    /^__metadata:/m.test(nearest('yarn.lock') ?? '')
-  );
-}
-
 /** `undefined` when its settings make scripts run in a way that only it can repeat. */
 export function runStyle(manager: string, folder: string, tree: Files): RunStyle | undefined {
   const read = (name: string): string[] =>
     foldersUpFrom(folder).flatMap((dir) => tree.read(posix.join(dir, name)) ?? []);
   const settings = SETTINGS_FILES.flatMap(read).join('\n');
-  if (CHANGES_SCRIPTS.test(settings)) return undefined;
+  if (CHANGES_SCRIPTS.test(settings) || hasOwnVariables(manager, folder, tree) || hasScriptConfig(folder, tree))
+    return undefined;
   const { version = '' } = managerAt(tree, folder);
   const isModernYarn = manager === 'yarn' && usesModernYarn(folder, tree);
   return {

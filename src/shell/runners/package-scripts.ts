@@ -27,6 +27,34 @@ export function managerAt(files: Files, folder: string): { manager: string; vers
   return { manager: 'npm' };
 }
 
+/** Yarn 2 and later, which needs neither settings nor `packageManager`. */
+export function usesModernYarn(folder: string, tree: Files): boolean {
+  const nearest = (name: string): string | undefined =>
+    foldersUpFrom(folder).flatMap((dir) => tree.read(posix.join(dir, name)) ?? [])[0];
+  return (
+    /^([2-9]|\d\d)/.test(managerAt(tree, folder).version ?? '') ||
+    nearest('.yarnrc.yml') !== undefined ||
+    /^__metadata:/m.test(nearest('yarn.lock') ?? '')
+  );
+}
+
+/** The rarer commands of a manager's own, which `managerCall` takes for scripts. */
+const BUILT_INS: Partial<Record<Manager, string[]>> = {
+  yarn: list('access check generate-lock-entry'),
+  pnpm: list(`access adduser bugs cat-file cat-index completion docs edit find find-hash home ignored-builds issues la ping
+    pkg prefix profile repo s se search set-script show star stars team uni unstar v xmas`),
+  bun: list('completions discord whoami'),
+};
+
+/** Without `run`, such a command goes before a script of the same name. */
+export function isBuiltIn(call: ManagerCall, { argv }: SimpleCommand, site: Site): boolean {
+  const [name = ''] = call.operands;
+  const isImplied =
+    call.verb === 'run' && !argv.slice(0, argv.indexOf(name)).some((word) => /^run(-script)?$/.test(word));
+  if (!isImplied || !BUILT_INS[call.manager]?.includes(name)) return false;
+  return call.manager !== 'yarn' || !usesModernYarn(pathInRepository(site.root, call.cwd, '.') ?? '.', site.tree);
+}
+
 interface ScriptCall {
   args?: readonly string[];
   /** What starts it; the project's package manager by default. `none` runs no hooks. */
@@ -39,7 +67,7 @@ export function scriptWithHooks(site: Site, one: Package, name: string, call: Sc
   if (own === undefined) return [];
   const project = managerAt(site.tree, one.dir);
   const { args = [], manager = project.manager } = call;
-  const isModernYarn = manager === 'yarn' && project.manager === 'yarn' && /^([2-9]|\d\d)/.test(project.version ?? '');
+  const isModernYarn = manager === 'yarn' && usesModernYarn(one.dir, site.tree);
   // pnpm skips a hook that the script itself mentions.
   const runsHook = (hook: string): boolean =>
     manager !== 'none' && !isModernYarn && !(manager === 'pnpm' && own.includes(hook));
@@ -119,6 +147,8 @@ export const openPackageScript: Runner = (command, site) => {
   if (call?.verb === 'pack' || call?.verb === 'publish') return { scripts: packingHooks(call, site) };
   if (!call || name === undefined || (call.verb !== 'run' && call.verb !== 'exec')) return undefined;
   if (!isKnown(name)) return unreadable('the name of the script is known only when CI runs');
+  if (isBuiltIn(call, command, site))
+    return unreadable(`${call.manager} ${name} is a command of ${call.manager}'s own`);
   const packages = targetPackages(call, site);
   const manifest = pathInRepository(site.root, call.cwd, 'package.json') ?? '';
   if (site.tree.files.has(manifest) && !readJson(site.tree, manifest))
