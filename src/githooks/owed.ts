@@ -34,7 +34,7 @@ export async function owedBy(repo: Repo, rev?: string, { merges = false } = {}):
   }
   const verifier = await Verifier.open(merges ? await withMerge(project) : project);
   const steps = verifier.owed({ countScoped: true });
-  if (rev || steps.length === 0) return { project: verifier.project, verifier, steps };
+  if (rev || steps.length === 0 || verifier.installFault) return { project: verifier.project, verifier, steps };
   // A commit is checked alone, yet what `verify` has passed on the merge need not run again.
   const merged = await withLastMerge(project);
   const onMerge = merged.tree === tree ? undefined : await Verifier.open(merged);

@@ -13,6 +13,7 @@ import { stageFixes } from './stage-fixes.ts';
 /** Checks first and fixes only after a failure, so that clean content costs one run of each tool. */
 export async function preCommit(owed: Owed, options: HookOptions): Promise<HookResult> {
   const { project } = owed;
+  if (owed.verifier.installFault) return check(owed, owed.steps, options);
   if (!owed.steps.some((step) => runsBeforeCommit(step, project.config))) return undefined;
   const staged = stagedPaths(project.repo);
   if (staged.changed.length === 0) return undefined;

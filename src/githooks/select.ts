@@ -62,6 +62,7 @@ export function commitSteps({ project, steps }: Owed, staged: StagedPaths): Plan
 
 /** Those that have passed too: what an owed step leaves may make a later one owed. */
 export function pushSteps({ project, verifier, steps }: Owed, changed: () => readonly string[]): PlannedStep[] {
+  if (verifier.installFault) return steps;
   const wanted = verifier.steps.filter((step) => isWanted(step, project.config, changed));
   const owed = wanted.filter((step) => steps.includes(step));
   const leadsToOwed = (step: Step): boolean =>

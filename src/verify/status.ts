@@ -48,21 +48,25 @@ export async function statusOf(verifier: Verifier): Promise<Status> {
 
 /** Unlike `statusOf`, it asks Git nothing. */
 export function stepStatuses(verifier: Verifier, changesSince = changeFinder(verifier.project)): Promise<StepStatus[]> {
+  const { step: refused, reason: refusal } = verifier.installFault ?? {};
   return Promise.all(
-    verifier.steps.map(async (step): Promise<StepStatus> => {
-      const { id, command } = step;
-      const last = verifier.walk.sources.passes.record.steps[id];
-      if (verifier.hasPassedInFull(step)) {
-        const ran = last?.tree === verifier.project.tree.id && last.status === 'passed';
-        const held = verifier.walk.standingsOf(step)[0]?.tasks.flatMap((task) => task.held ?? []) ?? [];
-        const ms = held.reduce((sum, { pass }) => sum + pass.ms, 0);
-        return { id, command, state: 'passed', reason: whyReused(held, ran), ran, ms };
-      }
-      const reason = verifier.hasPassed(step)
-        ? 'only a scoped run passed it'
-        : whyOwed(verifier, step, last && (await changesSince(last.tree)));
-      return { id, command, state: step.continueOnError ? 'optional' : 'owed', reason };
-    }),
+    [refused ?? [], verifier.steps.filter(({ id }) => id !== refused?.id)]
+      .flat()
+      .map(async (step): Promise<StepStatus> => {
+        const { id, command } = step;
+        if (step === refused) return { id, command, state: 'owed', reason: `it fails on ${refusal}` };
+        const last = verifier.walk.sources.passes.record.steps[id];
+        if (verifier.hasPassedInFull(step)) {
+          const ran = last?.tree === verifier.project.tree.id && last.status === 'passed';
+          const held = verifier.walk.standingsOf(step)[0]?.tasks.flatMap((task) => task.held ?? []) ?? [];
+          const ms = held.reduce((sum, { pass }) => sum + pass.ms, 0);
+          return { id, command, state: 'passed', reason: whyReused(held, ran), ran, ms };
+        }
+        const reason = verifier.hasPassed(step)
+          ? 'only a scoped run passed it'
+          : whyOwed(verifier, step, last && (await changesSince(last.tree)));
+        return { id, command, state: step.continueOnError ? 'optional' : 'owed', reason };
+      }),
   );
 }
 

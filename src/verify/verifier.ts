@@ -10,6 +10,7 @@ import { loadTree } from '../tree/saved.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Coverage, NotChecked, PlannedStep, RunOptions, RunResult } from './events.ts';
 import { Fingerprints } from './fingerprints.ts';
+import { checkInstalls, type InstallFault } from './install-check.ts';
 import { preflight } from './preflight.ts';
 import { isCheckOfCi, isFilteredOut, type Project } from './project.ts';
 import type { Outcome } from './run/execute.ts';
@@ -24,20 +25,27 @@ export class Verifier {
   /** Also those that were found unable to run here. */
   readonly everyStep: Step[];
   readonly walk: Walk;
+  /** CI's install would refuse this content. Then that is all that it owes, and nothing runs. */
+  readonly installFault: InstallFault | undefined;
   readonly #unable = new Map<Step, string>();
 
   /** One that `isAboutToRun` looks for a sandbox even where the last run had none. */
   static async open(project: Project, { isAboutToRun = false } = {}): Promise<Verifier> {
+    return Verifier.#open(project, isAboutToRun, await checkInstalls(project));
+  }
+
+  static async #open(project: Project, isAboutToRun = false, installFault?: InstallFault): Promise<Verifier> {
     const fingerprints = await Fingerprints.open(project);
     const passes = new Passes(project.repo, fingerprints.caller.installRoot);
     const hasArtifacts = project.registry.jobs.some(({ actions }) => actions.some(({ type }) => type === 'download'));
     const artifacts = hasArtifacts ? await import('./artifacts.ts') : undefined;
-    return new Verifier({ project, fingerprints, passes, artifacts }, isAboutToRun);
+    return new Verifier({ project, fingerprints, passes, artifacts }, isAboutToRun, installFault);
   }
 
-  private constructor(sources: WalkSources, isAboutToRun: boolean) {
+  private constructor(sources: WalkSources, isAboutToRun: boolean, installFault?: InstallFault) {
     const { repo, config, registry } = sources.project;
     this.project = sources.project;
+    this.installFault = installFault;
     this.walk = new Walk(sources);
     const tries = registry.steps.some(({ triable }) => triable) && mayHaveSandbox(repo, config, isAboutToRun);
     const placed = new Set(this.walk.placements.map(({ step }) => step));
@@ -66,6 +74,7 @@ export class Verifier {
 
   /** The steps that this content must still pass. Cheaper than `status`. */
   owed({ countScoped = false } = {}): Step[] {
+    if (this.installFault) return [this.installFault.step];
     return this.steps.filter(
       (step) => !step.continueOnError && !(countScoped ? this.hasPassed(step) : this.hasPassedInFull(step)),
     );
@@ -92,7 +101,7 @@ export class Verifier {
       const { id, decision, unchecked, command, approvable } = step;
       const isListed = this.#unable.has(step) || (decision === 'undecided' ? !this.steps.includes(step) : unchecked);
       const reason = this.#unable.get(step) ?? step.reason;
-      return isListed
+      return isListed && id !== this.installFault?.step.id
         ? {
             id,
             decision: decision === 'run' ? 'skip' : decision,
@@ -110,8 +119,11 @@ export class Verifier {
 
   /** A check counts as checked when it has a pass, or is one of `judged`, which ran to a verdict. */
   coverage(judged: readonly string[] = []): Coverage {
-    const checks = this.steps.filter(isCheckOfCi);
-    const checked = checks.filter((step) => judged.includes(step.id) || this.hasPassed(step)).length;
+    const refused = this.installFault?.step;
+    const checks = [refused ?? [], this.steps.filter((step) => isCheckOfCi(step) && step.id !== refused?.id)].flat();
+    const checked = checks.filter(
+      (step) => judged.includes(step.id) || (step !== refused && this.hasPassed(step)),
+    ).length;
     const total = checks.length + this.notChecked().filter(({ id }) => id !== INSTRUCTIONS_ID).length;
     const { merge, registry } = this.project;
     const base = merge?.obstacle ? undefined : merge?.base;
@@ -126,7 +138,7 @@ export class Verifier {
 
   /** None of CI's checks can run here, and that is not because this change would trigger none. */
   get checksNothing(): boolean {
-    return !this.steps.some(isCheckOfCi) && !isFilteredOut(this.project);
+    return !this.installFault && !this.steps.some(isCheckOfCi) && !isFilteredOut(this.project);
   }
 
   /** Every pass that holds was made in the sandbox. */
@@ -143,13 +155,14 @@ export class Verifier {
   async lastPassedTree(step: Step): Promise<Tree | undefined> {
     const id = this.walk.sources.passes.record.steps[step.id]?.tree;
     const tree = id ? loadTree(this.project.repo, id) : undefined;
-    return tree && (await Verifier.open({ ...this.project, tree })).hasPassed(step) ? tree : undefined;
+    return tree && (await Verifier.#open({ ...this.project, tree })).hasPassed(step) ? tree : undefined;
   }
 
   /** Runs those of `steps` that have not passed, with the earlier ones that they need, and records what passes. */
   async run(steps: readonly PlannedStep[], options: RunOptions = {}): Promise<RunResult> {
     const startedAt = Date.now();
     const { project } = this;
+    if (this.installFault) return this.#refuse(this.installFault);
     const unlocked = await preflight(this.walk.sources, steps);
     const isNarrowed = steps.some(({ narrowed }) => narrowed);
     const walk = isNarrowed ? new Walk(this.walk.sources, steps) : this.walk;
@@ -163,7 +176,7 @@ export class Verifier {
           }
         : await (await import('./run/execute.ts')).execute(this.walk.sources, { steps, unlocked }, options);
 
-    const after = outcome.hasRun ? await Verifier.open(project) : this;
+    const after = outcome.hasRun ? await Verifier.#open(project) : this;
     const { interrupted = false, sandboxed } = outcome;
     const ok =
       !interrupted &&
@@ -182,6 +195,23 @@ export class Verifier {
       blindSpots: project.config.blindSpots ?? [],
       withheld: this.walk.sources.fingerprints.caller.inherited.withheld.length,
       ms: Date.now() - startedAt,
+    };
+  }
+
+  #refuse({ step: { id, command }, reason }: InstallFault): RunResult {
+    return {
+      ok: false,
+      recorded: false,
+      ...this.coverage([id]),
+      interrupted: false,
+      sandboxed: this.sandboxed,
+      steps: [{ id, status: 'failed', ms: 0, reason, command }],
+      modified: [],
+      // A broken manifest makes steps undecided, and deciding them is no mend.
+      notChecked: this.notChecked().filter(({ decision }) => decision !== 'undecided'),
+      blindSpots: this.project.config.blindSpots ?? [],
+      withheld: 0,
+      ms: 0,
     };
   }
 }

@@ -49,6 +49,7 @@ export async function verify(options: VerifyOptions = {}): Promise<VerifyResult>
 /** `project` is `branch`, or its merge with the default branch. */
 async function verifyProject(project: Project, branch: Project, options: VerifyOptions): Promise<VerifyResult> {
   const verifier = await Verifier.open(project, { isAboutToRun: true });
+  if (verifier.installFault) return verifier.run([], options);
   if (options.step !== undefined) {
     const step = stepNamed(verifier, options.step);
     return verifier.run([...verifier.neededBy(step), step], options);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
-import { parse as parseYaml } from 'yaml';
+import { readPnpmHead } from '../../ecosystems/frozen/pnpm.ts';
 import { asRecord } from '../../shell/files.ts';
 import type { Package } from '../../shell/workspaces.ts';
 import { DEPENDENCY_FIELDS, type Locked, type LockfileContent, versionsOf } from './locked.ts';
@@ -45,9 +45,7 @@ export const readNpmLockfile: LockfileReader = (text, members) => {
 };
 
 export const readPnpmLockfile: LockfileReader = (text, members) => {
-  // The importers are all that is needed, and parsing the rest of a large lockfile takes seconds.
-  const document = text.split(/^---\s*$/m).at(-1) ?? '';
-  const lock = asRecord(parseYaml(document.split(/^packages:/m)[0] ?? '')) ?? {};
+  const lock = readPnpmHead(text);
   const importers = (asRecord(lock.importers) ?? { '.': lock }) as Table;
   const packages = Object.entries(importers).flatMap(([from, importer]) =>
     DEPENDENCY_FIELDS.flatMap((field) =>

@@ -1,5 +1,6 @@
 // Installed packages that no lockfile names. CI's install would not make them, so a room must not have them.
 import { join, posix } from 'node:path';
+import { normalName } from '../../ecosystems/frozen/uv.ts';
 import { entriesOf, readTextFile } from '../../system/files.ts';
 import { nameOf, parentOf } from '../../system/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
@@ -32,8 +33,6 @@ export function unlockedModules(
   );
   return unlessCiInstalls(found, otherCommands).map(({ path }) => path);
 }
-
-const normalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 
 export function unlockedDistributions(root: string, tree: Tree, otherCommands: string): string[] {
   if (/\bpip3? +install\b.* -(r|e|-requirement)\b|\bpip3? +install +['"]?\./.test(otherCommands)) return [];

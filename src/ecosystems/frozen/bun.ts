@@ -1,0 +1,80 @@
+// Bun refuses when the set of packages would change. A range that the locked version still meets is fine.
+import { parse as parseJsonc } from 'jsonc-parser';
+import { type Fields, fieldsOf, listOf } from '../../system/fields.ts';
+import { asksFor, first, firstDifference, isOutOfRange, lacksMember, noLongerAsksFor } from './differences.ts';
+import { DEPENDENCIES, javascriptMembers, javascriptRoot, type Member, rangesIn } from './members.ts';
+import type { LockfileRule } from './types.ts';
+
+const EVERY_FIELD = ['peerDependencies', ...DEPENDENCIES];
+
+/** Of every copy of a package. */
+function versionsOf(packages: Fields, name: string): string[] {
+  return Object.entries(packages)
+    .filter(([place]) => place === name || place.endsWith(`/${name}`))
+    .map(([, entry]) => String(listOf(entry)[0]).replace(/^.[^@]*@/, ''));
+}
+
+function unmet(packages: Fields, file: string, name: string, range: string): string | undefined {
+  const versions = versionsOf(packages, name);
+  return versions.every((version) => isOutOfRange(version, range))
+    ? asksFor(file, name, range, versions[0])
+    : undefined;
+}
+
+function changedWorkspace(one: Member, lock: Fields, members: readonly Member[]): string | undefined {
+  const { dir, file, manifest } = one;
+  const packages = fieldsOf(lock.packages);
+  const entry = fieldsOf(lock.workspaces)[dir === '.' ? '' : dir];
+  if (dir !== '.' && manifest.name && fieldsOf(entry).name !== manifest.name) return lacksMember(manifest.name, dir);
+  const madeFor = rangesIn(entry, ...DEPENDENCIES);
+  const isUsed = (name: string): boolean =>
+    members.some((other) => other.manifest.name === name || rangesIn(other.manifest, ...EVERY_FIELD).has(name)) ||
+    Object.values(packages).some((each) => listOf(each).some((part) => rangesIn(part, ...EVERY_FIELD).has(name)));
+  return (
+    first(rangesIn(manifest, ...DEPENDENCIES), ([name, range]) =>
+      madeFor.get(name) === range || name in fieldsOf(lock.overrides) ? undefined : unmet(packages, file, name, range),
+    ) ?? first(madeFor.keys(), (name) => (name in packages && !isUsed(name) ? noLongerAsksFor(file, name) : undefined))
+  );
+}
+
+/** The overrides and the catalogs. Since the lockfile's second version, any change to one that is used counts. */
+function changedTables(manifest: Fields, lock: Fields): string | undefined {
+  const packages = fieldsOf(lock.packages);
+  const changed = (title: string, wanted: Map<string, string>, locked: Map<string, string>): string | undefined => {
+    const isUnsure = (name: string): boolean => !(name in packages) || /^(\$|catalog:)/.test(wanted.get(name) ?? '');
+    if (Number(lock.lockfileVersion) >= 2) return firstDifference(title, wanted, locked, isUnsure);
+    return first(wanted, ([name, range]) =>
+      isUnsure(name) || locked.get(name) === range ? undefined : unmet(packages, title, name, range),
+    );
+  };
+  const catalogsIn = (holder: Fields): Fields => ({ '': holder.catalog, ...fieldsOf(holder.catalogs) });
+  const catalogs = catalogsIn({ ...manifest, ...fieldsOf(manifest.workspaces) });
+  const isInUse = (catalog: string, name: string): boolean =>
+    Object.values(fieldsOf(lock.workspaces)).some(
+      (each) => rangesIn(each, ...DEPENDENCIES).get(name) === `catalog:${catalog}`,
+    );
+  const used = (tables: Fields, catalog: string): Map<string, string> =>
+    new Map([...rangesIn(tables, catalog)].filter(([name]) => isInUse(catalog, name)));
+  return (
+    changed(
+      'overrides',
+      rangesIn(manifest, manifest.overrides ? 'overrides' : 'resolutions'),
+      rangesIn(lock, 'overrides'),
+    ) ??
+    first(Object.keys(catalogs), (name) => changed('the catalog', used(catalogs, name), used(catalogsIn(lock), name)))
+  );
+}
+
+export const BUN: LockfileRule = {
+  names: ['bun.lock'],
+  update: 'bun install',
+  rootOf: (files, folder) => javascriptRoot(files, folder, 'bun'),
+  mismatch(text, files, root) {
+    const lock = fieldsOf(parseJsonc(text));
+    if (!lock.packages) return undefined;
+    const members = javascriptMembers(files, root, 'bun');
+    return (
+      first(members, (one) => changedWorkspace(one, lock, members)) ?? changedTables(members[0]?.manifest ?? {}, lock)
+    );
+  },
+};

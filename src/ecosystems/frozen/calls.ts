@@ -1,0 +1,158 @@
+// Which calls of package managers hold the manifests to the lockfile, under CI=true.
+import { posix } from 'node:path';
+import { programOf, resolvePath, type SimpleCommand } from '../../shell/command.ts';
+import { type Files, pathInRepository } from '../../shell/files.ts';
+import { hasOption, list, optionValues, parseArguments } from '../../shell/options.ts';
+import { type Manager, type ManagerCall, managerCall } from '../../shell/package-managers.ts';
+import { managerAt, usesModernYarn } from '../../shell/runners/package-scripts.ts';
+import type { Site } from '../../shell/runners/runner.ts';
+import { foldersUpFrom } from '../../system/paths.ts';
+import type { Install } from './types.ts';
+
+type Stance = Pick<Install, 'onMismatch' | 'needsLockfile'>;
+
+const STRICT: Stance = { onMismatch: 'fails', needsLockfile: true };
+const REWRITES: Stance = { onMismatch: 'rewrites' };
+const IGNORES: Stance = { onMismatch: 'ignores' };
+
+const FOLDER_OPTIONS = list('-C --dir --cwd');
+const VALUED = [
+  ...FOLDER_OPTIONS,
+  ...list(`-F --filter --reporter --registry --mode --network-timeout --network-concurrency --cache-folder --store-dir
+    --loglevel --mutex --linker --backend`),
+];
+const CLEAN_INSTALL = /^(ci|clean-install|ic|cit|install-ci-test|clean-install-test)$/;
+const INSTALL = /^(i|install|it|install-test)$/;
+const EDITS =
+  /^(a|add|rm|remove|un|uninstall|up|update|upgrade|dedupe|import|link|pkg|version|shrinkwrap|config|set|policies|audit)$/;
+/** With these it installs a part of the workspace, or by another lockfile. */
+const ELSEWHERE =
+  /^(-F|-w|--(filter|workspace|no-workspaces|ignore-workspace|lockfile-dir|ignore-pnpmfile|config\.(?!confirm)))/;
+const THAWS = /^--(no-(frozen-lockfile|immutable|lockfile)|(frozen-lockfile|immutable)=false|fix-lockfile)$/;
+
+/** The variables and the settings files that apply in `folder`, as one text. */
+function settingsOf(env: SimpleCommand['env'], files: Files, folder: string): string {
+  const texts = foldersUpFrom(folder).flatMap((dir) =>
+    ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', 'bunfig.toml'].map(
+      (name) => files.read(posix.join(dir, name)) ?? '',
+    ),
+  );
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return [...variables, ...texts].join('\n').replace(/^\s*[#;].*/gm, '');
+}
+
+function javascriptStance(call: ManagerCall, { argv, env }: SimpleCommand, files: Files, folder: string): Stance {
+  const { manager, verb } = call;
+  if (!CLEAN_INSTALL.test(verb) && !INSTALL.test(verb)) return EDITS.test(verb) ? REWRITES : IGNORES;
+  const adds = parseArguments(call.operands, VALUED).operands.length > 0;
+  if (adds || argv.some((word) => THAWS.test(word))) return REWRITES;
+  if (argv.some((word) => ELSEWHERE.test(word))) return IGNORES;
+  const settings = settingsOf(env, files, folder);
+  const isSet = (name: string, value: string): boolean =>
+    new RegExp(`${name.replaceAll('-', '[-_]?')}["']?\\s*[=: ]\\s*["']?${value}`, 'im').test(settings);
+  const isTold = argv.some((word) => /^--(frozen-lockfile|immutable)(=true)?$/.test(word));
+  // Any value but a plain yes, also one that only CI knows.
+  const isByDefault = (name: string): boolean => env.CI !== 'false' && !isSet(name, `(?![\\s"'=]*(true|1))`);
+  if (manager === 'npm') return CLEAN_INSTALL.test(verb) ? STRICT : REWRITES;
+  if (manager === 'pnpm') {
+    if (isSet('(shared-workspace-|^|config_)lockfile', 'false') || isSet('(lockfile-dir|git-branch-lockfile)', ''))
+      return IGNORES;
+    if (isTold || CLEAN_INSTALL.test(verb)) return STRICT;
+    const isFrozen =
+      isByDefault('frozen-lockfile') && !argv.some((word) => /^--(lockfile|resolution)-only$/.test(word));
+    return isFrozen ? { onMismatch: 'fails' } : REWRITES;
+  }
+  if (manager === 'bun')
+    return isTold || verb === 'ci' || isSet('frozenLockfile', 'true') ? { onMismatch: 'fails' } : REWRITES;
+  if (usesModernYarn(folder, files)) {
+    const isFrozen = isByDefault('enable-immutable-installs') && !argv.some((word) => word.endsWith('update-lockfile'));
+    return isTold || isFrozen ? STRICT : REWRITES;
+  }
+  // Yarn 1 does not know `--immutable`.
+  const isFrozen = argv.includes('--frozen-lockfile') || isSet('^--(install\\.)?frozen-lockfile', 'true');
+  return isFrozen ? { onMismatch: 'fails' } : REWRITES;
+}
+
+function javascriptInstall(command: SimpleCommand, { root, tree }: Site): Install | undefined {
+  const call = managerCall(command);
+  if (
+    !call ||
+    call.verb === 'help' ||
+    command.argv.some((word) => /^(-g|--global|global|--location=global)$/.test(word))
+  )
+    return undefined;
+  const own = call.verb === 'run' ? [] : optionValues(parseArguments(call.operands, VALUED), ...FOLDER_OPTIONS);
+  const folder = pathInRepository(root, own.reduce(resolvePath, call.cwd), '.');
+  // Such as `npm config set registry`, `pnpm audit` and `pnpm store path`.
+  const isAside =
+    (/^(config|set)$/.test(call.verb) && !/frozen|immutable|lock|version/i.test(call.operands.join(' '))) ||
+    (call.verb === 'audit' && !/fix/.test(command.argv.join(' '))) ||
+    ![CLEAN_INSTALL, INSTALL, EDITS, /^run$/].some((verbs) => verbs.test(call.verb));
+  if (folder === undefined || isAside) return undefined;
+  return { manager: call.manager, folder, ...javascriptStance(call, command, tree, folder) };
+}
+
+function uvStance({ argv, env }: SimpleCommand, verb: string): Stance | undefined {
+  const isOn = (name: string): boolean => /^(1|true|yes|on)$/i.test(env[name] ?? '');
+  const has = (pattern: RegExp): boolean => argv.some((word) => pattern.test(word));
+  if (/^(add|remove|version)$/.test(verb)) return REWRITES;
+  if (!/^(sync|lock|run|export|tree)$/.test(verb)) return undefined;
+  if (has(/^--(frozen|check-exists|no-project|no-sync|script|no-sources)(=|$)|\.py$/) || isOn('UV_FROZEN'))
+    return undefined;
+  if (verb === 'run' && isOn('UV_NO_SYNC')) return undefined;
+  return has(/^--locked$/) || (verb === 'lock' && has(/^--check$/)) || isOn('UV_LOCKED') ? STRICT : REWRITES;
+}
+
+function poetryStance({ argv }: SimpleCommand, verb: string): Stance | undefined {
+  if (/^(check|lock)$/.test(verb) && argv.some((word) => /^--(lock|check)$/.test(word))) return STRICT;
+  if (/^(install|sync)$/.test(verb)) return { onMismatch: 'fails' };
+  return /^(add|remove|update|lock)$/.test(verb) ? REWRITES : undefined;
+}
+
+function cargoStance({ argv }: SimpleCommand, verb: string): Stance | undefined {
+  if (/^(|fmt|install|binstall|version)$/.test(verb)) return undefined;
+  const own = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
+  if (!own.includes('--locked') && !own.includes('--frozen')) return REWRITES;
+  // What a plug-in makes of the flag is its own business.
+  const resolves = /^(b|build|c|check|clippy|t|test|bench|r|run|doc|fetch|tree|update|nextest|metadata)$/.test(verb);
+  return resolves && !own.includes('--no-deps') ? STRICT : undefined;
+}
+
+const STANCES = { uv: uvStance, poetry: poetryStance, cargo: cargoStance };
+const PROJECT_OPTIONS = list('--directory --project -C -P --manifest-path');
+
+/** `command.env` has to hold all of its variables. */
+export function installOf(command: SimpleCommand, site: Site): Install | undefined {
+  const manager = programOf(command);
+  if (manager === 'nci') return installOf(asFrozenInstall(command, site), site);
+  if (manager !== 'uv' && manager !== 'poetry' && manager !== 'cargo') return javascriptInstall(command, site);
+  const parsed = parseArguments(command.argv.slice(1), PROJECT_OPTIONS);
+  const verb = parsed.operands.find((word) => !word.startsWith('+')) ?? '';
+  const stance = hasOption(parsed, '--help', '-h') ? undefined : STANCES[manager](command, verb);
+  const place = optionValues(parsed, ...PROJECT_OPTIONS.filter((name) => manager !== 'uv' || name !== '-P'))
+    .reduce(resolvePath, command.cwd)
+    .replace(/\/Cargo\.toml$/, '');
+  const folder = pathInRepository(site.root, place, '.');
+  return stance && folder !== undefined ? { manager, folder, ...stance } : undefined;
+}
+
+/** `nci` chooses the manager by the lockfile. */
+function asFrozenInstall(command: SimpleCommand, { root, tree }: Site): SimpleCommand {
+  const manager = managerAt(tree, pathInRepository(root, command.cwd, '.') ?? '.').manager as Manager;
+  const words = manager === 'npm' ? ['ci'] : ['install', '--frozen-lockfile'];
+  return { ...command, argv: [manager, ...words, ...command.argv.slice(1)] };
+}
+
+const DECIDING_FILE =
+  /package(-lock)?\.json|shrinkwrap|pnpm-(lock|workspace)|\w\.lockb?\b|(pyproject|Cargo)\.toml|\.yarnrc/;
+const READERS = /^(cat|echo|printf|grep|jq|test|\[\[?|ls|head|tail|diff|\w+sum|npm|pnpm|yarn|bun|uv|poetry|cargo)$/;
+
+export function namesDecidingFile(text: string): boolean {
+  return DECIDING_FILE.test(text);
+}
+
+/** After it, the manifests or the lockfile may not be the repository's any more. */
+export function mayEditDecidingFile(command: SimpleCommand): boolean {
+  const written = command.redirects.filter(({ mode }) => mode !== 'read').map(({ target }) => target);
+  return [...written, ...(READERS.test(programOf(command)) ? [] : command.argv)].some(namesDecidingFile);
+}

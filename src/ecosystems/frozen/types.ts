@@ -1,0 +1,35 @@
+import type { Files } from '../../shell/files.ts';
+import type { Manager } from '../../shell/package-managers.ts';
+import type { Place } from '../../system/problem.ts';
+
+export type Installer = Manager | 'uv' | 'poetry' | 'cargo';
+
+/** A call of a package manager that reads a project's manifests. */
+export interface Install {
+  manager: Installer;
+  /** From the root. */
+  folder: string;
+  /** What it does when the lockfile does not match them. `ignores` also stands for "cannot tell". */
+  onMismatch: 'fails' | 'rewrites' | 'ignores';
+  /** It fails without a lockfile too. */
+  needsLockfile?: boolean;
+}
+
+/** Why a package manager would stop. */
+export interface Refusal {
+  place: Place;
+  cause: string;
+  /** What the user should do. */
+  next: string;
+}
+
+export interface LockfileRule {
+  /** The first that is there counts. */
+  names: string[];
+  /** The command that brings the lockfile up to date. */
+  update: string;
+  /** The folder whose lockfile a call in `folder` uses; `undefined` when that is not sure. */
+  rootOf(files: Files, folder: string): string | undefined;
+  /** The first difference that the manager is sure to refuse. It may throw on what it cannot read. */
+  mismatch(lockfile: string, files: Files, root: string): string | undefined;
+}

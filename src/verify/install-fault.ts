@@ -1,0 +1,53 @@
+import { refusalOf } from '../ecosystems/frozen/refusal.ts';
+import type { Install } from '../ecosystems/frozen/types.ts';
+import { Facts } from '../registry/cache/facts.ts';
+import type { Answers } from '../registry/cache/questions.ts';
+import { type CiInstall, ciInstalls } from '../registry/ci-installs.ts';
+import { changedSinceBase } from '../registry/since-base.ts';
+import type { Step } from '../registry/step.ts';
+import { memoize } from '../system/memo.ts';
+import { formatPlace } from '../system/problem.ts';
+import { passesFilter } from '../workflow/filter.ts';
+import type { InstallFault } from './install-check.ts';
+import type { Project } from './project.ts';
+
+/** `answers` only when no install refuses the content, as a `paths` filter or the config may excuse one that does. */
+export function findInstallFault(project: Project): { fault?: InstallFault; answers?: Answers['tree'] } {
+  const { repo, tree, config, rev, registry } = project;
+  const facts = new Facts(repo, tree);
+  const refusalFor = memoize((key: string) => refusalOf(JSON.parse(key) as Install, facts.tree));
+  // A script that cannot start for a broken manifest comes after the installs.
+  const refused = ciInstalls(facts)
+    .sort((a, b) => Number(a.install.onMismatch === 'ignores') - Number(b.install.onMismatch === 'ignores'))
+    .flatMap((found) => {
+      const refusal = refusalFor(JSON.stringify(found.install));
+      return refusal ? { ...found, refusal } : [];
+    });
+  if (refused.length === 0) return { answers: facts.answers.tree };
+
+  for (const { refusal, ...found } of refused) {
+    const step = stepOf(found, registry.steps);
+    const { paths } = found.visit.job;
+    const changed = paths ? changedSinceBase(repo, tree, rev) : [];
+    if (!step || config.steps?.[step.id]?.skip || (paths && changed.length > 0 && !passesFilter(paths, changed)))
+      continue;
+    const reason = `${formatPlace(refusal.place)}: ${refusal.cause}. ${refusal.next}`;
+    return { fault: { step: { ...step, tasks: [], after: [], continueOnError: false }, reason } };
+  }
+  return {};
+}
+
+/** A script may have become several steps, and a repeat stands under the place of its first use. */
+function stepOf({ install, visit: { ci, input } }: CiInstall, steps: readonly Step[]): Step | undefined {
+  const parts = steps.filter(({ cwd, command }) => cwd === input?.cwd && input.script.includes(command));
+  const calling = parts.filter(({ command }) => command.includes(install.manager));
+  const isHere = ({ file, line }: Step): boolean => file === ci.place.file && line >= ci.place.line;
+  const inFile = steps.filter(isHere).sort((a, b) => a.line - b.line);
+  return (
+    calling.find(({ command }) => command === input?.script.trim()) ??
+    calling.find((step) => isHere(step) && step.kind === 'setup') ??
+    calling[0] ??
+    parts[0] ??
+    inFile[0]
+  );
+}
