@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { portable } from '../support/agents.ts';
 import { createRepo, PROJECT, workflow } from '../support/rig.ts';
 
 const manifest = (range: string) => ({
@@ -73,7 +74,7 @@ const isRefused = (steps: (string | object)[], files = {}) =>
 test.each([
   ['a composite action', { uses: './.github/actions/setup' }],
   ['an install action', { uses: 'bahmutov/npm-install@v1' }],
-  ['a script of several lines', 'npm i -g npm\nnpm ci\nnpm run test'],
+  ['a script of several lines', 'npm i -fg npm\nnpm ci\nnpm run test'],
 ])('an install counts in %s', (_, step) => {
   const action = 'runs: { using: composite, steps: [{ run: npm ci, shell: bash }] }';
   expect(isRefused([step], { '.github/actions/setup/action.yml': action })).toBe(true);
@@ -88,4 +89,13 @@ test.each([
   ['the action is told to', [{ uses: 'bahmutov/npm-install@v1', with: { useLockFile: false } }]],
 ])('an install does not fail when %s', (_, steps) => {
   expect(isRefused(steps)).toBe(false);
+});
+
+test('the gate holds a turn to the install', () => {
+  const repo = project();
+  const { id } = repo.cli(['plan', '--json']).json().steps[0];
+  const agent = portable(repo);
+  agent.start();
+  repo.write(manifest('^2.0.0'));
+  expect(agent.end().reason).toContain(`Owed: ${id}\n`);
 });

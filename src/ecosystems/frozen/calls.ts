@@ -78,7 +78,7 @@ function javascriptInstall(command: SimpleCommand, { root, tree }: Site): Instal
   if (
     !call ||
     call.verb === 'help' ||
-    command.argv.some((word) => /^(-g|--global|global|--location=global)$/.test(word))
+    command.argv.some((word) => /^(-[a-z]?g|--global|global|--location=global)$/.test(word))
   )
     return undefined;
   const own = call.verb === 'run' ? [] : optionValues(parseArguments(call.operands, VALUED), ...FOLDER_OPTIONS);
