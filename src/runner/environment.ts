@@ -26,6 +26,7 @@ export const NO_INSTALLS: Readonly<Record<string, string>> = {
   pnpm_config_verify_deps_before_run: 'false',
   COREPACK_ENABLE_NETWORK: '0',
   COREPACK_ENABLE_AUTO_PIN: '0',
+  BUN_OPTIONS: '--no-install',
   UV_NO_SYNC: '1',
   UV_PYTHON_DOWNLOADS: 'never',
   RUSTUP_AUTO_INSTALL: '0',

@@ -13,6 +13,7 @@ import { newerBash } from './bash.ts';
 import { type Caller, NO_INSTALLS } from './environment.ts';
 import { eventVariables } from './event.ts';
 import { FILE_VARIABLES, fillInScript, fillInValue, type Imports, mapExports, readExports } from './exports.ts';
+import { managerPaths } from './manager-paths.ts';
 import type { Disk } from './observe/links.ts';
 import { observeScript } from './observe/session.ts';
 import type { Sighting } from './observe/sighting.ts';
@@ -100,6 +101,7 @@ export function prepareTask(task: Task, workplace: Workplace, caller: Caller, im
     ...eventVariables(imported.runner, workplace, own),
     ...mapValues(imported.env, fill),
     ...mapValues(task.env, (value) => fill(fillInValue(value, imported))),
+    ...managerPaths(task.env, path),
     ...NO_INSTALLS,
     ...mapValues(caller.inherited.passed, move),
     ...Object.fromEntries(FILE_VARIABLES.map((name) => [name, join(own, name)])),

@@ -79,6 +79,7 @@ describe.each(MODES)('$name', (mode) => {
       steps: ['npm ci', 'npm test'],
       manifest: { scripts: { postinstall: 'node gen.js' } },
       files: {
+        'package-lock.json': { packages: {} },
         'gen.js': `require('fs').copyFileSync('src/a.txt', 'node_modules/.client/a.txt');`,
         'node_modules/.client/a.txt': 'good',
       },

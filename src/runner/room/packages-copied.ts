@@ -46,7 +46,7 @@ export class CopiedPackages implements Packages {
   async reset(): Promise<[]> {
     if (!this.#changed) await this.#sync();
     const stale = [...(this.#changed?.keys() ?? [])];
-    const absent = [...this.#sources.keys()].filter((path) => !statsIn(this.#checkout, path));
+    const absent = this.#absent();
     await this.#update([...stale, ...absent], new Set());
     if (stale.length + absent.length > 0) this.#mark('room', Date.now());
     this.#changed = new Map();
@@ -57,7 +57,7 @@ export class CopiedPackages implements Packages {
     const changes: Stamps = new Map(mayHaveWritten ? [] : this.#changed);
     const suspects = mayHaveWritten
       ? [...this.#sources.keys(), ...(await this.#changedInRoom())]
-      : [...this.#omitted].filter((path) => TOOL_CACHE.test(path));
+      : [...this.#absent(), ...[...this.#omitted].filter((path) => TOOL_CACHE.test(path))];
     for (const path of suspects) this.#compare(path, changes, true);
     this.#changed = changes;
     return changes;
@@ -65,6 +65,11 @@ export class CopiedPackages implements Packages {
 
   forget(): void {
     this.#changed = undefined;
+  }
+
+  /** Such as those in a folder that a step has removed. */
+  #absent(): string[] {
+    return [...this.#sources.keys()].filter((path) => !statsIn(this.#checkout, path));
   }
 
   /** Catches up with the user's side, and with what earlier runs left. */

@@ -42,7 +42,7 @@ test.each([
   ['pytest --inline-snapshot=fix', 'run'],
   ['pytest --inline-snapshot=disable', 'run'],
   ['go build -o ~/bin/x', 'run'],
-  ['go build -o ~/go/bin/x', 'skip'],
+  ['go build -o ~/go/pkg/mod/x', 'skip'],
   ['tsc --outDir ../elsewhere', 'skip'],
 ])('%s: %s', (script, decision) => {
   expect(judge(script, LAUNCHERS).map((piece) => piece.decision)).toEqual([decision]);
