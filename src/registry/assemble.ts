@@ -8,6 +8,7 @@ import type { Drafts } from './drafts.ts';
 import { outputSource } from './late-values.ts';
 import { nameLateOutputs } from './placeholders.ts';
 import { type Group, speakerOf } from './repeats.ts';
+import { secretsOf } from './secrets.ts';
 import type { Step } from './step.ts';
 import { reportsOnTests } from './taint.ts';
 
@@ -52,6 +53,8 @@ export function assembleSteps(drafts: Drafts, idOfDraft: ReadonlyMap<Draft, stri
       (id) => id !== step.id && steps.has(id),
     );
     if (missing.length > 0) step.missing = missing;
+    const secrets = [...new Set(places.flatMap((draft) => secretsOf(draft, drafts.passed)))];
+    if (secrets.length > 0) step.secrets = secrets;
   }
   const order = (): Step[] =>
     dependenciesFirst(

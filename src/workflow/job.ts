@@ -5,6 +5,7 @@ import { expandMatrix } from './matrix.ts';
 import type { CiJob, Service } from './model.ts';
 import { type Machine, systemOf } from './platform.ts';
 import type { Reader } from './reader.ts';
+import { withSecretEnv } from './secret-env.ts';
 import { limitsOf, textsOf, withEnv } from './settings.ts';
 import type { Source } from './source.ts';
 import { type JobState, walkSteps } from './steps.ts';
@@ -96,6 +97,7 @@ export function walkJob(
     contexts,
     results,
     env: {},
+    secretEnv: [asMapping(written.container).env, sources.workflow.at('env').value, written.env].reduce(withSecretEnv, []),
     defaults,
     isConditional: written.if !== undefined,
   });

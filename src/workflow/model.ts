@@ -40,6 +40,8 @@ interface StepBase {
   id?: string;
   name?: string;
   env: Record<string, string>;
+  /** Those of `env` that CI fills with a secret or with its token. */
+  secretEnv: string[];
   /** Why CI does not run it for a pull request. */
   notRun?: string;
   /** It has a condition on the matrix, which holds in the chosen cell, or else only in another version's. */

@@ -3,6 +3,7 @@ import { WORKSPACE } from './event.ts';
 import { fill, holds } from './expression.ts';
 import type { CiStep, Effects, JobVisitor } from './model.ts';
 import type { Reader } from './reader.ts';
+import { withSecretEnv } from './secret-env.ts';
 import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
 import { shellArgv } from './shells.ts';
 import type { Source } from './source.ts';
@@ -24,6 +25,7 @@ export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'lef
   /** The `steps` context, which grows. */
   results: Mapping;
   env: Record<string, string>;
+  secretEnv: string[];
   defaults: { shell: string; cwd: string };
   isConditional: boolean;
   /** Only CI can tell whether the step runs. */
@@ -91,6 +93,7 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   const scope = {
     ...outer,
     ...own,
+    secretEnv: withSecretEnv(outer.secretEnv, written.env),
     ...limitsOf(written, own.contexts, outer),
     isConditional: outer.isConditional || written.if !== undefined,
     isUncertain: outer.isUncertain || runs === undefined,
@@ -113,6 +116,7 @@ function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, '
     id: asText(source.at('id').value) || undefined,
     name: fill(source.at('name').value, scope.contexts) || undefined,
     env: { ...job.env, ...scope.env },
+    secretEnv: scope.secretEnv,
     path: [...job.path],
     notRun,
     cell,

@@ -114,7 +114,7 @@ function callWorkflow(reader: Reader, caller: Source, header: JobHeader, outer: 
   if (file === undefined || !workflow) {
     const job: CiJob = { ...header, system: 'Linux', services: [], continueOnError: false };
     const why = file ? 'this repository has no such workflow' : 'a workflow of another repository cannot be read here';
-    const step = { place: source.place, env: {}, notRun: header.notRun, continueOnError: false };
+    const step = { place: source.place, env: {}, secretEnv: [], notRun: header.notRun, continueOnError: false };
     reader.host.visitJob(job).step({ ...step, type: 'missing', uses, why });
     return { jobs: [job], outputs: partly({}) };
   }
