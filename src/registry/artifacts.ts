@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { compileGlobs } from '../system/globs.ts';
 import type { Fetching, Sending } from './actions/transfers.ts';
 import { type Draft, happensOnCi, runs, writes } from './draft.ts';
 import { PACKS_INSTALL } from './judge/glue.ts';
@@ -31,7 +31,7 @@ function matching({ name, pattern, isCache }: Fetching, candidates: readonly Dra
   );
   const plain = (text: string): string => text.replace(/\$\{\{.*?\}\}/g, 'x');
   if (pattern)
-    return uploads.filter((upload) => picomatch.isMatch(plain(sendingOf(upload).name), plain(pattern), { dot: true }));
+    return uploads.filter((upload) => compileGlobs(plain(pattern), { dot: true })(plain(sendingOf(upload).name)));
   if (name === undefined) return [];
   const named = uploads.filter((upload) => sendingOf(upload).name === name);
   // The kept cell of a matrix stands for the other versions.

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
+import { compileGlobs } from '../system/globs.ts';
 import { remember } from '../system/memo.ts';
 import { foldersUpFrom } from '../system/paths.ts';
 import { asRecord, asStrings, type Files, readJson } from './files.ts';
@@ -81,7 +81,7 @@ export function workspacePackages(files: Files, root = '.'): Package[] {
     if (included.length === 0) return [];
     const excluded = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
     const manifests = (folders: string[]): string[] => folders.map((folder) => posix.join(folder, 'package.json'));
-    const isMember = picomatch(manifests(included), { ignore: [...manifests(excluded), '**/node_modules/**'] });
+    const isMember = compileGlobs(manifests(included), { ignore: [...manifests(excluded), '**/node_modules/**'] });
     const prefix = root === '.' ? '' : `${root}/`;
     return [...files.files.keys()]
       .filter((path) => path.endsWith('/package.json') && path.startsWith(prefix) && path !== `${prefix}package.json`)

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Download, Upload } from '../registry/step.ts';
+import { compileGlobs } from '../system/globs.ts';
 import { digest } from '../system/hash.ts';
 import { memoize } from '../system/memo.ts';
 import { isWithin, parentOf } from '../system/paths.ts';
@@ -25,7 +26,7 @@ function uploadedFiles({ paths, isCache, includesHidden }: Upload, contents: Con
     globs.flatMap((glob) => (glob === '.' ? '**' : [glob, `${glob}/**`]));
   const wanted = patterns.filter((pattern) => pattern[0] !== '!');
   const ignore = withContents(patterns.filter((pattern) => pattern[0] === '!').map((pattern) => pattern.slice(1)));
-  const matches = picomatch(withContents(wanted), { dot: true, ignore });
+  const matches = compileGlobs(withContents(wanted), { dot: true, ignore });
   // A wildcard in the checkout does not reach what lies beside it.
   const isBeside = wanted.some((pattern) => pattern[0] === '/');
   const found = [...new Map([...contents.tree.files, ...contents.changes])].filter(

@@ -97,7 +97,10 @@ export function walkJob(
     contexts,
     results,
     env: {},
-    secretEnv: [asMapping(written.container).env, sources.workflow.at('env').value, written.env].reduce(withSecretEnv, []),
+    secretEnv: [asMapping(written.container).env, sources.workflow.at('env').value, written.env].reduce(
+      withSecretEnv,
+      [],
+    ),
     defaults,
     isConditional: written.if !== undefined,
   });

@@ -1,6 +1,6 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { type CallToolResult, type Tool, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
-import picomatch from 'picomatch';
+import { compileGlobs } from '../../system/globs.ts';
 import { version } from '../../system/package.ts';
 import { describeError } from '../../system/problem.ts';
 import { type SkillServer, transportFor } from './connect.ts';
@@ -63,9 +63,7 @@ export class SkillServers {
   }
 
   async #addTools(client: Client, { name: server, server: { includeTools } }: SkillServer): Promise<string> {
-    const offered = (await listTools(client)).filter(
-      ({ name }) => !includeTools || picomatch.isMatch(name, includeTools),
-    );
+    const offered = (await listTools(client)).filter(({ name }) => !includeTools || compileGlobs(includeTools)(name));
     this.#dropTools(client);
     const [added, taken]: [string[], string[]] = [[], []];
     for (const tool of offered) {

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { asRecord, asStrings } from '../../shell/files.ts';
 import { nearestPackage, type Package } from '../../shell/workspaces.ts';
 import type { Finding } from '../../system/finding.ts';
+import { compileGlobs } from '../../system/globs.ts';
 import { foldersAbove } from '../../system/paths.ts';
 import { shortList } from '../../system/text.ts';
 import type { FileIndex } from './files.ts';
@@ -56,7 +56,7 @@ function lastMatch(rules: readonly string[], path: string): boolean {
       const pattern = rule.replace(/^!/, '').replace(/\/$/, '');
       if (pattern === '' || pattern === '/' || rule.startsWith('#')) return false;
       const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
-      return picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true, nocase: true });
+      return compileGlobs([glob, `${glob}/**`], { dot: true, nocase: true })(path);
     });
   return last !== undefined && !last.startsWith('!');
 }

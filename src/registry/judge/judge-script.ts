@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { ShellLimit } from '../../shell/command.ts';
 import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
+import { GlobLimit } from '../../system/globs.ts';
 import { shellQuote } from '../../system/quote.ts';
 import { unixLines } from '../../system/text.ts';
 import { withoutDeadSetUp } from './dead-branches.ts';
@@ -197,6 +198,7 @@ export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
       },
     ];
   } catch (error) {
+    if (error instanceof GlobLimit) return [wholePiece(input, error.message)];
     // The parser recurses, so absurd nesting overflows the stack.
     if (error instanceof ShellLimit || error instanceof RangeError)
       return [wholePiece(input, `it is too large to read: ${error.message}`)];

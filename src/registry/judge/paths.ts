@@ -5,6 +5,7 @@ import { TEMPORARY_PATH } from '../../shell/builtins.ts';
 import { isKnown, readable, resolvePath, UNKNOWN } from '../../shell/command.ts';
 import { type Files, pathInRepository } from '../../shell/files.ts';
 import { list } from '../../shell/options.ts';
+import { compileGlobs } from '../../system/globs.ts';
 import { foldersUpFrom } from '../../system/paths.ts';
 import type { RepositoryView } from './types.ts';
 import { GLUE, type Verdict } from './verdict.ts';
@@ -51,7 +52,7 @@ export function holdsSource(tree: Files, path: string): boolean {
   if (tree.files.has(path) || hasFolder(tree, path)) return true;
   const { isGlob, base } = picomatch.scan(path);
   if (!isGlob || !hasFolder(tree, base || '.')) return false;
-  const matches = picomatch([path, `${path}/**`], { dot: true });
+  const matches = compileGlobs([path, `${path}/**`], { dot: true });
   return [...tree.files.keys()].some((file) => matches(file));
 }
 
@@ -71,8 +72,7 @@ function isInOwnHome(path: string): boolean {
     linked
       .split('/')
       .every(
-        (name, index) =>
-          parts[index - 1]?.includes('**') || picomatch.isMatch(name, parts[index] || '/', { dot: true }),
+        (name, index) => parts[index - 1]?.includes('**') || compileGlobs(parts[index] || '/', { dot: true })(name),
       );
   return tilde === '~' && parts.length > 0 && !LINKED_FOLDERS.some(leadsInto);
 }
@@ -102,7 +102,7 @@ function reachesInstall(change: Change, path: string, view: RepositoryView): boo
   if (INSTALLED.test(path) || (change === 'delete' && (path === '.' || path === '.git'))) return true;
   const { isGlob, base } = picomatch.scan(path);
   if (!isGlob || (base !== '' && !view.tree.files.has(`${base}/package.json`))) return false;
-  const matches = picomatch(path, { dot: true });
+  const matches = compileGlobs(path, { dot: true });
   return INSTALLED_SAMPLES.some((sample) => matches(posix.join(base, sample)));
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { compileGlobs } from '../../system/globs.ts';
 import { isKnown, readable, resolvePath } from '../command.ts';
 import { pathInRepository } from '../files.ts';
 import { hasOption, list, optionValues, parseArguments } from '../options.ts';
@@ -12,7 +12,7 @@ const BUILT_IN = { MAKE: 'make', RM: 'rm -f', CC: 'cc', CXX: 'c++', AR: 'ar', SH
 function readFiles({ root, tree }: Site, cwd: string, pattern: string): string[] {
   const path = pathInRepository(root, cwd, pattern);
   if (path === undefined) return [];
-  const paths = path.includes('*') ? [...tree.files.keys()].filter((file) => picomatch.isMatch(file, path)) : [path];
+  const paths = path.includes('*') ? [...tree.files.keys()].filter(compileGlobs(path)) : [path];
   return paths.flatMap((file) => tree.read(file) ?? []);
 }
 

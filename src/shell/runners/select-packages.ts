@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { compileGlobs } from '../../system/globs.ts';
 import { isKnown } from '../command.ts';
 import type { Package } from '../workspaces.ts';
 
@@ -21,7 +21,7 @@ export function withRelated(
 
 /** A plain name needs no glob compiled. */
 function matcher(pattern: string): (text: string) => boolean {
-  return /[*?{[(]/.test(pattern) ? picomatch(pattern) : (text) => text === pattern;
+  return /[*?{[(]/.test(pattern) ? compileGlobs(pattern) : (text) => text === pattern;
 }
 
 function matching(filter: string, all: readonly Package[], folder: string): Package[] {

@@ -1,5 +1,5 @@
 // A formatter's or linter's call, on just some of the files that it covers in CI.
-import picomatch from 'picomatch';
+import { compileGlobs } from '../../system/globs.ts';
 import { isWithin } from '../../system/paths.ts';
 import { flagWords, hasFlag, missingFlags, splitArguments } from '../../tools/narrowing/arguments.ts';
 import { hasExtension } from '../../tools/narrowing/languages.ts';
@@ -30,7 +30,7 @@ function readOperand(word: string, cwd: string, tree: Tree, picksUp: (path: stri
   if (word.startsWith('/') || isWithin(target, '..')) return undefined;
   if (tree.files.has(target)) return { isExclusion, matches: (path) => path === target };
   if (isExclusion || GLOB_CHARACTERS.test(word)) {
-    const matches = picomatch(isExclusion ? [target, `${target}/**`] : target, { dot: true });
+    const matches = compileGlobs(isExclusion ? [target, `${target}/**`] : target, { dot: true });
     if (isExclusion || !holdsFiles(tree, target)) return { isExclusion, matches: (path) => matches(path) };
   }
   if (!holdsFiles(tree, target)) return undefined;

@@ -1,5 +1,5 @@
 // Calls that run over the packages of a workspace.
-import picomatch from 'picomatch';
+import { compileGlobs } from '../../system/globs.ts';
 import { foldersAbove } from '../../system/paths.ts';
 import { count, shortList } from '../../system/text.ts';
 import { nxAffectedArguments, type PackageCall } from '../../tools/narrowing/package-filters.ts';
@@ -20,11 +20,11 @@ function matcher(selector: string, cwd: string): (found: Package) => boolean {
   const pattern = selector.replace(/^\{(.*)\}$/, (_, path) => `./${path}`);
   if (pattern.startsWith('.')) {
     const path = fromRoot(cwd, pattern);
-    const matches = picomatch(path);
+    const matches = compileGlobs(path);
     return ({ folder }) => folder === path || path === '**' || matches(folder);
   }
   // In a name, `*` also matches the slash after the scope.
-  const matches = picomatch(pattern.replaceAll('/', ':') || ':');
+  const matches = compileGlobs(pattern.replaceAll('/', ':') || ':');
   return ({ name }) => matches(name.replaceAll('/', ':'));
 }
 

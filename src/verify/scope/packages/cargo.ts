@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { parse } from 'smol-toml';
 import { type Fields, fieldsOf, parseFields } from '../../../system/fields.ts';
+import { compileGlobs } from '../../../system/globs.ts';
 import { foldersUpFrom, isWithin } from '../../../system/paths.ts';
 import type { Tree } from '../../../tree/tree.ts';
 import { stringsIn } from '../manifest.ts';
@@ -30,7 +30,7 @@ export function cargoPackages(tree: Tree, cwd: string): Package[] {
   const rootManifest = manifestAt(root);
   const workspace = fieldsOf(rootManifest.workspace);
   const listed = (key: string): string[] => stringsIn(workspace[key]).map((glob) => fromRoot(root, glob));
-  const [isListed, isListedDefault] = [picomatch(listed('members')), picomatch(listed('default-members'))];
+  const [isListed, isListedDefault] = [compileGlobs(listed('members')), compileGlobs(listed('default-members'))];
   const isExcluded = (folder: string): boolean =>
     listed('exclude').some((excluded) => isWithin(folder, excluded)) && !listed('members').includes(folder);
   const isDefault = (folder: string): boolean => {
