@@ -95,5 +95,5 @@ export function inertPiece(
   fields: Pick<Piece, 'command' | 'label' | 'kind' | 'decision' | 'reason'> & Partial<Piece>,
 ): Piece {
   const exports = { env: {}, outputs: {}, path: [], late: false };
-  return { lineOffset: 0, unchecked: false, glue: false, assertsCleanTree: false, exports, tasks: [], ...fields };
+  return { lineOffset: 0, unchecked: true, glue: false, assertsCleanTree: false, exports, tasks: [], ...fields };
 }

@@ -44,7 +44,7 @@ function makesFiles({ decision, provides, kind, command }: Piece): boolean {
 function outcomeOf(piece: Piece, one: Package, event: string): Partial<Piece> {
   const place = `CI's install runs it, in the ${event} script`;
   if (piece.decision !== 'run' && !piece.glue)
-    return { decision: 'skip', reason: `${place}, and ${piece.reason}`, unchecked: false, provides: true, tasks: [] };
+    return { decision: 'skip', reason: `${place}, and ${piece.reason}`, provides: true, tasks: [] };
   const tasks = piece.tasks.map((task) => ({
     ...task,
     kind: 'setup' as const,
@@ -65,7 +65,7 @@ export function buildsOfInstall(
   judge: (input: ScriptInput) => Piece[],
 ): Piece[] {
   // An install inside a skipped check serves only that check.
-  if (install.decision !== 'skip' || install.unchecked) return [];
+  if (install.decision !== 'skip' || install.holdsCheck) return [];
   const runsScripts = (folder: string): boolean =>
     !['.npmrc', 'pnpm-workspace.yaml'].some((name) => SCRIPTS_OFF.test(files.read(posix.join(folder, name)) ?? ''));
   const packages = (install.installs ?? []).filter(runsScripts).flatMap((folder) => installedPackages(folder, files));
@@ -81,6 +81,7 @@ export function buildsOfInstall(
         kind: 'setup',
         accessory: 'install',
         lineOffset: install.lineOffset,
+        unchecked: false,
         taint: undefined,
         installs: [],
         ...outcomeOf(piece, one, event),

@@ -9,11 +9,12 @@ function isUnrun(draft: Draft): boolean {
   return draft.tasks.length === 0 && !draft.transfers && happensOnCi(draft);
 }
 
-/** It is undecided, or a build, a generator, a download or a server. */
+/** It is a build, a generator, a download or a server, or it is not known what it does. */
 function provides({ piece, verdict, visit }: Draft): boolean {
   const isBuild = visit.ci.type === 'run' && kindOfName(piece.label) === 'build';
   const isUndecided = verdict.decision === 'undecided' || piece.decision === 'undecided';
-  return isUndecided || isBuild || piece.provides || DOWNLOADS.test(piece.command);
+  const isOpaque = visit.ci.type === 'run' && piece.unchecked && !piece.holdsCheck && !piece.glue;
+  return isUndecided || isOpaque || isBuild || piece.provides || DOWNLOADS.test(piece.command);
 }
 
 /** Those of `earlier`, and of the steps behind their downloads, that do not run and could make what `draft` needs. */

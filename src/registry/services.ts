@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Service } from '../workflow/model.ts';
 import { type Draft, scriptsOf, writes } from './draft.ts';
+import { COMPOSE_FILES } from './judge/containers.ts';
 import { mentionsVariable } from './placeholders.ts';
 
 /** For each family of database images: words that betray its use in a command or in `env`, and its client libraries. */
@@ -30,7 +31,6 @@ const STARTS = /^uses: |\b(start|up|docker run|redis-server|mongod)\b/;
 /** Tests read these by themselves, where they are committed. */
 const SETTINGS_FILES = ['.env', '.env.test', '.env.testing'];
 const SETTINGS = /env|config|settings|database|\.(ya?ml|toml|ini|properties)\b/i;
-const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 
 type Read = (path: string) => string | undefined;
 

@@ -19,6 +19,7 @@ import { kindOfName } from './judge/names.ts';
 import type { Piece } from './judge/types.ts';
 import { canFill, type DraftsOfScript, lateSources } from './late-values.ts';
 import { lackedFile, missingBefore } from './missing.ts';
+import { serverUsedBy } from './servers.ts';
 import { servicesStartedBy, serviceUsedBy } from './services.ts';
 import { reportsOnTests, spoils, type Taint, taintOf } from './taint.ts';
 
@@ -142,16 +143,14 @@ function* obstaclesOf(
   if (scriptsOf(piece).some((script) => CALLS_VERIFY.test(script))) {
     yield { decision: 'skip', reason: 'it is agentguard itself', notOnCi: true };
   }
-  if (ci.type === 'run' && (ci.readsResults || (ci.isConditional && onlyFails(piece)))) {
+  if (ci.type === 'run' && ((ci.readsResults && !callsCheck(piece)) || (ci.isConditional && onlyFails(piece)))) {
     yield { decision: 'skip', reason: 'it reports on the CI run itself', notOnCi: true };
   }
   const foreign = around.foreign(job);
   if (foreign) yield { decision: 'skip', reason: foreign, redundant: true, approvable: true };
   const taint = taints.findLast((other) => spoils(other, draft));
   if (taint) {
-    const { file, line } = taint.draft.visit.ci.place;
-    const where = file === ci.place.file ? 'line ' : `${file}:`;
-    const reason = `it follows a step that does not run here (${where}${line}): ${taint.does}`;
+    const reason = `it follows a step that does not run here (${placeOf(taint.draft, draft)}): ${taint.does}`;
     yield { decision: 'skip', reason, approvable: true };
   }
   if (piece.kind === 'test' && NAMES_DOCKER.test(piece.command)) {
@@ -163,6 +162,21 @@ function* obstaclesOf(
   }
   const service = piece.decision === 'run' && serviceUsedBy(draft, earlier, services, around.files.read);
   if (service) yield { decision: 'skip', reason: `it needs the ${service.name} service`, approvable: true };
+  const server = serverUsedBy(draft, earlier);
+  if (server) {
+    const reason = `it talks to a server that is not started here (${placeOf(server, draft)})`;
+    yield { decision: 'skip', reason, approvable: true };
+  }
+}
+
+/** Where `other` stands, for a message about `draft`. */
+function placeOf(other: Draft, draft: Draft): string {
+  const { file, line } = other.visit.ci.place;
+  return file === draft.visit.ci.place.file ? `line ${line}` : `${file}:${line}`;
+}
+
+function callsCheck({ holdsCheck, tasks }: Piece): boolean {
+  return holdsCheck === true || tasks.some(({ tools }) => tools.length > 0);
 }
 
 /** Its `if:` is the check. */

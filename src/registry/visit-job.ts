@@ -120,7 +120,7 @@ export class JobReader implements JobVisitor {
       kind: known?.kind ?? 'unknown',
       decision: known ? 'skip' : 'undecided',
       reason: known?.reason ?? 'it is an action that has no known local command',
-      unchecked: known?.isCheck ?? false,
+      unchecked: !known?.isChore,
       taint: step.notRun ? undefined : this.bringsIn(name, step),
     });
     const transfers = step.notRun ? [] : transfersOf(step, (path) => this.workspace.toRepository(path));

@@ -8,6 +8,8 @@ export interface Tool {
   needs?: string;
   /** What it does, after its name, for a kind that is not a check: `installs packages`. */
   does?: string;
+  /** It only sets up, reports or publishes: always, or with one of these first operands. Else a skipped call is listed. */
+  chore?: true | string[];
   /** Other names of the program, and of its package or Python module. */
   aliases?: string[];
   /** By the first operand. Several names can share an entry: `'check lint'`. */

@@ -65,6 +65,7 @@ export function usageOf({ tool, args }: Call): Usage | undefined {
       ? {
           ...entry,
           does: undefined,
+          chore: undefined,
           taints: undefined,
           needs: undefined,
           generates: undefined,

@@ -3,26 +3,29 @@ import { parseYamlFile } from '../../config/yaml-file.ts';
 import type { Kind } from '../../tools/kind.ts';
 import type { ActionStep } from '../../workflow/model.ts';
 import { asMapping } from '../../workflow/value.ts';
+import { isChoreAction } from './chores.ts';
 
 /** What is known of an action that has no local command. None of these ever runs here. */
 interface ActionClass {
   kind: Kind;
   reason: string;
-  /** It can fail a pull request over its content. */
-  isCheck?: boolean;
+  /** It is known to check nothing, so it is not listed. */
+  isChore?: boolean;
 }
 
-const NO_LOCAL_COMMAND: ActionClass = { kind: 'ci-only', reason: 'its check has no local command', isCheck: true };
+const PREPARES: ActionClass = { kind: 'setup', reason: 'it prepares the runner' };
+const ON_PULL_REQUEST: ActionClass = { kind: 'ci-only', reason: 'it acts on the pull request itself' };
+const NO_LOCAL_COMMAND: ActionClass = { kind: 'ci-only', reason: 'its check has no local command' };
 
-/** The first match counts. */
+/** What a name suggests. The first match counts. */
 const CLASSES: [RegExp, ActionClass][] = [
   [
     /codeql-action\/(init|autobuild)|problem-matcher|harden-runner|set-shas|cpu-cores|free-?disk|app-token|import-gpg|ssh-agent/,
-    { kind: 'setup', reason: 'it prepares the runner' },
+    PREPARES,
   ],
   [
     /setup|install|toolchain|cache|download|bootstrap|checkout|login|credentials|msvc-dev-cmd|get-cmake|emsdk|[/-]auth$/,
-    { kind: 'setup', reason: 'it prepares the runner' },
+    PREPARES,
   ],
   [
     /paths?-filter|changed-?files|change[sd]-|skip-duplicate|alls-green|cancel|wait|metadata|matrix|github-script|request-action/,
@@ -34,7 +37,7 @@ const CLASSES: [RegExp, ActionClass][] = [
   ],
   [
     /semantic-p|pr-title|title-check|conventional|[/-](cla|dco)\b|milestone|first-interaction|dependabot|-bot$|claude|codex/,
-    { kind: 'ci-only', reason: 'it acts on the pull request itself' },
+    ON_PULL_REQUEST,
   ],
   [
     /publish|release|deploy|pages|preview|vercel|netlify|wrangler|push|auto-?commit|add-and-commit|autofix|lite-action|create-pull|merge|changesets\/action|chromaui/,
@@ -54,11 +57,14 @@ export function actionName(uses: string): string {
 export function classifyAction(name: string, inputs: Record<string, string>): ActionClass | undefined {
   // A local action is the repository's own program: its folder's name proves nothing.
   if (/^[.$]/.test(name)) return undefined;
-  if (/-and-(test|lint|check)/.test(name) || /\bsetFailed\(/.test(inputs.script ?? '')) return NO_LOCAL_COMMAND;
-  return (
+  const suggested =
     CLASSES.find(([pattern]) => pattern.test(name.replace(/^[^/]*/, '')))?.[1] ??
-    (name.includes(':') ? undefined : byOwner(name))
-  );
+    (name.includes(':') ? undefined : byOwner(name));
+  if (!suggested) return undefined;
+  if (suggested === ON_PULL_REQUEST) return { ...suggested, isChore: isChoreAction(name, inputs) };
+  return isChoreAction(name, inputs)
+    ? { ...(suggested === NO_LOCAL_COMMAND ? PREPARES : suggested), isChore: true }
+    : NO_LOCAL_COMMAND;
 }
 
 function byOwner(name: string): ActionClass | undefined {

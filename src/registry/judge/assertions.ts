@@ -31,15 +31,19 @@ function decides({ argv: [program = '', ...args], captured }: SimpleCommand): bo
   );
 }
 
+/** Whether the utilities of a script compare something, and fail it on the answer. */
+export function failsOnPurpose(text: string, { reached, verdicts }: Reading): boolean {
+  if (verdicts.some(({ role }) => role === 'assert')) return true;
+  const isOptional = /GITHUB_(ENV|OUTPUT)|\|\| *(true|:|echo[^;&\n]*)$/.test(text) || /^if\b[\s\S]*\bfi$/.test(text);
+  return !isOptional && (reached.some(({ command }) => decides(command)) || /^\s*\[\[/m.test(text));
+}
+
 /**
  * The kind of check that a script of nothing but glue is, if it is one: it has a check's name, or it can fail on what
  * the files hold. A job that only sums up other jobs' results is neither.
  */
-export function glueCheckKind(
-  text: string,
-  { reached, verdicts }: Reading,
-  view: RepositoryView,
-): CheckKind | undefined {
+export function glueCheckKind(text: string, reading: Reading, view: RepositoryView): CheckKind | undefined {
+  const { reached, verdicts } = reading;
   const scripts = reached.flatMap(({ opened }) => opened?.scripts.map(({ name }) => name) ?? []);
   const named =
     scripts.map(kindOfName).find(Boolean) ??
@@ -48,11 +52,9 @@ export function glueCheckKind(
   if (/^(exit [1-9]\d*|false)$/.test(text)) return 'check';
   const commands = reached.map(({ command }) => command);
   const assertions = verdicts.filter(({ role }) => role === 'assert');
-  const isOptional = /GITHUB_(ENV|OUTPUT)|\|\| *(true|:|echo[^;&\n]*)$/.test(text) || /^if\b[\s\S]*\bfi$/.test(text);
-  const canFail = assertions.length > 0 || (!isOptional && (commands.some(decides) || /^\s*\[\[/m.test(text)));
   const reads =
     commands.some((command) => readsRepository(command, view)) ||
     FILE_TEST.test(text) ||
     assertions.some(({ isCode }) => isCode);
-  return canFail && reads ? 'check' : undefined;
+  return reads && failsOnPurpose(text, reading) ? 'check' : undefined;
 }

@@ -12,6 +12,7 @@ import {
 } from '../../shell/options.ts';
 import { type ManagerCall, managerCall } from '../../shell/package-managers.ts';
 import { PYTHON } from '../../shell/wrappers.ts';
+import { CONTAINER_TOOLS } from '../../tools/catalogue/general.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import {
   appliesFixes,
@@ -22,6 +23,8 @@ import {
   usageOf,
   writesOutput,
 } from '../../tools/usage.ts';
+import { isChoreCall } from './chores.ts';
+import { containerFacts } from './containers.ts';
 import { INTERPRETERS, interpreterArguments } from './own-program.ts';
 import { judgeChange } from './paths.ts';
 import type { RepositoryView } from './types.ts';
@@ -119,9 +122,12 @@ export function judgeToolCall(call: Call, command: SimpleCommand, view: Reposito
   if (kind === 'setup' || kind === 'unsafe' || kind === 'ci-only' || kind === 'unknown') {
     const manager = managerCall(command);
     if (manager && swapsDependency(manager, view))
-      return { role: 'setup', reason: `${title} swaps a dependency`, taints: true };
+      return { role: 'setup', reason: `${title} swaps a dependency`, taints: true, isChore: true };
     const isTainting = Array.isArray(taints) ? optionGiven(usage, taints) !== undefined : taints;
-    return { role: kind, reason: `${title} ${does}`, taints: isTainting, serves, tool };
+    const facts = list(CONTAINER_TOOLS).includes(tool)
+      ? containerFacts(command, view)
+      : { serves, isChore: isChoreCall(usage, command) };
+    return { role: kind, reason: `${title} ${does}`, taints: isTainting, tool, ...facts };
   }
   const target = tool === 'cargo' ? optionValues(usage, '--target').find(isForeign) : undefined;
   if (target) return { role: 'ci-only', kind, reason: `${title} builds for ${readable(target)}` };

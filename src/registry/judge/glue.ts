@@ -21,7 +21,7 @@ export const BUILTINS = new Set(
 
 const READERS = new Set(
   list(`arch base64 basename bc cat cksum clear column comm cut date df dirname du egrep expr fgrep file fmt fold free getconf grep
-  head hexdump hostname id jq ldd locale ls man lsb_release lscpu md5sum nl nproc od paste printenv ps readlink realpath rev rg seq
+  head hexdump hostname id jq ldd locale ls man lsb_release lscpu md5sum nl nproc numfmt od paste printenv ps readlink realpath rev rg seq
   sha1sum sha256sum sha512sum shasum sleep stat strings sw_vers tac tail tput tr tree uname uniq wc whereis which whoami
   xxd yes mktemp diff cmp envsubst cygpath xargs env`),
 );

@@ -5,9 +5,10 @@ import type { Reached } from '../../shell/follow.ts';
 import { hasOption, optionValues, parseArguments } from '../../shell/options.ts';
 import { managerCall } from '../../shell/package-managers.ts';
 import { nearestPackage, workspacePackages } from '../../shell/workspaces.ts';
-import { SHELLS } from '../../shell/wrappers.ts';
+import { PYTHON, SHELLS } from '../../shell/wrappers.ts';
 import { toolKey } from '../../tools/catalogue.ts';
 import { judgeInterpreterCheck, judgeToolCall, toolCallOf } from './catalogued.ts';
+import { runsInstaller } from './chores.ts';
 import { judgeCmake, WORKS_IN_BUILD_FOLDER } from './cmake.ts';
 import { declaredPackages, judgeDeclaredTool } from './declared-tool.ts';
 import { judgeGit } from './git.ts';
@@ -40,9 +41,10 @@ function downloads(words: readonly string[], command: SimpleCommand, view: Repos
 
 function judgeWrapper(words: readonly string[], command: SimpleCommand, view: RepositoryView): Verdict[] {
   const name = programOf({ argv: [...words] });
-  if (name === 'sudo' || name === 'doas') return [{ role: 'unsafe', reason: `${name} changes this machine` }];
+  if (name === 'sudo' || name === 'doas')
+    return [{ role: 'unsafe', reason: `${name} changes this machine`, isChore: true }];
   return downloads(words, command, view)
-    ? [{ role: 'setup', reason: `${name} would download ${readable(command.argv[0] ?? '')}` }]
+    ? [{ role: 'setup', reason: `${name} would download ${readable(command.argv[0] ?? '')}`, isChore: true }]
     : [];
 }
 
@@ -70,7 +72,8 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
       return GLUE;
     const known =
       program === 'git' ? judgeGit(command, view) : (judgeGlue(command, view) ?? judgeInterpreterCheck(command));
-    if (known) return known;
+    // A utility that reaches past the room is still a utility.
+    if (known) return { ...known, isChore: known.kind === undefined && !/^(fsck|verify-\w+)$/.test(args[0] ?? '') };
     if (program === 'cmake') return judgeCmake(command, view);
   }
   const call = toolCallOf(command, view);
@@ -95,12 +98,17 @@ function judgeProgram({ command, trail, isolated }: Reached, { view, stepNames }
   const declared = isInstalled ? judgeDeclaredTool(command, trail, view) : undefined;
   if (declared) return declared;
   if (SHELLS.includes(program))
-    return { role: 'unknown', reason: `${program} runs a script that is not in the repository` };
+    return {
+      role: 'unknown',
+      reason: `${program} runs a script that is not in the repository`,
+      isChore: runsInstaller(command),
+    };
   if (isInstalled && isUnknownBuild(command, trail))
     return { role: 'check', kind: 'build', reason: `${program} is called as a build`, writes: true };
   return {
     role: 'unknown',
     reason: `${readable(command.argv.slice(0, word.includes('/') ? 1 : 2).join(' '))} is not a known check`,
+    isChore: runsInstaller(command) && PYTHON.test(program),
   };
 }
 
@@ -144,7 +152,7 @@ function judgeRunner({ command, trail, opened }: Reached, { view }: Setting): Ve
       : undefined;
   const named: Verdict[] =
     deed && managerCall(command)?.verb !== deed
-      ? [{ role: 'unknown', reason: `${program} ${deed} is not a check`, suspect: true }]
+      ? [{ role: 'unknown', reason: `${program} ${deed} is not a check`, suspect: true, isChore: true }]
       : [];
   return [{ ...GLUE, history }, ...gap, ...tasks, ...named];
 }
@@ -179,7 +187,7 @@ export function judgeCommand(reached: Reached, setting: Setting): Verdict[] {
   const subject = readable(posix.basename(command.argv[0] ?? 'it'));
   const redirects = command.redirects
     .filter(({ mode }) => mode === 'write' || mode === 'append')
-    .map(({ target }) => judgeChange(subject, 'write', command.cwd, target, view));
+    .map(({ target }) => ({ ...judgeChange(subject, 'write', command.cwd, target, view), isChore: true }));
   const isCheck = own.some(({ role }) => role === 'check' || role === 'fix' || role === 'generate');
   return [
     ...command.wrappers.flatMap((words) => judgeWrapper(words, command, view)),

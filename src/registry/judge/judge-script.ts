@@ -18,8 +18,9 @@ const MOST_STATEMENTS = 500;
 
 /** The runner puts the project's own virtual environment on PATH, so the lines after this one still run. */
 const ACTIVATES = /^(source|\.) [^\n;&|]*(venv|activate|\.cargo\/env|nvm\.sh)[^\n;&|]*$/i;
-const ACTIVATION: Verdict = { role: 'setup', reason: 'it activates an environment that CI installed' };
-const SHOWS_FIX: Verdict = { role: 'unsafe', reason: 'it applies fixes after a failure' };
+const WAITS = /(^|[;&|({]|!|\b(do|then|if))\s*wait(?![\w-])/m;
+const ACTIVATION: Verdict = { role: 'setup', reason: 'it activates an environment that CI installed', isChore: true };
+const SHOWS_FIX: Verdict = { role: 'unsafe', reason: 'it applies fixes after a failure', isChore: true };
 const BACKGROUND: Verdict = { role: 'unsafe', reason: 'it leaves a process running', taints: true, serves: true };
 
 type JudgedUnit = Unit & Pick<Part, 'reading'> & { role: Role };
@@ -92,7 +93,7 @@ function isWorthSplitting(pieces: readonly Piece[]): boolean {
       has((piece) => piece.kind === 'setup' && piece.decision === 'skip' && (!piece.glue || exported(piece))) &&
       !has(({ kind }) => kind === 'unsafe')
     );
-  return !has(({ unchecked }) => unchecked) && has(({ tasks }) => tasks.some(({ writes }) => writes));
+  return !has(({ holdsCheck }) => holdsCheck) && has(({ tasks }) => tasks.some(({ writes }) => writes));
 }
 
 /** The earlier lines that `text` needs: all but the functions that it never calls. */
@@ -117,7 +118,9 @@ function splitScript(input: ScriptInput, setting: Setting): Piece[] {
     if (ACTIVATES.test(textOf([unit]))) reading.verdicts = [ACTIVATION];
     if (input.approved) reading.verdicts = reading.verdicts.map(allowed);
     if (unit.showsFix) reading.verdicts = [SHOWS_FIX];
-    if (unit.background && !/\bwait\b/.test(script)) reading.verdicts.unshift(BACKGROUND);
+    // Nothing sees how a process ends that is left running.
+    if (unit.background && !WAITS.test(script))
+      reading.verdicts = [BACKGROUND, ...reading.verdicts].map((verdict) => ({ ...verdict, isChore: true }));
     return { ...unit, reading, role: gravest(reading.verdicts)?.role ?? 'glue' };
   });
   const isOneShell = input.approved || sharesState(judged, script);
@@ -177,9 +180,7 @@ export function judgeScript(given: ScriptInput, view: RepositoryView): Piece[] {
     const isPlain = /^[\w\s=:./-]*$/.test(input.script) && !/\b[A-Z][a-z]+-[A-Z]/.test(input.script);
     if (shell === 'pwsh' && isPlain) return splitScript({ ...input, shell: ['bash', '-e', '{0}'] }, setting);
     if (/^(pwsh|powershell|cmd)/.test(shell) && !input.approved) {
-      return [
-        { ...wholePiece(input, `it is written for ${shell}`), kind: 'ci-only', decision: 'skip', unchecked: true },
-      ];
+      return [{ ...wholePiece(input, `it is written for ${shell}`), kind: 'ci-only', decision: 'skip' }];
     }
     if (!PYTHON.test(shell) && shell !== 'node')
       return [wholePiece(input, `${shell} scripts cannot be read`, !hazardIn(input.script))];

@@ -2,6 +2,7 @@ import { readable } from '../../shell/command.ts';
 import type { Kind } from '../../tools/kind.ts';
 import type { Task } from '../../tools/task.ts';
 import { glueCheckKind } from './assertions.ts';
+import { isChore } from './chores.ts';
 import { exportsOf } from './exports.ts';
 import { BUILTINS } from './glue.ts';
 import { installsOf } from './installs.ts';
@@ -40,7 +41,7 @@ export function wholePiece(input: ScriptInput, reason: string, canBeTried = fals
     kind: approved ? 'check' : 'unknown',
     decision: approved ? 'run' : 'undecided',
     reason: approved ? APPROVED : reason,
-    unchecked: false,
+    unchecked: true,
     glue: false,
     assertsCleanTree: false,
     exports: { env: {}, outputs: {}, path: [], late: /GITHUB_(ENV|OUTPUT|PATH)/.test(script) },
@@ -70,7 +71,7 @@ function taintOf({ verdicts }: Reading): string | undefined {
 }
 
 function skipped({ verdicts }: Reading, kind: Kind, reason: string): Outcome {
-  return { kind, decision: 'skip', reason, unchecked: kindOf(verdicts) !== undefined };
+  return { kind, decision: 'skip', reason, holdsCheck: kindOf(verdicts) !== undefined };
 }
 
 /** Neither its code nor any name on the way to it speaks of installing, publishing or the like. */
@@ -92,7 +93,7 @@ function refusal(part: Part, isAsserted: boolean, input: ScriptInput, setting: S
   if (input.approved) return undefined;
   if (obstacle && worst.role !== 'glue') {
     const outcome = skipped(reading, kindOf(verdicts) ?? 'ci-only', `an earlier line is skipped: ${obstacle}`);
-    return { ...outcome, unchecked: worst.role !== 'prepare' || outcome.unchecked };
+    return { ...outcome, holdsCheck: worst.role !== 'prepare' || outcome.holdsCheck };
   }
   // Under a name such as `sync`, a program that connects may as well write to the service.
   const doubt = verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ online }) => online && !isAsserted);
@@ -154,7 +155,7 @@ function outcomeOf(part: Part, label: string, input: ScriptInput, setting: Setti
     return { kind: shown, decision: 'run', reason: APPROVED, tasks: tasks.map(unseen), assertsCleanTree: part.asserts };
   }
   if (kind && part.obstacle)
-    return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), unchecked: true };
+    return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), holdsCheck: true };
   if (kind) return running(part, judged, isAsserted, kind);
   const isReport = (roles.has('assert') || roles.has('clean-tree')) && !writes && !/GITHUB_(ENV|OUTPUT)/.test(text);
   if (isReport) return skipped(reading, 'ci-only', 'it checks no file of the repository');
@@ -165,19 +166,23 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
   const label = readable(labelOf(part.reading));
   const exports = exportsOf(part.reading.reached.map(({ command }) => command));
   exports.late ||= part.reading.verdicts.some((verdict) => verdict.exports);
+  const outcome = outcomeOf(part, label, input, setting);
+  const isSpared =
+    !outcome.holdsCheck && !part.asserts && isChore(part.text, part.reading, input.names?.[0] ?? '', setting.view);
   return {
     command: part.text,
     lineOffset: part.lineOffset,
     label,
-    unchecked: false,
+    unchecked: outcome.decision === 'skip' && !isSpared,
     glue: false,
     taint: taintOf(part.reading),
     provides: part.reading.verdicts.some(({ writes, serves, kind }) => writes || serves || kind === 'build'),
+    serves: part.reading.verdicts.some(({ serves }) => serves),
     installs: installsOf(part.reading, setting.view),
     ...neededFiles(part.reading, setting.view),
     assertsCleanTree: part.asserts,
     exports,
     tasks: [],
-    ...outcomeOf(part, label, input, setting),
+    ...outcome,
   };
 }

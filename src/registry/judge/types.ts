@@ -53,8 +53,10 @@ export interface Piece {
   kind: Kind;
   decision: Decision;
   reason: string;
-  /** It is skipped and holds a check. */
+  /** It is listed as not checked when it is skipped. Only a chore is not: known set-up, reporting or publishing. */
   unchecked: boolean;
+  /** It is skipped, and one of its commands is a known check. */
+  holdsCheck?: boolean;
   /** It only calls utilities. It is skipped, yet has tasks, for when a later step needs its exports or its files. */
   glue: boolean;
   /** It runs for the sake of another step, so it leaves the plainer id to that one. */
@@ -63,6 +65,8 @@ export interface Piece {
   taint?: string;
   /** It makes files or starts a server, which later steps may need. */
   provides?: boolean;
+  /** It starts a server or a container, and leaves it running. */
+  serves?: boolean;
   /** Its utilities fail without some file of the repository. */
   needsFiles?: boolean;
   /** What its utilities fail without and the repository lacks: from the root, or absolute. */

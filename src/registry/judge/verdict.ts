@@ -36,6 +36,8 @@ export interface Verdict {
   suspect?: boolean;
   /** It generates from what a service tells it. */
   online?: boolean;
+  /** It is known to only set up, report or publish, so nothing goes unchecked when it does not run. */
+  isChore?: boolean;
   /** It starts a server or a container. */
   serves?: boolean;
   /** Absolute paths and globs that a utility fails without, and those that it changes. */

@@ -2,6 +2,7 @@ import { list } from '../../shell/options.ts';
 import type { Catalogue, Tool } from '../tool.ts';
 import {
   BUILD,
+  choreWith,
   each,
   formatsUnless,
   GLUE,
@@ -25,7 +26,8 @@ const MAVEN: Tool = {
     '-f --file -pl --projects -P --activate-profiles -s --settings -T --threads -D --define -rf -t --toolchains',
   ),
   goals: [
-    [/^(deploy|site-deploy|release:.*)$/, PUBLISH],
+    // Maven runs every earlier phase first, and Gradle what a task depends on: these compile and test too.
+    [/^(deploy|site-deploy|release:.*)$/, unsafe('publishes')],
     [/^install$/, unsafe('installs into your local Maven repository')],
     [/:(apply|format)$/, REWRITE],
     [/^dependency:(go-offline|resolve|resolve-plugins)$/, INSTALL],
@@ -44,7 +46,7 @@ const GRADLE: Tool = {
   fixOptions: list('--write-locks --update-locks --write-verification-metadata'),
   unsafeOptions: { '--scan': 'publishes a build scan', '--continuous': 'never ends', '-t': 'never ends' },
   goals: [
-    [/publish|upload|deploy/i, PUBLISH],
+    [/publish|upload|deploy/i, unsafe('publishes')],
     [/(^|:)(install|connected)\w*$/, unsafe('acts on this machine or a device')],
     [/(Apply|Format|Dump)$/, REWRITE],
     [/(^|:)(build|check|test|allTests|(jvm|unit|integration|functional)Test|test\w*UnitTest)$/, BUILD_AND_TEST],
@@ -69,7 +71,8 @@ export const COMPILED: Catalogue = {
       build: BUILD,
       test: BUILD_AND_TEST,
       format: formatsUnless('--verify-no-changes'),
-      'restore tool workload': INSTALL,
+      'restore workload': INSTALL,
+      tool: choreWith('install restore update uninstall list', INSTALL),
       'add remove': RELOCK,
       nuget: PUBLISH,
       watch: SERVE,

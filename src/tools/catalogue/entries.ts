@@ -10,21 +10,34 @@ export const CHECK: Tool = { kind: 'check' };
 export const BUILD: Tool = { kind: 'build', writes: true };
 export const GENERATE: Tool = { kind: 'build', writes: true, generates: true };
 export const ONLINE: Tool = { kind: 'check', needs: 'the network' };
-export const INSTALL: Tool = { kind: 'setup', does: 'installs software' };
+export const INSTALL: Tool = { kind: 'setup', does: 'installs software', chore: true };
 export const BENCHMARK: Tool = { kind: 'ci-only', does: 'measures speed' };
-export const UPLOAD: Tool = { kind: 'ci-only', does: 'reports to a service' };
-export const PUBLISH: Tool = unsafe('publishes');
-export const DEPLOY: Tool = unsafe('changes a remote service');
-export const SERVE: Tool = { ...unsafe('starts a server'), serves: true };
-export const CONFIGURE: Tool = unsafe('changes settings');
+export const UPLOAD: Tool = { kind: 'ci-only', does: 'reports to a service', chore: true };
+export const PUBLISH: Tool = chore('publishes');
+export const DEPLOY: Tool = chore('changes a remote service');
+export const SERVE: Tool = { ...chore('starts a server'), serves: true };
+export const CONFIGURE: Tool = chore('changes settings');
+export const MIGRATE: Tool = chore('changes a database');
+/** A service that can fail a pull request on what it is sent. */
+export const REMOTE_CHECK: Tool = { kind: 'ci-only', does: 'checks through a service' };
 export const REWRITE: Tool = { ...GENERATE, does: 'rewrites source files' };
 /** After it, CI's checks test other dependencies than the repository names. */
-export const RELOCK: Tool = { ...unsafe('rewrites the manifest or the lockfile'), taints: true };
+export const RELOCK: Tool = { ...chore('rewrites the manifest or the lockfile'), taints: true };
 
 export const WATCH = { '--watch': 'never ends' };
 
 export function unsafe(does: string): Tool {
   return { kind: 'unsafe', does };
+}
+
+/** It reaches past the room, and checks nothing. */
+export function chore(does: string): Tool {
+  return { ...unsafe(does), chore: true };
+}
+
+/** `tool`, which can also build or run things, and is a chore only with one of `verbs`. */
+export function choreWith(verbs: string, tool: Tool): Tool {
+  return { ...tool, chore: list(verbs) };
 }
 
 /** The same entry for several programs. */

@@ -4,6 +4,8 @@ import {
   BENCHMARK,
   BUILD,
   CHECK,
+  chore,
+  choreWith,
   DEPLOY,
   each,
   fixesWith,
@@ -15,6 +17,7 @@ import {
   LINT,
   ONLINE,
   PUBLISH,
+  REMOTE_CHECK,
   REWRITE,
   SERVE,
   TEST,
@@ -23,10 +26,20 @@ import {
 } from './entries.ts';
 
 const INFRASTRUCTURE: Tool = {
-  ...DEPLOY,
+  ...choreWith('init get apply destroy output show workspace login import state', DEPLOY),
   takesPaths: true,
-  commands: { fmt: formatsUnless('-check --check'), version: GLUE },
+  commands: {
+    'validate plan test': { kind: 'ci-only', does: 'needs providers that it downloads' },
+    fmt: formatsUnless('-check --check'),
+    version: GLUE,
+  },
 };
+
+const CONTAINERS = unsafe('runs or changes containers');
+const REMOTE = unsafe('acts on a remote service');
+
+/** These share Docker's command line. */
+export const CONTAINER_TOOLS = 'docker docker-compose podman buildah nerdctl';
 
 /** Tools of no one language, and programs that act on the machine or on a service. */
 export const GENERAL: Catalogue = {
@@ -61,9 +74,13 @@ export const GENERAL: Catalogue = {
   },
   rumdl: { commands: { check: fixesWith('lint', '--fix'), fmt: formatsUnless('--check') } },
   ...each('lychee trivy grype osv-scanner snyk htmlproofer', ONLINE),
-  semgrep: { ...ONLINE, takesPaths: true, commands: { ci: UPLOAD } },
+  semgrep: { ...ONLINE, takesPaths: true, commands: { ci: REMOTE_CHECK } },
   hugo: { ...BUILD, commands: { build: {}, 'server serve': SERVE, deploy: DEPLOY } },
-  helm: { ...DEPLOY, takesPaths: true, commands: { 'lint template': LINT } },
+  helm: {
+    ...choreWith('repo registry plugin dependency dep pull push install upgrade uninstall list version', DEPLOY),
+    takesPaths: true,
+    commands: { 'lint template': LINT },
+  },
   ...each('terraform tofu', INFRASTRUCTURE),
   zig: { commands: { fmt: formatsUnless('--check'), test: TEST } },
   swift: { commands: { build: BUILD, test: TEST } },
@@ -79,29 +96,39 @@ export const GENERAL: Catalogue = {
   ...each('dart flutter', { commands: { analyze: LINT, test: TEST, pub: INSTALL } }),
 
   ...each(
-    `apt apt-get aptitude add-apt-repository apt-key dpkg yum dnf apk pacman zypper snap brew port choco winget scoop nix-env
-    asdf mise luarocks cpanm opam vcpkg conan sdkmanager update-alternatives xcode-select locale-gen ldconfig`,
+    `apt apt-get aptitude add-apt-repository apt-key dpkg yum dnf apk pacman zypper snap port choco winget scoop nix-env
+    cpanm sdkmanager update-alternatives xcode-select locale-gen ldconfig`,
     INSTALL,
   ),
-  ...each('curl wget aria2c', { kind: 'setup', does: 'uses the network' }),
   ...each(
-    `sudo doas su systemctl service sysctl mount umount swapon swapoff modprobe iptables ufw useradd usermod chown chgrp
-    launchctl defaults security crontab dd mkfs reboot shutdown kill pkill killall ssh-add ssh-agent ssh-keygen ssh-keyscan gpg`,
-    unsafe('changes this machine'),
+    'brew asdf mise luarocks opam vcpkg conan',
+    choreWith(
+      'install i reinstall uninstall update upgrade tap link unlink use plugin global local reshim trust init switch pin config profile remote integrate bundle services list',
+      INSTALL,
+    ),
   ),
-  ...each('docker docker-compose podman buildah nerdctl kind minikube k3d vagrant', {
-    ...unsafe('runs or changes containers'),
+  ...each('curl wget aria2c', { ...INSTALL, does: 'uses the network' }),
+  su: unsafe('changes this machine'),
+  ...each(
+    `sudo doas systemctl service sysctl mount umount swapon swapoff modprobe iptables ufw useradd usermod chown chgrp
+    launchctl defaults security crontab dd mkfs reboot shutdown kill pkill killall ssh-add ssh-agent ssh-keygen ssh-keyscan gpg
+    udevadm timedatectl update-ca-certificates dpkg-reconfigure apt-mark`,
+    chore('changes this machine'),
+  ),
+  ...each(CONTAINER_TOOLS, CONTAINERS),
+  ...each('kind minikube k3d vagrant', {
+    ...choreWith('create start up load cluster delete stop destroy', CONTAINERS),
     serves: true,
   }),
+  ...each('gh hub aws gcloud gsutil az flyctl heroku scp sftp cosign', { ...REMOTE, chore: true }),
+  ...each('kubectl pulumi', choreWith('apply create delete get describe logs config set up login stack', REMOTE)),
+  ...each('ansible-playbook ssh', REMOTE),
   ...each(
-    'gh hub aws gcloud gsutil az kubectl flyctl heroku pulumi ansible-playbook ssh scp sftp cosign',
-    unsafe('acts on a remote service'),
+    'psql mysql mongosh mongo redis-cli createdb createuser dropdb mysqladmin pg_isready sqlcmd pg_ctl',
+    chore('acts on a database'),
   ),
-  ...each('psql mysql mongosh mongo redis-cli createdb dropdb sqlcmd pg_ctl', unsafe('acts on a database')),
-  ...each(
-    'codecov codecovcli coveralls goveralls php-coveralls cc-test-reporter sonar-scanner reviewdog datadog-ci codeql',
-    UPLOAD,
-  ),
+  ...each('codecov codecovcli coveralls goveralls php-coveralls cc-test-reporter datadog-ci', UPLOAD),
+  ...each('sonar-scanner reviewdog codeql', REMOTE_CHECK),
   hyperfine: BENCHMARK,
   patch: { ...REWRITE, taints: true, outputOptions: list('-d --directory') },
   rsync: { kind: 'unknown', does: 'may copy to another machine' },

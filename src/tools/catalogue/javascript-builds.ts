@@ -6,6 +6,7 @@ import {
   CHECK,
   CONFIGURE,
   checksWith,
+  choreWith,
   DEPLOY,
   each,
   fixesWith,
@@ -14,15 +15,16 @@ import {
   GLUE,
   INSTALL,
   LINT,
+  MIGRATE,
   ONLINE,
   PUBLISH,
   RELOCK,
+  REMOTE_CHECK,
   REWRITE,
   SERVE,
   TEST,
   TYPECHECK,
   UPLOAD,
-  unsafe,
   WATCH,
 } from './entries.ts';
 
@@ -46,12 +48,17 @@ const FRAMEWORK: Tool = {
   },
 };
 
+const DEPLOYER = choreWith(
+  'deploy publish pull link alias login use destroy remove update submit pages versions',
+  DEPLOY,
+);
+
 const MANAGER: Tool = {
   commands: {
-    'install i in ci clean-install ic install-clean add a fetch rebuild rb bootstrap install-test it cit prune import':
-      INSTALL,
-    'approve-builds setup self-update env global plugin unplug link ln unlink dlx': INSTALL,
-    workspaces: { ...INSTALL, takesPaths: true, commands: { 'list info': GLUE } },
+    'install i in ci clean-install ic install-clean add a fetch rebuild rb bootstrap prune import': INSTALL,
+    'install-test it cit dlx': { ...INSTALL, chore: undefined },
+    'approve-builds setup self-update env global plugin unplug link ln unlink': INSTALL,
+    workspaces: { ...choreWith('focus', INSTALL), takesPaths: true, commands: { 'list info': GLUE } },
     'update up upgrade remove rm uninstall un patch patch-commit': RELOCK,
     pkg: { commands: { get: GLUE, 'set delete fix': { ...REWRITE, taints: true } } },
     'version init create set': {
@@ -70,7 +77,7 @@ const MANAGER: Tool = {
     cache: { ...CONFIGURE, takesPaths: true, commands: { dir: GLUE } },
     store: { ...CONFIGURE, takesPaths: true, commands: { path: GLUE } },
     'ls list ll why explain bin root prefix help get licenses query': GLUE,
-    'view info show': { kind: 'setup', does: 'uses the network' },
+    'view info show': { ...INSTALL, does: 'uses the network' },
     'audit outdated': {
       ...ONLINE,
       takesPaths: true,
@@ -120,7 +127,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
   ),
   'api-extractor': { aliases: ['@microsoft/api-extractor'], commands: { run: BUILD } },
   oclif: { commands: { manifest: BUILD, readme: GENERATE } },
-  'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': unsafe('changes a database') } },
+  'drizzle-kit': { commands: { check: CHECK, generate: GENERATE, 'push migrate': MIGRATE } },
   ...each('tachometer mitata tinybench benchmark', BENCHMARK),
   'fumadocs-mdx': BUILD,
   ...each('mcpb dxt', { commands: { validate: CHECK } }),
@@ -130,7 +137,7 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
       generate: BUILD,
       validate: CHECK,
       format: formatsUnless('--check'),
-      'migrate db': unsafe('changes a database'),
+      'migrate db': MIGRATE,
     },
   },
   ...each(
@@ -166,7 +173,8 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
       'format format:write sync migrate g generate repair': REWRITE,
       'show report list': GLUE,
       release: PUBLISH,
-      'reset start-ci-run fix-ci record': { kind: 'ci-only', does: "manages CI's cache and agents" },
+      record: REMOTE_CHECK,
+      'reset start-ci-run fix-ci': { kind: 'ci-only', does: "manages CI's cache and agents", chore: true },
     },
   },
   lerna: { commands: { 'bootstrap link clean': INSTALL, 'publish version': PUBLISH, 'ls list changed': GLUE } },
@@ -179,13 +187,20 @@ export const JAVASCRIPT_BUILDS: Catalogue = {
     'semantic-release release-it np bumpp changelogen pkg-pr-new standard-version release-please vsce ovsx gh-pages',
     PUBLISH,
   ),
-  ...each('vercel netlify firebase surge serverless sls cdk eas', DEPLOY),
+  ...each('vercel netlify firebase serverless sls cdk eas', DEPLOYER),
+  surge: DEPLOY,
   wrangler: {
-    ...DEPLOY,
+    ...DEPLOYER,
     takesPaths: true,
     commands: { types: checksWith('--check', GENERATE), deploy: checksWith('--dry-run', DEPLOY) },
   },
-  ...each('corepack ni nci nvm fnm volta n husky simple-git-hooks lefthook patch-package node-gyp puppeteer', INSTALL),
-  ...each('nx-cloud chromatic percy lhci sentry-cli danger codspeed', UPLOAD),
+  ...each('ni nci n husky simple-git-hooks patch-package puppeteer', INSTALL),
+  ...each(
+    'corepack nvm fnm volta lefthook node-gyp',
+    choreWith('install enable disable prepare use alias pin env', INSTALL),
+  ),
+  'sentry-cli': UPLOAD,
+  'nx-cloud': choreWith('start-ci-run stop-all-agents complete-ci-run fix-ci', UPLOAD),
+  ...each('chromatic percy lhci danger codspeed', REMOTE_CHECK),
   ...each('serve http-server nodemon webpack-dev-server verdaccio pm2', SERVE),
 };

@@ -5,6 +5,7 @@ import {
   CHECK,
   CONFIGURE,
   checksWith,
+  choreWith,
   each,
   fixesWith,
   formatsUnless,
@@ -12,6 +13,7 @@ import {
   GLUE,
   INSTALL,
   LINT,
+  MIGRATE,
   ONLINE,
   PUBLISH,
   RELOCK,
@@ -19,7 +21,6 @@ import {
   SERVE,
   TEST,
   TYPECHECK,
-  unsafe,
   WATCH,
 } from './entries.ts';
 
@@ -46,7 +47,8 @@ const PIP: Tool = {
 };
 
 const PROJECT_COMMANDS: Catalogue = {
-  'install sync venv env python self plugin tool shell use': INSTALL,
+  'install sync venv env python self plugin shell use': INSTALL,
+  tool: choreWith('install upgrade uninstall update-shell list dir', INSTALL),
   'add remove update': RELOCK,
   lock: checksWith('--check --locked --check-exists --dry-run', { ...RELOCK, taints: false }),
   version: RELOCK,
@@ -100,7 +102,7 @@ export const PYTHON: Catalogue = {
       test: TEST,
       check: CHECK,
       makemigrations: checksWith('--check --dry-run', REWRITE),
-      'migrate flush loaddata createsuperuser': unsafe('changes a database'),
+      'migrate flush loaddata createsuperuser': MIGRATE,
       'collectstatic compilemessages': GENERATE,
       runserver: SERVE,
     },
@@ -124,7 +126,7 @@ export const PYTHON: Catalogue = {
   maturin: { commands: { 'build sdist': BUILD, develop: INSTALL, 'publish upload': PUBLISH } },
   ...each('pip-audit safety', ONLINE),
   ...each('pre-commit prek', {
-    ...INSTALL,
+    ...choreWith('install install-hooks uninstall clean gc', INSTALL),
     takesPaths: true,
     commands: {
       run: { ...LINT, needs: 'hooks that it downloads, and that may apply fixes' },
@@ -140,6 +142,14 @@ export const PYTHON: Catalogue = {
   hatch: { commands: { ...PROJECT_COMMANDS, test: TEST, fmt: formatsUnless('--check') } },
   // Reached only when it is told to install a built package, or to run nothing.
   tox: { ...TEST, needs: 'a package or an environment that CI made' },
-  ...each('pipx venv virtualenv ensurepip conda mamba micromamba pyenv pip-sync activate', INSTALL),
-  ...each('cibuildwheel mike', PUBLISH),
+  ...each('venv virtualenv ensurepip pip-sync activate', INSTALL),
+  ...each(
+    'pipx conda mamba micromamba pyenv',
+    choreWith(
+      'install inject ensurepath upgrade update create env activate init config info list clean global local',
+      INSTALL,
+    ),
+  ),
+  cibuildwheel: { kind: 'unsafe', does: 'builds in containers' },
+  mike: PUBLISH,
 };

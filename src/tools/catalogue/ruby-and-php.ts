@@ -6,6 +6,7 @@ import {
   CHECK,
   CONFIGURE,
   checksWith,
+  choreWith,
   each,
   fixesWith,
   formatsUnless,
@@ -13,6 +14,7 @@ import {
   GLUE,
   INSTALL,
   LINT,
+  MIGRATE,
   ONLINE,
   PUBLISH,
   RELOCK,
@@ -20,7 +22,6 @@ import {
   SERVE,
   TEST,
   TYPECHECK,
-  unsafe,
 } from './entries.ts';
 
 export const RUBY_AND_PHP: Catalogue = {
@@ -41,8 +42,7 @@ export const RUBY_AND_PHP: Catalogue = {
   rails: {
     commands: {
       'test t test:all test:system spec zeitwerk:check': TEST,
-      'db:create db:migrate db:setup db:prepare db:reset db:drop db:seed db:schema:load db:test:prepare':
-        unsafe('changes a database'),
+      'db:create db:migrate db:setup db:prepare db:reset db:drop db:seed db:schema:load db:test:prepare': MIGRATE,
       'assets:precompile': GENERATE,
       'server s': SERVE,
     },
@@ -73,7 +73,8 @@ export const RUBY_AND_PHP: Catalogue = {
     commands: {
       'validate check-platform-reqs': CHECK,
       normalize: formatsUnless('--dry-run'),
-      'install i global self-update selfupdate dump-autoload dumpautoload create-project bin clear-cache': INSTALL,
+      'install i self-update selfupdate dump-autoload dumpautoload create-project clear-cache': INSTALL,
+      'global bin': choreWith('require install update config all', INSTALL),
       // A library has no lockfile, and its CI picks versions this way in place of an install.
       'update u upgrade require remove config bump': { ...RELOCK, taints: false },
       'show info licenses why depends diagnose': GLUE,
@@ -101,7 +102,7 @@ export const RUBY_AND_PHP: Catalogue = {
   phpcbf: REWRITE,
   ...each('infection phpbench', BENCHMARK),
   artisan: {
-    commands: { test: TEST, 'migrate migrate:fresh db:seed': unsafe('changes a database'), 'key:generate': GENERATE },
+    commands: { test: TEST, 'migrate migrate:fresh db:seed': MIGRATE, 'key:generate': GENERATE },
   },
   cs2pr: GLUE,
   ...each('pecl phive', INSTALL),

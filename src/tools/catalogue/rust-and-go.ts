@@ -5,6 +5,7 @@ import {
   BUILD,
   CHECK,
   checksWith,
+  choreWith,
   each,
   fixesWith,
   formatsUnless,
@@ -25,6 +26,8 @@ import {
 const RUSTFMT = formatsUnless('--check');
 // Cargo locks its own target folder, and nothing else reads it half done.
 const COMPILE: Tool = { kind: 'build' };
+
+const CLEAN: Tool = { kind: 'ci-only', does: 'deletes the build cache', chore: true };
 
 const CARGO: Tool = {
   valued: list('--manifest-path --config --color -Z -C -p --package --features -F --target --profile --exclude'),
@@ -71,7 +74,7 @@ const CARGO: Tool = {
       taints: list('-Z -Zminimal-versions -Zdirect-minimal-versions --precise'),
     }),
     fix: REWRITE,
-    clean: { kind: 'ci-only', does: 'deletes the build cache' },
+    clean: CLEAN,
     package: { ...CHECK, needs: 'a committed tree and the network' },
     'publish release login yank owner': checksWith('--dry-run', PUBLISH),
   },
@@ -82,12 +85,16 @@ const GOFMT: Tool = { kind: 'format', fixOptions: ['-w'], fixer: { remove: ['-l'
 export const RUST_AND_GO: Catalogue = {
   cargo: CARGO,
   rustfmt: RUSTFMT,
-  rustup: { ...INSTALL, takesPaths: true, commands: { 'show which': GLUE } },
+  rustup: {
+    ...choreWith('install update default toolchain target component override set self', INSTALL),
+    takesPaths: true,
+    commands: { 'show which': GLUE },
+  },
   cross: { kind: 'ci-only', does: 'builds in a container for another platform' },
   mdbook: { outputOptions: ['-d'], commands: { build: BUILD, test: TEST, serve: SERVE } },
   tombi: { commands: { 'format fmt': formatsUnless('--check'), 'lint check': LINT } },
   taplo: { commands: { 'fmt format': formatsUnless('--check'), 'lint check': LINT } },
-  ...each('sccache grcov', { kind: 'ci-only', does: "serves CI's cache or reports" }),
+  ...each('sccache grcov', { kind: 'ci-only', does: "serves CI's cache or reports", chore: true }),
 
   go: {
     valued: ['-C'],
@@ -104,7 +111,7 @@ export const RUST_AND_GO: Catalogue = {
       'install telemetry': INSTALL,
       get: { ...RELOCK, taints: false },
       clean: {
-        ...checksWith('-testcache', { kind: 'ci-only', does: 'deletes the build cache' }),
+        ...checksWith('-testcache', CLEAN),
         unsafeOptions: {
           '-modcache': 'deletes downloaded modules',
           '-i': 'uninstalls',
@@ -144,5 +151,5 @@ export const RUST_AND_GO: Catalogue = {
   ...each('tparse go-junit-report gotestfmt gocover-cobertura', GLUE),
   ...each('mockgen mockery stringer controller-gen sqlc protoc', GENERATE),
   govulncheck: ONLINE,
-  goreleaser: { ...PUBLISH, takesPaths: true, commands: { check: CHECK } },
+  goreleaser: { ...choreWith('release publish announce', PUBLISH), takesPaths: true, commands: { check: CHECK } },
 };

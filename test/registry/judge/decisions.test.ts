@@ -162,12 +162,13 @@ describe('one command', () => {
     expect(judge('echo x > out/a', { out: '120000 a' })).toMatchObject([{ decision: 'undecided', tasks: [] }]);
   });
 
-  test.each(['echo hi', 'node --version', 'test success = success', '[ -n "$TITLE" ] || exit 1'])(
-    '%s is no check',
-    (script) => {
-      expect(judge(script)).toMatchObject([{ decision: 'skip', unchecked: false }]);
-    },
-  );
+  test('a comparison of what only CI has is listed', () => {
+    expect(judge('[ -n "$TITLE" ] || exit 1')).toMatchObject([{ decision: 'skip', unchecked: true }]);
+  });
+
+  test.each(['echo hi', 'node --version'])('%s is no check', (script) => {
+    expect(judge(script)).toMatchObject([{ decision: 'skip', unchecked: false }]);
+  });
 });
 
 describe('harm that is hidden', () => {
