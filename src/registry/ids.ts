@@ -7,6 +7,10 @@ import { type Group, tellingEnv } from './repeats.ts';
 import { LACKS_DOWNLOAD } from './taint.ts';
 
 const MAX_LENGTH = 40;
+/** Leaves room for what tells two steps of one name apart. */
+const MAX_NAME_LENGTH = 32;
+const SMALL_WORD = /^(run|an?|the|that|to|of|for|in|on|with|and|is|are|be|if)$/;
+const SHELL_KEYWORD = /^(if|then|else|elif|fi|do|done|esac);?$/;
 
 function slug(text: string): string {
   const words =
@@ -52,15 +56,61 @@ function operandsOf(piece: Piece): string {
   return operands.map((word) => posix.parse(word).name).join(' ');
 }
 
-/** The workflow's own `id:`. Of a split script, it goes to the one part that is a check. */
-function givenId({ piece, visit }: Draft): string | undefined {
+/** Of a split script, the step's `id:` and name go to the one part that is a check. */
+function standsForStep({ piece, visit }: Draft): boolean {
   const checks = visit.pieces.filter(isPrincipal);
-  const isWhole = visit.pieces.length === 1 || (checks.length === 1 && checks[0] === piece);
-  return (isWhole && slug(visit.ci.id ?? '')) || undefined;
+  return visit.pieces.length === 1 || (checks.length === 1 && checks[0] === piece);
+}
+
+function givenId(draft: Draft): string | undefined {
+  return (standsForStep(draft) && slug(draft.visit.ci.id ?? '')) || undefined;
+}
+
+/** The step's name without its small words, cut between two words. */
+function givenName(draft: Draft): string {
+  const name = standsForStep(draft) ? (draft.visit.ci.name ?? '') : '';
+  const words = name
+    .replace(/\$\{\{.*?\}\}/g, '')
+    .split(/[^\p{L}\p{N}]+/u)
+    .map(slug)
+    .filter((word) => word && !SMALL_WORD.test(word));
+  return slug(
+    words
+      .slice(0, 4)
+      .filter((_, index) => index === 0 || words.slice(0, index + 1).join('-').length <= MAX_NAME_LENGTH)
+      .join('-'),
+  );
+}
+
+/** Its command says too little to name it. */
+function isVague({ piece }: Draft): boolean {
+  return piece.subject !== undefined && !(piece.label === 'git' && operandsOf(piece));
+}
+
+/**
+ * The drafts whose `id:` stands in an action that is called in several ways, and so fits each call alike. With each,
+ * the values of its own variables that set its call apart.
+ */
+function sharedIds(drafts: readonly Draft[]): Map<Draft, string> {
+  const byPlace = new Map<string, Draft[]>();
+  for (const draft of drafts) {
+    const { file, line } = draft.visit.ci.place;
+    if (!givenId(draft) || !/(^|\/)action\.ya?ml$/.test(file)) continue;
+    if (!byPlace.get(`${file}:${line}`)?.push(draft)) byPlace.set(`${file}:${line}`, [draft]);
+  }
+  const shared = new Map<Draft, string>();
+  for (const calls of byPlace.values()) {
+    const varies = (read: (call: Draft) => unknown): boolean => new Set(calls.map(read)).size > 1;
+    const { ci } = (calls[0] as Draft).visit;
+    const names = (ci.type === 'run' ? ci.ownEnv : []).filter((name) => varies(({ visit }) => visit.ci.env[name]));
+    if (names.length === 0 && !varies(({ piece }) => piece.command)) continue;
+    for (const call of calls) shared.set(call, names.map((name) => call.visit.ci.env[name]).join(' '));
+  }
+  return shared;
 }
 
 /** Made of the step alone, so that adding another step seldom changes it. */
-function stemOf(draft: Draft): string {
+function stemOf(draft: Draft, ownId: string | undefined): string {
   const { piece, visit } = draft;
   const cwd = visit.input?.cwd ?? '.';
   const used = [piece.command, cwd, ...Object.values(visit.input?.env ?? {})].join('\n');
@@ -70,10 +120,12 @@ function stemOf(draft: Draft): string {
         (label) => label.length <= MAX_LENGTH && used.includes(label) && !piece.command.startsWith(label),
       );
   const [exported] = piece.glue ? Object.keys({ ...piece.exports.env, ...piece.exports.outputs }) : [];
-  const name = exported
-    ? slug(`set ${exported}`)
-    : extend(slug(piece.label) || slug(visit.ci.name ?? '') || 'step', operandsOf(piece), 2);
-  const stem = givenId(draft) ?? extend(name, posix.basename(cwd));
+  const label = slug(piece.label) || slug(visit.ci.name ?? '') || 'step';
+  const described = isVague(draft)
+    ? givenName(draft) || extend(label, piece.subject ?? '')
+    : extend(label, operandsOf(piece), 2);
+  const name = exported ? slug(`set ${exported}`) : described;
+  const stem = ownId ?? extend(name, posix.basename(cwd));
   const shard = cell.flatMap((label) => /\b\d+(?=\/\d+\b)/.exec(label) ?? label);
   return extend(stem, shard.join(' '), 4);
 }
@@ -105,7 +157,7 @@ function* candidates(stem: string, draft: Draft, owner: Draft): Generator<string
   const shared = new Set(owner.piece.command.split(/\s+/));
   const own = piece.command
     .split(/\s+/)
-    .filter((word) => !shared.has(word) && word !== 'run')
+    .filter((word) => !shared.has(word) && word !== 'run' && !SHELL_KEYWORD.test(word))
     .join(' ');
   const sharedEnv = new Set(tellingEnv(owner).map(String));
   const ownEnv = tellingEnv(draft).filter((pair) => !sharedEnv.has(String(pair)));
@@ -128,19 +180,28 @@ export function assignIds(groups: readonly Group[], reserved: readonly string[])
   const ids = new Map<Group, string>();
   const owners = new Map<string, Draft>();
   const taken = new Set(reserved);
-  const ranked = groups.toSorted(plainerFirst).map((group) => ({ group, stem: stemOf(namerOf(group)) }));
-  for (const { group, stem } of ranked) {
-    if (taken.has(stem)) continue;
-    taken.add(stem);
-    owners.set(stem, namerOf(group));
-    ids.set(group, stem);
-  }
-  for (const { group, stem } of ranked.filter((entry) => !ids.has(entry.group))) {
-    for (const id of candidates(stem, namerOf(group), owners.get(stem) ?? namerOf(group))) {
-      if (taken.has(id)) continue;
-      taken.add(id);
-      ids.set(group, id);
-      break;
+  const shared = sharedIds(groups.flat());
+  const ranked = groups.toSorted(plainerFirst).map((group) => {
+    const draft = namerOf(group);
+    const ownId = shared.has(draft) ? undefined : givenId(draft);
+    // A step named "Test" must not take the id of `npm test`.
+    const givesWay = !ownId && (isVague(draft) || shared.has(draft));
+    return { group, stem: extend(stemOf(draft, ownId), shared.get(draft) ?? ''), givesWay };
+  });
+  for (const round of [ranked.filter(({ givesWay }) => !givesWay), ranked.filter(({ givesWay }) => givesWay)]) {
+    for (const { group, stem } of round) {
+      if (taken.has(stem)) continue;
+      taken.add(stem);
+      owners.set(stem, namerOf(group));
+      ids.set(group, stem);
+    }
+    for (const { group, stem } of round.filter((entry) => !ids.has(entry.group))) {
+      for (const id of candidates(stem, namerOf(group), owners.get(stem) ?? namerOf(group))) {
+        if (taken.has(id)) continue;
+        taken.add(id);
+        ids.set(group, id);
+        break;
+      }
     }
   }
   return ids;

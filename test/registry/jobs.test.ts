@@ -42,7 +42,7 @@ test("config's after brings a step of another job in, with what it needs", () =>
   };
   const [first, second] = actionsOf(plan(jobs, { steps: { test: { after: ['vite-build'] } } }));
   expect(first).toEqual(['build', 'upload dist']);
-  expect(second).toEqual(['download dist into .', 'touch', 'vite-build', 'test']);
+  expect(second).toEqual(['download dist into .', 'touch-a', 'vite-build', 'test']);
 });
 
 describe('artifacts', () => {

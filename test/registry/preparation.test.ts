@@ -98,11 +98,11 @@ describe('an undecided step', () => {
   test('can be tried, after preparation that runs for it', () => {
     const registry = registryOf({ [CI]: ci({ a: job(['touch a', 'frob', 'twiddle']) }) });
     expect(registry.steps).toMatchObject([
-      { id: 'touch', decision: 'run' },
-      { id: 'frob', decision: 'undecided', triable: true, after: ['touch'], tasks: [{ writes: true }] },
-      { id: 'twiddle', triable: true, after: ['touch', 'frob'], missing: ['frob'] },
+      { id: 'touch-a', decision: 'run' },
+      { id: 'frob', decision: 'undecided', triable: true, after: ['touch-a'], tasks: [{ writes: true }] },
+      { id: 'twiddle', triable: true, after: ['touch-a', 'frob'], missing: ['frob'] },
     ]);
-    expect(actionsOf(registry)).toEqual([['touch', 'frob', 'twiddle']]);
+    expect(actionsOf(registry)).toEqual([['touch-a', 'frob', 'twiddle']]);
   });
 
   test('is missing for a running step, and never before it', () => {

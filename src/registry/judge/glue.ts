@@ -101,6 +101,16 @@ const WRITERS: Record<string, [valued: string, Writer]> = {
   gzip: ['', (parsed) => (hasLetter(parsed, 'c') || hasOption(parsed, '--stdout') ? [] : [['write', parsed.operands]])],
 };
 
+/** It says how a script works, and not what for. */
+export function isUtility(program: string): boolean {
+  return (
+    BUILTINS.has(program) ||
+    READERS.has(program) ||
+    Object.hasOwn(WRITERS, program) ||
+    /^(find|perl|[gm]?awk)$/.test(program)
+  );
+}
+
 /** A glob that covers what a `find` can print. */
 function foundBy({ argv }: SimpleCommand): string[] {
   const firstTest = argv.findIndex((word) => /^[-(!]/.test(word));

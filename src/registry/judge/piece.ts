@@ -7,7 +7,7 @@ import { exportsOf } from './exports.ts';
 import { BUILTINS } from './glue.ts';
 import { installsOf } from './installs.ts';
 import type { Setting } from './judge-command.ts';
-import { labelOf } from './label.ts';
+import { labelOf, subjectOf } from './label.ts';
 import { type JudgedTask, makeTasks } from './make-tasks.ts';
 import { kindOfName, namesHarm } from './names.ts';
 import { neededFiles } from './needed-files.ts';
@@ -38,6 +38,7 @@ export function wholePiece(input: ScriptInput, reason: string, canBeTried = fals
     command: script.trim(),
     lineOffset: 0,
     label: 'script',
+    subject: '',
     kind: approved ? 'check' : 'unknown',
     decision: approved ? 'run' : 'undecided',
     reason: approved ? APPROVED : reason,
@@ -173,6 +174,7 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
     command: part.text,
     lineOffset: part.lineOffset,
     label,
+    subject: subjectOf(part.reading, label),
     unchecked: outcome.decision === 'skip' && !isSpared,
     glue: false,
     taint: taintOf(part.reading),

@@ -50,6 +50,8 @@ export interface Piece {
   lineOffset: number;
   /** A word for the step's id: the script, target or tool that it calls, such as `lint` or `cargo-fmt`. */
   label: string;
+  /** Set when `label` says nothing, as `cp` does: what the command acts on, if it names that. */
+  subject?: string;
   kind: Kind;
   decision: Decision;
   reason: string;
