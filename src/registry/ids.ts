@@ -109,6 +109,26 @@ function sharedIds(drafts: readonly Draft[]): Map<Draft, string> {
   return shared;
 }
 
+/** For each call of an action that is called in several ways: its name, or else the inputs that set it apart. */
+function distinctCalls(drafts: readonly Draft[]): Map<Draft, string> {
+  const inputsOf = ({ visit: { ci } }: Draft): Record<string, string> => (ci.type === 'action' ? ci.inputs : {});
+  const calls = drafts.filter((draft) => draft.visit.ci.type === 'action' && draft.piece.unchecked && !givenId(draft));
+  return new Map(
+    calls.map((call) => {
+      const others = calls.filter((other) => other !== call && other.piece.label === call.piece.label);
+      const own = Object.entries(inputsOf(call)).filter(([key, value]) =>
+        others.some((other) => inputsOf(other)[key] !== value),
+      );
+      if (own.length === 0) return [call, ''];
+      const isNamed = givenName(call) && others.every((other) => givenName(other) !== givenName(call));
+      return [
+        call,
+        isNamed ? givenName(call) : own.map(([, value]) => value.replace(/^(npm|pnpm|yarn)( run)? /, '')).join(' '),
+      ];
+    }),
+  );
+}
+
 /** Made of the step alone, so that adding another step seldom changes it. */
 function stemOf(draft: Draft, ownId: string | undefined): string {
   const { piece, visit } = draft;
@@ -181,12 +201,13 @@ export function assignIds(groups: readonly Group[], reserved: readonly string[])
   const owners = new Map<string, Draft>();
   const taken = new Set(reserved);
   const shared = sharedIds(groups.flat());
+  const calls = distinctCalls(groups.map(namerOf));
   const ranked = groups.toSorted(plainerFirst).map((group) => {
     const draft = namerOf(group);
     const ownId = shared.has(draft) ? undefined : givenId(draft);
     // A step named "Test" must not take the id of `npm test`.
     const givesWay = !ownId && (isVague(draft) || shared.has(draft));
-    return { group, stem: extend(stemOf(draft, ownId), shared.get(draft) ?? ''), givesWay };
+    return { group, stem: extend(stemOf(draft, ownId), shared.get(draft) ?? calls.get(draft) ?? ''), givesWay };
   });
   for (const round of [ranked.filter(({ givesWay }) => !givesWay), ranked.filter(({ givesWay }) => givesWay)]) {
     for (const { group, stem } of round) {

@@ -16,7 +16,9 @@ export function tellingEnv({ visit }: Draft): [string, string][] {
 }
 
 function commandKey({ piece, visit }: Draft): string {
-  return JSON.stringify([piece.command.trim().replace(/[ \t]+$/gm, ''), visit.input?.cwd]);
+  // What an action checks is in its inputs.
+  const inputs = visit.ci.type === 'action' && piece.unchecked && withoutLateOutputs(JSON.stringify(visit.ci.inputs));
+  return JSON.stringify([piece.command.trim().replace(/[ \t]+$/gm, ''), visit.input?.cwd, inputs]);
 }
 
 /** A flag such as `pipefail` can change the verdict only of a script with several commands. */

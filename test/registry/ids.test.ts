@@ -33,3 +33,9 @@ test('or by the variables that they set', () => {
   const call = (suite: string) => ({ uses: './task', with: { suite } });
   expect(idsOf([call('api'), call('web')], files)).toEqual(['test-api', 'test-web']);
 });
+
+test('calls of a remote action with different inputs are different steps', () => {
+  const call = (args: string, name?: string) => ({ name, uses: 'a/take-action@v1', with: { args } });
+  expect(idsOf([call('unit'), call('e2e'), call('unit')])).toEqual(['take-unit', 'take-e2e']);
+  expect(idsOf([call('1', 'Run the API'), call('2', 'Web')])).toEqual(['take-api', 'take-web']);
+});
