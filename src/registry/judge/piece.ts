@@ -2,11 +2,12 @@ import { readable } from '../../shell/command.ts';
 import type { Kind } from '../../tools/kind.ts';
 import type { Task } from '../../tools/task.ts';
 import { glueCheckKind } from './assertions.ts';
+import { isChore } from './chores.ts';
 import { exportsOf } from './exports.ts';
 import { BUILTINS } from './glue.ts';
 import { installsOf } from './installs.ts';
 import type { Setting } from './judge-command.ts';
-import { labelOf } from './label.ts';
+import { labelOf, subjectOf } from './label.ts';
 import { type JudgedTask, makeTasks } from './make-tasks.ts';
 import { kindOfName, namesHarm } from './names.ts';
 import { neededFiles } from './needed-files.ts';
@@ -37,10 +38,11 @@ export function wholePiece(input: ScriptInput, reason: string, canBeTried = fals
     command: script.trim(),
     lineOffset: 0,
     label: 'script',
+    subject: '',
     kind: approved ? 'check' : 'unknown',
     decision: approved ? 'run' : 'undecided',
     reason: approved ? APPROVED : reason,
-    unchecked: false,
+    unchecked: true,
     glue: false,
     assertsCleanTree: false,
     exports: { env: {}, outputs: {}, path: [], late: /GITHUB_(ENV|OUTPUT|PATH)/.test(script) },
@@ -70,7 +72,7 @@ function taintOf({ verdicts }: Reading): string | undefined {
 }
 
 function skipped({ verdicts }: Reading, kind: Kind, reason: string): Outcome {
-  return { kind, decision: 'skip', reason, unchecked: kindOf(verdicts) !== undefined };
+  return { kind, decision: 'skip', reason, holdsCheck: kindOf(verdicts) !== undefined };
 }
 
 /** Neither its code nor any name on the way to it speaks of installing, publishing or the like. */
@@ -92,7 +94,7 @@ function refusal(part: Part, isAsserted: boolean, input: ScriptInput, setting: S
   if (input.approved) return undefined;
   if (obstacle && worst.role !== 'glue') {
     const outcome = skipped(reading, kindOf(verdicts) ?? 'ci-only', `an earlier line is skipped: ${obstacle}`);
-    return { ...outcome, unchecked: worst.role !== 'prepare' || outcome.unchecked };
+    return { ...outcome, holdsCheck: worst.role !== 'prepare' || outcome.holdsCheck };
   }
   // Under a name such as `sync`, a program that connects may as well write to the service.
   const doubt = verdicts.find(({ role }) => role === 'unknown') ?? verdicts.find(({ online }) => online && !isAsserted);
@@ -154,7 +156,7 @@ function outcomeOf(part: Part, label: string, input: ScriptInput, setting: Setti
     return { kind: shown, decision: 'run', reason: APPROVED, tasks: tasks.map(unseen), assertsCleanTree: part.asserts };
   }
   if (kind && part.obstacle)
-    return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), unchecked: true };
+    return { ...skipped(reading, kind, `an earlier line is skipped: ${part.obstacle}`), holdsCheck: true };
   if (kind) return running(part, judged, isAsserted, kind);
   const isReport = (roles.has('assert') || roles.has('clean-tree')) && !writes && !/GITHUB_(ENV|OUTPUT)/.test(text);
   if (isReport) return skipped(reading, 'ci-only', 'it checks no file of the repository');
@@ -165,19 +167,24 @@ export function pieceOf(part: Part, input: ScriptInput, setting: Setting): Piece
   const label = readable(labelOf(part.reading));
   const exports = exportsOf(part.reading.reached.map(({ command }) => command));
   exports.late ||= part.reading.verdicts.some((verdict) => verdict.exports);
+  const outcome = outcomeOf(part, label, input, setting);
+  const isSpared =
+    !outcome.holdsCheck && !part.asserts && isChore(part.text, part.reading, input.names?.[0] ?? '', setting.view);
   return {
     command: part.text,
     lineOffset: part.lineOffset,
     label,
-    unchecked: false,
+    subject: subjectOf(part.reading, label),
+    unchecked: outcome.decision === 'skip' && !isSpared,
     glue: false,
     taint: taintOf(part.reading),
     provides: part.reading.verdicts.some(({ writes, serves, kind }) => writes || serves || kind === 'build'),
+    serves: part.reading.verdicts.some(({ serves }) => serves),
     installs: installsOf(part.reading, setting.view),
     ...neededFiles(part.reading, setting.view),
     assertsCleanTree: part.asserts,
     exports,
     tasks: [],
-    ...outcomeOf(part, label, input, setting),
+    ...outcome,
   };
 }
