@@ -1,6 +1,6 @@
 import type { Config } from '../config/load.ts';
 import type { Filter } from '../workflow/filter.ts';
-import type { CiJob } from '../workflow/model.ts';
+import type { CiJob, Host } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import { walkWorkflows } from '../workflow/walk.ts';
 import { chooseActive } from './active.ts';
@@ -8,12 +8,13 @@ import { assembleSteps } from './assemble.ts';
 import { instructionsStep } from './built-in.ts';
 import type { Facts } from './cache/facts.ts';
 import type { Unfiltered } from './cache/store.ts';
-import type { Visit } from './draft.ts';
+import { isCheckKind, type Visit } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { assignIds } from './ids.ts';
 import { buildsOfInstall } from './install-builds.ts';
 import { assembleJobs } from './jobs.ts';
 import { judgeScript } from './judge/judge-script.ts';
+import type { JobView } from './judge/reading.ts';
 import type { Piece } from './judge/types.ts';
 import { groupRepeats } from './repeats.ts';
 import type { Job } from './step.ts';
@@ -23,13 +24,7 @@ import { JobReader, type Judge } from './visit-job.ts';
 /** Reads the workflows, judges their steps, and applies the config. */
 export function buildRegistry(facts: Facts, config: Config, machine: Machine): Unfiltered {
   const judge = judgeOnce(facts);
-  const visits: Visit[] = [];
-  const workflows = walkWorkflows(facts.workflowFiles(), {
-    machine,
-    read: facts.tree.read,
-    pullRequest: facts.pullRequest,
-    visitJob: (job) => new JobReader(job, facts, judge, visits),
-  });
+  const { visits, workflows } = readWorkflows(facts, judge, machine);
   const drafts = new Drafts(visits, facts, judge, machine, config.env?.pass ?? []);
   drafts.settle();
 
@@ -50,7 +45,7 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   );
   const ownJobs = added
     .filter(({ decision }) => decision === 'run')
-    .map(({ variables: {}, id }): Job => ({ id: `agentguard ${id}`, actions: [{ type: 'run', step: id }] }));
+    .map(({ id }): Job => ({ id: `agentguard ${id}`, variables: {}, actions: [{ type: 'run', step: id }] }));
   const filters = [...new Set(visits.flatMap(({ job }) => job.paths ?? []))];
   return {
     steps: [...steps, ...added],
@@ -69,16 +64,35 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   };
 }
 
+/** What a pull request and a push of its branch trigger. Where that checks nothing, a push to the default branch does. */
+function readWorkflows(facts: Facts, judge: Judge, machine: Machine): { visits: Visit[]; workflows: string[] } {
+  const read = (orDefault: boolean): { visits: Visit[]; workflows: string[] } => {
+    const visits: Visit[] = [];
+    const host: Host = {
+      machine,
+      read: facts.tree.read,
+      pullRequest: facts.pullRequest,
+      visitJob: (job) => new JobReader(job, facts, judge, visits),
+    };
+    return { visits, workflows: walkWorkflows(facts.workflowFiles(), host, orDefault) };
+  };
+  const checks = ({ ci, obstacle, pieces }: Visit): boolean =>
+    ci.type === 'run' && !obstacle?.notOnCi && pieces.some(({ kind }) => isCheckKind(kind));
+  const ofBranch = read(false);
+  return ofBranch.visits.some(checks) ? ofBranch : read(true);
+}
+
 /** Matrices and composite actions repeat the same scripts. */
 function judgeOnce(facts: Facts): Judge {
   const judged = new Map<string, Piece[]>();
-  return (input) => {
-    const key = JSON.stringify(input);
+  return (input, { variables }) => {
+    const key = JSON.stringify([input, variables]);
+    const view: JobView = { root: facts.root, tree: facts.tree, isIgnored: facts.isIgnored, variables };
     const withBuilds = (piece: Piece): Piece[] => [
       piece,
-      ...buildsOfInstall(piece, input, facts.tree, (inner) => judgeScript(inner, facts)),
+      ...buildsOfInstall(piece, input, facts.tree, (inner) => judgeScript(inner, view)),
     ];
-    const pieces = judged.get(key) ?? judgeScript(input, facts).flatMap(withBuilds);
+    const pieces = judged.get(key) ?? judgeScript(input, view).flatMap(withBuilds);
     judged.set(key, pieces);
     return pieces;
   };

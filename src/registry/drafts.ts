@@ -44,9 +44,9 @@ export class Drafts implements Surroundings {
 
   approved({ visit, piece }: Draft): Piece {
     if (!visit.input) return piece;
-    const pieces = this.judge({ ...visit.input, approved: true });
+    const pieces = this.judge({ ...visit.input, approved: true }, visit.job);
     const same = pieces.find(({ command }) => command === piece.command);
-    const alone = same ? [same] : this.judge({ ...visit.input, script: piece.command, approved: true });
+    const alone = same ? [same] : this.judge({ ...visit.input, script: piece.command, approved: true }, visit.job);
     const [only] = alone;
     if (!only || alone.length > 1) return piece;
     return only.decision === 'run' ? only : { ...piece, reason: only.reason };
@@ -113,7 +113,7 @@ function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
   const again = visits.toReversed().map((visit) => {
     const input = visit.input && asserted.has(visit.job) ? { ...visit.input, cleanTreeAssertedLater: true } : undefined;
     if (!visit.ci.notRun && visit.pieces.some((piece) => piece.assertsCleanTree)) asserted.add(visit.job);
-    return input ? { ...visit, input, pieces: judge(input) } : visit;
+    return input ? { ...visit, input, pieces: judge(input, visit.job) } : visit;
   });
   return again.reverse();
 }

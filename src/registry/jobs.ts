@@ -2,7 +2,7 @@ import { dependenciesFirst } from '../system/order.ts';
 import { Problem } from '../system/problem.ts';
 import type { CiJob } from '../workflow/model.ts';
 import { folderOf, sendingOf } from './artifacts.ts';
-import { type Draft, runs, writes } from './draft.ts';
+import { type Draft, runs, scriptsOf, writes } from './draft.ts';
 import type { Job, JobAction } from './step.ts';
 
 type Ids = ReadonlyMap<Draft, string>;
@@ -101,14 +101,16 @@ export function assembleJobs(
   const sequenceOf = (job: CiJob): Draft[] => sequences.get(job) ?? [];
   for (const origin of dependenciesFirst([...byJob.keys()], (job) => suppliersOf(sequenceOf(job)), cycleProblem)) {
     const actions = sequenceOf(origin).flatMap(actionsOf);
-    const key = JSON.stringify(actions);
+    const scripts = sequenceOf(origin).flatMap(({ piece }) => scriptsOf(piece));
+    const read = Object.entries(origin.variables).filter(([name]) => scripts.some((script) => script.includes(name)));
+    const key = JSON.stringify([actions, read]);
     if (actions.length === 0 || byActions.get(key)?.push(origin)) continue;
     const origins = [origin];
     byActions.set(key, origins);
     jobs.set(
       {
         id: jobName([origin.workflow, origin.id, ...origin.labels].join(' ')),
-        variables: { GITHUB_EVENT_NAME: 'pull_request' },
+        variables: origin.variables,
         actions,
       },
       origins,

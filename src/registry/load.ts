@@ -15,7 +15,7 @@ interface RegistrySource {
   unfiltered?: boolean;
 }
 
-/** Every step of the workflows that a pull request triggers. Empty when there are none. */
+/** Every step of the workflows that a pull request or a push triggers. Empty when there are none. */
 export async function loadRegistry({ repo, tree, config, rev, unfiltered }: RegistrySource): Promise<Registry> {
   const registry = await loadUnfiltered(repo, tree, config);
   if (unfiltered || registry.filters.length === 0)

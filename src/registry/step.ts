@@ -99,6 +99,6 @@ export interface Registry {
   jobs: Job[];
   /** The platforms and versions that CI also checks on, such as `windows-latest` or `node 18`. */
   otherCells: string[];
-  /** The workflow files that a pull request triggers. */
+  /** The workflow files that are read: those that a pull request or a push triggers. */
   workflows: string[];
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { unixLines } from '../system/text.ts';
+import { DEPLOYS } from '../workflow/deployment.ts';
 import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
 import { NOT_FOR_FORKS } from '../workflow/settings.ts';
 import { shellArgv } from '../workflow/shells.ts';
@@ -8,13 +9,13 @@ import { actionName, classifyAction, knownOutputs } from './actions/classify.ts'
 import { ACTION_COMMANDS } from './actions/commands.ts';
 import { transfersOf } from './actions/transfers.ts';
 import type { Facts } from './cache/facts.ts';
-import { inertPiece, type Obstacle, type Visit } from './draft.ts';
+import { inertPiece, isCheckKind, type Obstacle, type Visit } from './draft.ts';
 import { WORKS_IN_BUILD_FOLDER } from './judge/cmake.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
 import { lateOutput, lateVariable, localScript, localValue } from './placeholders.ts';
 import { Workspace } from './workspace.ts';
 
-export type Judge = (input: ScriptInput) => Piece[];
+export type Judge = (input: ScriptInput, job: CiJob) => Piece[];
 
 /** Judges the steps of one job as the walk meets them, and adds them to `visits`. */
 export class JobReader implements JobVisitor {
@@ -54,8 +55,10 @@ export class JobReader implements JobVisitor {
     const number = this.visits.length;
     const onBase = this.job.onBaseBranch && !this.workspace.hasHead;
     const reason = visit.ci.notRun ?? (onBase ? 'pull_request_target runs it on the base branch' : undefined);
+    const checks = visit.pieces.some(({ kind }) => isCheckKind(kind) && kind !== 'build');
+    const isOnCi = reason === NOT_FOR_FORKS || (reason === DEPLOYS && checks);
     const obstacle: Obstacle | undefined = reason
-      ? { decision: 'skip', reason, notOnCi: reason !== NOT_FOR_FORKS, redundant: true, approvable: true }
+      ? { decision: 'skip', reason, notOnCi: !isOnCi, redundant: true, approvable: true }
       : visit.obstacle;
     this.visits.push({ ...visit, number, job: this.job, obstacle });
     return number;
@@ -74,7 +77,7 @@ export class JobReader implements JobVisitor {
       env: mapValues(step.env, local),
       names: [step.name ?? '', this.job.id],
     };
-    const pieces = this.judge(input);
+    const pieces = this.judge(input, this.job);
     const number = this.add({ ci, input, pieces, obstacle: this.misplaced(step, cwd) ?? obstacle });
     return effectsOf(pieces, number);
   }

@@ -1,20 +1,12 @@
+import type { PullRequest } from './model.ts';
 import type { Trigger } from './trigger.ts';
-import { type Mapping, OTHER_KEYS, partly, UNKNOWN, type Value } from './value.ts';
+import { asMapping, type Mapping, OTHER_KEYS, partly, UNKNOWN, type Value } from './value.ts';
 
 /** Stand in for folders of the runner, until a step's own folder is known. */
 export const WORKSPACE = '/github/workspace';
 export const RUNNER_TEMP = '/github/runner-temp';
 
 const CONTRIBUTOR = 'contributor';
-
-/** Functions, so that a registry depends only on the facts that its workflows read. */
-export interface PullRequest {
-  /** `owner/name` on GitHub. */
-  repository(): string | undefined;
-  /** The default branch: `main`, and a name of its tip such as `origin/main`. */
-  base(): { name: string; ref?: string } | undefined;
-  headBranch(): string | undefined;
-}
 
 /** GitHub pastes values into scripts. Text that a shell could read as code is therefore never filled in. */
 function plain(read: () => string | undefined): () => Value {
@@ -25,10 +17,10 @@ function plain(read: () => string | undefined): () => Value {
 }
 
 /**
- * The `github` context of a pull request that was just opened from a fork. Commits are given by name and not by hash,
- * so that a command stays the same from one commit to the next.
+ * The `github` context of a pull request that was just opened from a fork, or of a push. Commits are given by name and
+ * not by hash, so that a command stays the same from one commit to the next.
  */
-export function githubContext(pull: PullRequest, event: Trigger['event'], workflowName: string): Mapping {
+export function githubContext(pull: PullRequest, { event, toDefault }: Trigger, workflowName: string): Mapping {
   const repository = plain(pull.repository);
   const owner = plain(() => pull.repository()?.split('/')[0]);
   const name = plain(() => pull.repository()?.split('/')[1]);
@@ -52,7 +44,7 @@ export function githubContext(pull: PullRequest, event: Trigger['event'], workfl
     base: partly({ ref: baseBranch, sha: plain(() => pull.base()?.ref), repo: upstream }),
     head: partly({ ref: headBranch, sha: 'HEAD', repo: fork, user }),
   });
-  return partly({
+  const opened = partly({
     event_name: event,
     event: { action: 'opened', number: UNKNOWN, pull_request: pullRequest, repository: upstream, sender: user },
     repository,
@@ -71,6 +63,18 @@ export function githubContext(pull: PullRequest, event: Trigger['event'], workfl
     workflow: workflowName,
     workspace: WORKSPACE,
   });
+  if (event !== 'push') return opened;
+  const branch = (): string | undefined => (toDefault ? (pull.base()?.name ?? 'main') : pull.headBranch());
+  const ref = plain(() => `refs/heads/${branch()}`);
+  const push = {
+    ...{ ref, after: 'HEAD', created: false, deleted: false, forced: false, repository: upstream, sender: user },
+    ...{ before: UNKNOWN, commits: UNKNOWN, compare: UNKNOWN, head_commit: UNKNOWN, pusher: UNKNOWN },
+  };
+  return { ...opened, event: push, base_ref: '', head_ref: '', ref, ref_name: plain(branch) };
+}
+
+export function isPush(contexts: Mapping): boolean {
+  return asMapping(contexts.github).event_name === 'push';
 }
 
 /** A pull request from a fork gets no secret but the token. */

@@ -3,12 +3,13 @@ import { RUNNER_TEMP } from './event.ts';
 import { fill, resolve } from './expression.ts';
 import { expandMatrix } from './matrix.ts';
 import type { CiJob, Service } from './model.ts';
-import { type Machine, systemOf } from './platform.ts';
+import { archOf, type Machine, systemOf } from './platform.ts';
 import type { Reader } from './reader.ts';
 import { limitsOf, textsOf, withEnv } from './settings.ts';
 import type { Source } from './source.ts';
 import { type JobState, walkSteps } from './steps.ts';
 import { asList, asMapping, asText, type Mapping, mapValues, partly, textValue, UNKNOWN, Unknown } from './value.ts';
+import { defaultVariables } from './variables.ts';
 
 /** What a job is before its own settings are read. */
 export type JobHeader = Pick<
@@ -61,8 +62,9 @@ export function walkJob(
   siblings: Mapping[],
 ): { job: CiJob; outputs: Mapping } {
   const written = asMapping(sources.job.value);
-  const system = systemOf(runnerLabels(sources.job, outer));
-  const runner = partly({ os: system, arch: reader.host.machine.arch, temp: RUNNER_TEMP, debug: '' });
+  const labels = runnerLabels(sources.job, outer);
+  const system = systemOf(labels);
+  const runner = partly({ os: system, arch: archOf(labels), temp: RUNNER_TEMP, debug: '' });
   const workflowEnv = textsOf(sources.workflow.at('env').value, outer);
   const env = {
     ...textsOf(asMapping(written.container).env, outer),
@@ -75,6 +77,7 @@ export function walkJob(
     ...header,
     ...limits,
     system,
+    variables: defaultVariables(contexts),
     collapsed: siblings.length > 0,
     services: servicesOf(sources.job, contexts),
   };

@@ -1,12 +1,11 @@
 import type { Place } from '../system/problem.ts';
-import type { PullRequest } from './event.ts';
 import type { Filter } from './filter.ts';
 import type { Machine, System } from './platform.ts';
 import type { Value } from './value.ts';
 
 /** One cell of one job. In its texts, a `${{ }}` that is left is a value that only CI has. */
 export interface CiJob {
-  /** The workflow that the pull request triggers, also for a job of a workflow that it calls. */
+  /** The workflow that is triggered, also for a job of a workflow that it calls. */
   workflow: string;
   /** `test`, or `caller/test` inside a reusable workflow. */
   id: string;
@@ -22,6 +21,8 @@ export interface CiJob {
   /** `pull_request_target` checks out the base branch unless told otherwise. */
   onBaseBranch: boolean;
   system: System;
+  /** GitHub's default variables. */
+  variables: Record<string, string>;
   /** The other processor or interpreter that its matrix cell is for. */
   foreign?: string;
   services: Service[];
@@ -107,6 +108,15 @@ export interface JobVisitor {
   step(step: CiStep): Effects;
   /** A path from the workspace as one from the repository's root, if it lies in this repository. */
   toRepository(path: string): string | undefined;
+}
+
+/** Functions, so that a registry depends only on the facts that its workflows read. */
+export interface PullRequest {
+  /** `owner/name` on GitHub. */
+  repository(): string | undefined;
+  /** The default branch: `main`, and a name of its tip such as `origin/main`. */
+  base(): { name: string; ref?: string } | undefined;
+  headBranch(): string | undefined;
 }
 
 /** What a walk through workflows needs from outside. Steps are judged on the way, as later ones depend on them. */

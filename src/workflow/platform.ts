@@ -22,7 +22,8 @@ export function systemOf(labels: string): System {
 }
 
 export function archOf(labels: string): Machine['arch'] {
-  return /(?<![a-z])(arm(64)?|aarch64)(?![a-z])/i.test(labels) ? 'ARM64' : 'X64';
+  const isAppleSilicon = /macos-(latest|1[4-9]|[2-9]\d)(?!-(large|intel))/i.test(labels);
+  return isAppleSilicon || /(?<![a-z])(arm(64)?|aarch64)(?![a-z])/i.test(labels) ? 'ARM64' : 'X64';
 }
 
 /** A compiler's target, such as `x86_64-unknown-linux-gnu`. */

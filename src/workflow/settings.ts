@@ -1,4 +1,5 @@
 import { firstLine } from '../system/text.ts';
+import { isPush } from './event.ts';
 import { fill, resolve } from './expression.ts';
 import { asMapping, asText, type Mapping, mapValues, textValue, type Value } from './value.ts';
 
@@ -29,10 +30,11 @@ export function limitsOf(written: Mapping, contexts: Mapping, outer: Limits): Li
 /** CI skips it for the fork's pull request that is acted here, and may well run it for the user's. */
 export const NOT_FOR_FORKS = 'CI does not run it for a pull request from a fork';
 
-export function falseCondition(owner: 'its' | "its job's", condition: Value | undefined): string {
+export function falseCondition(owner: 'its' | "its job's", condition: Value | undefined, contexts: Mapping): string {
   const source = asText(condition)
     .replace(/\$\{\{|\}\}/g, '')
     .replace(/\s+/g, ' ');
+  if (isPush(contexts)) return `${owner} condition is false for a push here: ${firstLine(source, 100)}`;
   if (
     /full_name ?==|== ?\S*full_name|\.fork\b/.test(source) &&
     !/label|\[bot\]' ?(&&|$)/.test(source.replace(/!= ?'[^']*'/g, ''))

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { WORKSPACE } from './event.ts';
+import { isPush, WORKSPACE } from './event.ts';
 import { fill, holds } from './expression.ts';
 import type { CiStep, Effects, JobVisitor } from './model.ts';
 import type { Reader } from './reader.ts';
@@ -103,7 +103,7 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   // A linter is often run on just one version. Collapsing the matrix must not lose it.
   const sibling = onMatrix && job.siblings.find((cell) => !without.includes(cell));
   if (sibling) return { ...scope, ...inCell(sibling), cell: 'sibling' };
-  return { ...scope, notRun: falseCondition('its', written.if) };
+  return { ...scope, notRun: falseCondition('its', written.if, own.contexts) };
 }
 
 function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, 'type'> & { path: string[] } {
@@ -144,7 +144,8 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
 function useAction(source: Source, job: JobState, scope: StepScope): Effects {
   const uses = fill(source.at('uses').value, scope.contexts).trim();
   const inputs = lowerKeys(textsOf(source.at('with').value, scope.contexts));
-  const usesHeadBranch = /head[._]ref/.test(JSON.stringify(source.at('with').value ?? ''));
+  const headBranch = isPush(scope.contexts) ? /head[._]ref|github\.ref/ : /head[._]ref/;
+  const usesHeadBranch = headBranch.test(JSON.stringify(source.at('with').value ?? ''));
   const opaque = (): Effects =>
     job.visitor.step({ ...common(source, job, scope), type: 'action', uses, inputs, usesHeadBranch });
   if (!/^[.$](\/|$)/.test(uses)) return opaque();

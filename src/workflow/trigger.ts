@@ -1,12 +1,18 @@
 import { type Filter, passesFilter } from './filter.ts';
+import type { PullRequest } from './model.ts';
 import { asList, asMapping, asText, isMapping, type Mapping, type Value } from './value.ts';
 
-const EVENTS = ['pull_request', 'pull_request_target'] as const;
+/** Stands for the user's branch wherever its name need not be known, so that a pass holds on every branch. */
+const SOME_BRANCH = 'topic';
 
 export interface Trigger {
-  event: (typeof EVENTS)[number];
+  event: 'pull_request' | 'pull_request_target' | 'push';
+  /** It is a push to the default branch, and not to the user's. */
+  toDefault?: boolean;
   paths?: Filter;
 }
+
+type Branches = Pick<PullRequest, 'base' | 'headBranch'>;
 
 function filterOf(settings: Mapping, key: string): Filter | undefined {
   for (const name of [key, `${key}-ignore`]) {
@@ -16,17 +22,53 @@ function filterOf(settings: Mapping, key: string): Filter | undefined {
   return undefined;
 }
 
-/** How a newly opened pull request into `baseBranch` starts a workflow with this `on:`, if it does. */
-export function triggerOf(on: Value | undefined, baseBranch: () => string | undefined): Trigger | undefined {
+/** The branch that the user would push. On the default branch, or on none, the work is taken for some other's. */
+function pushedBranch({ headBranch, base }: Branches): string {
+  const head = headBranch();
+  return head === undefined || head === base()?.name ? SOME_BRANCH : head;
+}
+
+/** The name that a workflow sees for the pushed branch: the real one only where it compares a ref with part of it. */
+export function branchInPush(workflowText: string, branches: Branches): string {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z]+/g) ?? [];
+  const comparisons = workflowText.match(/github[._]ref.*/gi)?.filter((line) => /[=,]/.test(line)) ?? [];
+  if (comparisons.length === 0) return SOME_BRANCH;
+  const branch = pushedBranch(branches);
+  return wordsOf(comparisons.join(' ')).includes(wordsOf(branch)[0] ?? '') ? branch : SOME_BRANCH;
+}
+
+function byPullRequest(events: Mapping, event: Trigger['event'], { base }: Branches): Trigger | undefined {
+  const settings = asMapping(events[event]);
+  const types = asList(settings.types);
+  if (!(event in events) || (types.length > 0 && !types.includes('opened'))) return undefined;
+  const branches = filterOf(settings, 'branches');
+  const name = branches && base()?.name;
+  return branches && name && !passesFilter(branches, [name])
+    ? undefined
+    : { event, paths: filterOf(settings, 'paths') };
+}
+
+function byPush(events: Mapping, names: () => string[]): Trigger | undefined {
+  if (!('push' in events)) return undefined;
+  const settings = asMapping(events.push);
+  const branches = filterOf(settings, 'branches');
+  const starts = branches ? passesFilter(branches, names()) : !filterOf(settings, 'tags');
+  return starts ? { event: 'push', paths: filterOf(settings, 'paths') } : undefined;
+}
+
+/**
+ * The one event as which a workflow with this `on:` is read, if any: a newly opened pull request, or else a push of
+ * its branch. With `orDefault`, a push to the default branch comes before that.
+ */
+export function triggerOf(on: Value | undefined, branches: Branches, orDefault = false): Trigger | undefined {
   const events = isMapping(on) ? on : Object.fromEntries(asList(on).map((name) => [asText(name), null]));
-  for (const event of EVENTS.filter((name) => name in events)) {
-    const settings = asMapping(events[event]);
-    const types = asList(settings.types);
-    if (types.length > 0 && !types.includes('opened')) continue;
-    const branches = filterOf(settings, 'branches');
-    const base = branches && baseBranch();
-    if (branches && base && !passesFilter(branches, [base])) continue;
-    return { event, paths: filterOf(settings, 'paths') };
+  const pushed = (): Trigger | undefined => byPush(events, () => [pushedBranch(branches)]);
+  const opened = byPullRequest(events, 'pull_request', branches);
+  if (opened) {
+    const alsoPushed = opened.paths && pushed();
+    return alsoPushed && !alsoPushed.paths ? { event: opened.event } : opened;
   }
-  return undefined;
+  const merged = orDefault && byPush(events, () => [branches.base()?.name ?? ['main', 'master']].flat());
+  if (merged) return { ...merged, toDefault: true };
+  return pushed() ?? byPullRequest(events, 'pull_request_target', branches);
 }

@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
-import { FORK_SECRETS, githubContext } from './event.ts';
+import { DEPLOYS, isDeployment } from './deployment.ts';
+import { FORK_SECRETS, githubContext, isPush } from './event.ts';
 import { holds, overridesStatus, resolve } from './expression.ts';
 import { cellsOf, type JobHeader, walkJob } from './job.ts';
 import { orderJobs } from './job-order.ts';
 import type { CiJob, Host } from './model.ts';
 import { Reader } from './reader.ts';
-import { falseCondition } from './settings.ts';
+import { falseCondition, NOT_FOR_FORKS } from './settings.ts';
 import type { Source } from './source.ts';
-import { triggerOf } from './trigger.ts';
+import { branchInPush, triggerOf } from './trigger.ts';
 import { upstreamOf } from './upstream.ts';
 import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, partly, type Value } from './value.ts';
 
@@ -18,10 +19,15 @@ interface Walked {
   jobs: CiJob[];
   outputs: Mapping;
   result: 'success' | 'skipped';
+  /** Why the jobs that need it are skipped. A skip goes down the whole chain, also past a job that always runs. */
+  skips?: string;
 }
 
-/** Shows `host` every step of those of `files` that a newly opened pull request triggers, and returns these files. */
-export function walkWorkflows(files: readonly string[], host: Host): string[] {
+/**
+ * Shows `host` every step of those of `files` that a newly opened pull request or a push of its branch triggers, and
+ * returns these files. With `orDefault`, a push to the default branch counts too.
+ */
+export function walkWorkflows(files: readonly string[], host: Host, orDefault = false): string[] {
   const reader = new Reader(host);
   const triggered: string[] = [];
   for (const file of files) {
@@ -30,12 +36,17 @@ export function walkWorkflows(files: readonly string[], host: Host): string[] {
     const { on, name } = workflow.mapping('a workflow');
     if (on === undefined)
       throw workflow.problem('the workflow has no "on" key', 'Say when it runs, as in `on: pull_request`.');
-    const trigger = triggerOf(on, () => host.pullRequest.base()?.name);
+    const trigger = triggerOf(on, host.pullRequest, orDefault);
     if (!trigger) continue;
     if (workflow.at('jobs').isAbsent)
       throw workflow.at('jobs').problem('the workflow has no jobs', 'Add a "jobs" key.');
     const repository = (): string | undefined => upstreamOf(host.read(file) ?? '', host.pullRequest.repository());
-    const github = githubContext({ ...host.pullRequest, repository }, trigger.event, asText(name) || file);
+    const { pullRequest } = host;
+    const headBranch =
+      trigger.event === 'push'
+        ? (): string => branchInPush(host.read(file) ?? '', pullRequest)
+        : pullRequest.headBranch;
+    const github = githubContext({ ...pullRequest, repository, headBranch }, trigger, asText(name) || file);
     const onBaseBranch = trigger.event === 'pull_request_target';
     const header = { workflow: file, id: '', labels: [], needs: [], paths: trigger.paths, onBaseBranch };
     const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };
@@ -57,17 +68,17 @@ function walkJobs(reader: Reader, workflow: Source, caller: JobHeader, outer: Ma
     const indirect = (name: string): Value => resultsOf(walked, [name])[name] ?? null;
     const contexts = { ...outer, needs: { ...resultsOf(walked, needs), [OTHER_KEYS]: indirect } };
     const before = needs.flatMap((name) => walked.get(name)?.jobs ?? []);
-    const skipped = needs.find((name) => walked.get(name)?.result === 'skipped');
+    const skipped = needs.map((name) => walked.get(name)?.skips).find(Boolean);
+    const deploys = isPush(outer) && isDeployment(id, source.value, workflow.place.file, workflow.value);
     const header: JobHeader = {
       ...caller,
       id: caller.id ? `${caller.id}/${id}` : id,
       needs: [...new Set([...caller.needs, ...before.flatMap((job) => [...job.needs, job])])],
-      notRun: caller.notRun ?? whyNotRun(source.at('if').value, contexts, skipped),
+      notRun: caller.notRun ?? whyNotRun(source.at('if').value, contexts, skipped) ?? (deploys ? DEPLOYS : undefined),
     };
-    walked.set(
-      id,
-      source.blame(() => walkCells(reader, workflow, source, header, contexts)),
-    );
+    const own = { ...contexts, github: { ...asMapping(outer.github), job: id } };
+    const done = source.blame(() => walkCells(reader, workflow, source, header, own));
+    walked.set(id, { ...done, skips: header.notRun ? skipAfter(id, header.notRun) : skipped });
   }
   return walked;
 }
@@ -78,10 +89,13 @@ function resultsOf(walked: ReadonlyMap<string, Walked>, ids: readonly string[]):
   );
 }
 
-function whyNotRun(condition: Value | undefined, contexts: Mapping, skippedNeed?: string): string | undefined {
-  if (holds(condition, contexts) === false) return falseCondition("its job's", condition);
-  if (skippedNeed === undefined || overridesStatus(condition)) return undefined;
-  return `its job needs "${skippedNeed}", which does not run for a pull request`;
+function skipAfter(id: string, notRun: string): string {
+  return notRun === NOT_FOR_FORKS ? notRun : `its job needs "${id}", which is skipped`;
+}
+
+function whyNotRun(condition: Value | undefined, contexts: Mapping, skipped?: string): string | undefined {
+  if (holds(condition, contexts) === false) return falseCondition("its job's", condition, contexts);
+  return overridesStatus(condition) ? undefined : skipped;
 }
 
 function walkCells(reader: Reader, workflow: Source, job: Source, header: JobHeader, outer: Mapping): Walked {
@@ -112,7 +126,7 @@ function callWorkflow(reader: Reader, caller: Source, header: JobHeader, outer: 
   const file = /^[.$]\//.test(uses) ? posix.normalize(uses.slice(2)) : undefined;
   const workflow = file === undefined ? undefined : reader.load(file);
   if (file === undefined || !workflow) {
-    const job: CiJob = { ...header, system: 'Linux', services: [], continueOnError: false };
+    const job: CiJob = { ...header, system: 'Linux', variables: {}, services: [], continueOnError: false };
     const why = file ? 'this repository has no such workflow' : 'a workflow of another repository cannot be read here';
     const step = { place: source.place, env: {}, notRun: header.notRun, continueOnError: false };
     reader.host.visitJob(job).step({ ...step, type: 'missing', uses, why });

@@ -50,7 +50,11 @@ describe('judging', () => {
   });
 
   test('set-up behind a false condition is cut out', () => {
-    const [piece] = judge('if [ "$RUNNER_OS" = Windows ]; then\n  npm i x\nelse\n  eslint .\nfi');
+    const [piece] = judge(
+      'if [ "$RUNNER_OS" = Windows ]; then\n  npm i x\nelse\n  eslint .\nfi',
+      {},
+      { env: { RUNNER_OS: 'Linux' } },
+    );
     expect(piece).toMatchObject({ decision: 'run', command: 'eslint .' });
     const changed = judge('CI=no\nif [ "$CI" = true ]; then eslint .; else npm i x; fi');
     expect(changed.map(({ decision }) => decision)).toEqual(['skip']);

@@ -5,7 +5,10 @@ import { triggerOf } from '../../src/workflow/trigger.ts';
 test.each([
   ['pull_request', true],
   [['push', 'pull_request'], true],
-  ['push', false],
+  ['push', true],
+  [{ push: { branches: ['main'] } }, false],
+  [{ push: { branches: ['fix/*'] } }, true],
+  [{ push: { tags: ['v*'] } }, false],
   [{ pull_request: null }, true],
   [{ pull_request: { types: ['closed'] } }, false],
   [{ pull_request: { types: 'opened' } }, true],
@@ -14,11 +17,13 @@ test.each([
   [{ pull_request: { 'branches-ignore': ['ma*'] } }, false],
   [{ pull_request: { 'branches-ignore': ['dev'] } }, true],
 ])('on: %j → %j', (on, expected) => {
-  expect(triggerOf(on, () => 'main') !== undefined).toBe(expected);
+  expect(triggerOf(on, { base: () => ({ name: 'main' }), headBranch: () => 'fix/one' }) !== undefined).toBe(expected);
 });
 
 test('a branch filter is open when the default branch is not known', () => {
-  expect(triggerOf({ pull_request: { branches: ['trunk'] } }, () => undefined)).toBeDefined();
+  expect(
+    triggerOf({ pull_request: { branches: ['trunk'] } }, { base: () => undefined, headBranch: () => undefined }),
+  ).toBeDefined();
 });
 
 test.each([

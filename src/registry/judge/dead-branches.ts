@@ -2,7 +2,7 @@ import { type If, parse } from 'unbash';
 import { ShellWalker } from '../../shell/walk.ts';
 import { maskExpressions } from './units.ts';
 
-const SET_UP = /\b(install|add|i|ci|update|publish|sudo|sed|rm|git|docker|curl)\s/;
+const SET_UP = /\b(install|add|i|ci|update|publish|sudo|sed|rm|git|docker|curl)(\s|;|$)/;
 const COMPARISON = /^(\[|test )[^`(]*$/;
 
 /** Whether a condition holds, where it compares only text and variables that the script leaves alone. */

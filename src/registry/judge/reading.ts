@@ -4,7 +4,6 @@ import { Follower, type Reached } from '../../shell/follow.ts';
 import type { ShellWalker } from '../../shell/walk.ts';
 import type { CheckKind } from '../../tools/kind.ts';
 import type { Task } from '../../tools/task.ts';
-import { thisMachine } from '../../workflow/platform.ts';
 import { mapValues } from '../../workflow/value.ts';
 import { BUILTINS } from './glue.ts';
 import { judgeCommand, type Setting } from './judge-command.ts';
@@ -19,9 +18,15 @@ export interface Reading {
   verdicts: (Verdict & { via?: string })[];
 }
 
+/** A repository as one job sees it. */
+export interface JobView extends RepositoryView {
+  /** The runner's default variables. */
+  variables?: Record<string, string>;
+}
+
 /** What a step is sure to find in its environment. */
-export function startingVariables(env: Record<string, string>, { root }: RepositoryView): Record<string, string> {
-  const usual = { CI: 'true', HOME: '~', TMPDIR: '/tmp', RUNNER_OS: thisMachine().system };
+export function startingVariables(env: Record<string, string>, { root, variables }: JobView): Record<string, string> {
+  const usual = { CI: 'true', HOME: '~', TMPDIR: '/tmp', ...variables };
   return { ...usual, ...mapValues(env, maskExpressions), ...RUNNER_PATHS, GITHUB_WORKSPACE: root };
 }
 
