@@ -51,7 +51,7 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
     steps: [...steps, ...added],
     jobs: [...jobs.keys(), ...ownJobs],
     workflows,
-    otherCells: [],
+    otherCells: drafts.otherCells,
     filters,
     gates: gatesOf(
       filters,

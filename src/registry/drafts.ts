@@ -1,9 +1,11 @@
 import type { Files } from '../shell/files.ts';
+import { memoize } from '../system/memo.ts';
 import type { CiJob } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import type { Facts } from './cache/facts.ts';
 import type { Draft, Visit } from './draft.ts';
 import type { Piece } from './judge/types.ts';
+import { isSameWork, withoutRepeats } from './other-cells.ts';
 import { type Surroundings, settleJob } from './settle.ts';
 import type { Judge } from './visit-job.ts';
 
@@ -11,13 +13,15 @@ const FOR_APPLE = /(?<![a-z])(mac(os)?|osx|darwin|ios|safari|brew|xcode\w*)(?![a
 
 /** The pieces of all visited steps, and the decisions about them. */
 export class Drafts implements Surroundings {
-  readonly all: Draft[] = [];
+  all: Draft[];
+  /** The platforms and versions on which CI repeats checks. */
+  readonly otherCells: string[];
   readonly root: string;
   readonly files: Files;
   readonly passed: readonly string[];
   private readonly judge: Judge;
   private readonly machine: Machine;
-  readonly byJob = new Map<CiJob, Draft[]>();
+  byJob = new Map<CiJob, Draft[]>();
   private readonly byScript = new Map<number, Draft[]>();
   private testedHere: Set<string> | undefined;
 
@@ -34,7 +38,14 @@ export class Drafts implements Surroundings {
     }
     for (const [job, drafts] of this.byJob)
       this.byJob.set(job, savingLast(drafts.filter((draft) => !isAlternative(draft, drafts))));
-    this.all.push(...[...this.byJob.values()].flat());
+    this.all = [...this.byJob.values()].flat();
+    const { kept, otherCells } = withoutRepeats(
+      this.byJob,
+      memoize((job) => this.foreign(job) !== undefined),
+    );
+    this.byJob = kept;
+    this.all = [...kept.values()].flat();
+    this.otherCells = otherCells;
   }
 
   /** Decides every draft by its `config`. It can be called again when that changes. */
@@ -60,7 +71,8 @@ export class Drafts implements Surroundings {
 
   foreign(job: CiJob): string | undefined {
     if (job.foreign) return `it is for ${job.foreign}`;
-    return this.fits(job) || (job.system === 'macOS' && this.standsIn(job)) ? undefined : `it is for ${job.system}`;
+    const standsIn = (): boolean => job.system === 'macOS' && !job.isOtherCell && this.standsIn(job);
+    return this.fits(job) || standsIn() ? undefined : `it is for ${job.system}`;
   }
 
   /** CI's Linux jobs are what a developer runs on any system. */
@@ -122,7 +134,8 @@ function withAssertionsKnown(visits: readonly Visit[], judge: Judge): Visit[] {
 function isAlternative({ visit, piece }: Draft, job: readonly Draft[]): boolean {
   if (visit.ci.cell !== 'sibling' || visit.transfer?.type === 'upload') return false;
   if (piece.decision === 'skip') return !piece.unchecked;
-  const isSameWork = (other: Piece): boolean =>
-    other.decision === piece.decision && (piece.kind === 'test' ? other.kind === 'test' : other.label === piece.label);
-  return job.some((other) => other.visit.ci.cell === 'chosen' && isSameWork(other.piece));
+  // A step that also runs in this one's cell is no other form of it.
+  const standsInFor = ({ visit: { ci } }: Draft): boolean =>
+    ci.cell === 'chosen' && Boolean(ci.leftOutOf?.some((cell) => !visit.ci.leftOutOf?.includes(cell)));
+  return job.some((other) => standsInFor(other) && isSameWork(other.piece, piece));
 }

@@ -1,5 +1,5 @@
 import { type Draft, isTriable, runs } from './draft.ts';
-import { withoutLateOutputs } from './placeholders.ts';
+import { mentionsVariable, withoutLateOutputs } from './placeholders.ts';
 
 /** Drafts that are one step. See `speakerOf` for the one that stands for them. */
 export type Group = [Draft, ...Draft[]];
@@ -8,10 +8,11 @@ export type Group = [Draft, ...Draft[]];
 const INCIDENTAL =
   /^(CI|TERM|(FORCE|NO|PY|CLI|CARGO_TERM)_?COLORS?(_FORCE)?|HUSKY|RUST_BACKTRACE|CARGO_INCREMENTAL|GITHUB_ACTION_PATH|DO_NOT_TRACK)$|TELEMETRY|_LABEL$|_BROWSERS_PATH$|_TOKEN$|^TURBO_|^NX_|^COREPACK_|LOCKFILE|IMMUTABLE|SKIP_.*DOWNLOAD|^PIP_|^(PRIMARY_|DEFAULT_)?(NODE|PYTHON|GO|PNPM)_VERSION$/i;
 
-export function tellingEnv({ visit }: Draft): [string, string][] {
+export function tellingEnv({ visit, piece }: Draft): [string, string][] {
+  const tells = (name: string): boolean => !INCIDENTAL.test(name) || mentionsVariable(piece.command, name);
   return Object.entries(visit.input?.env ?? {})
     .map(([name, value]): [string, string] => [name, value.replace(/--max[-_]old[-_]space[-_]size=\d+/, '').trim()])
-    .filter(([name, value]) => value !== '' && !INCIDENTAL.test(name) && !withoutLateOutputs(value).includes('${{'))
+    .filter(([name, value]) => value !== '' && tells(name) && !withoutLateOutputs(value).includes('${{'))
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 

@@ -2,15 +2,26 @@ import type { Matrix } from './matrix.ts';
 import { archOf, isNativeTarget, type Machine, systemOf, TARGET_TRIPLE } from './platform.ts';
 import { asText, isMapping, type Mapping, OTHER_KEYS, Unknown, type Value } from './value.ts';
 
-/** The cell that stands for all that differ from it only in platform or version. */
-export interface ChosenCell {
+export interface Cell {
   cell: Mapping;
+  /** Its place in the whole matrix. */
+  index: number;
+  /** Its values that name a platform or a version. */
+  setting: string[];
+  /** The other processor or interpreter that it is for. */
+  foreign?: string;
+}
+
+/** The cell that stands for all that differ from it only in platform or version. */
+export interface ChosenCell extends Cell {
   /** The others that could run on this machine, best first. A step may be meant for just one of them. */
   siblings: Mapping[];
   /** Its values that set it apart from the other chosen cells. */
   labels: string[];
-  /** The other processor or interpreter that it is for. */
-  foreign?: string;
+  /** Those of the others in which the job's steps could do something else, best first. */
+  others: Cell[];
+  /** The platforms and versions that only the others have, such as `windows-latest` and `node 18`. */
+  otherNames: string[];
 }
 
 interface CollapseOptions {
@@ -18,10 +29,18 @@ interface CollapseOptions {
   runsOn(cell: Mapping): string;
   /** Whether the key, such as `task` or `job.target`, can change what the job's steps do. */
   matters(key: string): boolean;
+  /** The job's steps can tell any two cells apart. */
+  readsIndex?: boolean;
 }
 
 /** A cell's known values, with dotted keys for those of nested mappings. */
 type Flat = Map<string, Value>;
+
+interface Row {
+  cell: Mapping;
+  index: number;
+  flat: Flat;
+}
 
 const PLATFORM_KEY = /(^|\.)(os|runs[-_]?on|arch(itecture)?|goos|goarch|distro|cc|cxx|compiler)(\.|$)/i;
 const VERSION_KEY =
@@ -86,18 +105,27 @@ function misfitOf(cell: Flat, environment: readonly string[], runsOn: string, ma
   const distances = environment.flatMap((key) =>
     textsAt(cell, key).map((value) => versionDistance(key, value, machine)),
   );
+  // A Mac that takes a Linux cell takes the usual one.
+  const arch = system === machine.system ? machine.arch : 'X64';
   return (
     (system === machine.system ? 0 : SYSTEM_COST[system]) +
     (foreignValue(values, machine) ? OTHER_SYSTEM : 0) +
-    (archOf(`${runsOn} ${values.join(' ')}`) === machine.arch ? 0 : OTHER_PROCESSOR) +
+    (archOf(`${runsOn} ${values.join(' ')}`) === arch ? 0 : OTHER_PROCESSOR) +
     (allowedToFail ? ALLOWED_TO_FAIL : 0) +
     distances.reduce((sum, distance) => sum + distance, 0)
   );
 }
 
+function nameOf(key: string, value: string): string {
+  const subject = key.split('.').findLast((part) => !/^(versions?|ver)$/i.test(part)) ?? key;
+  const speaksForItself = /^[a-z]/i.test(value) && !VERSION_KEY.test(key) && !VERSION_VALUE.test(value);
+  return speaksForItself ? value : `${subject.replace(/[-_]?(versions?|ver)$/i, '') || subject} ${value}`;
+}
+
 /** One cell for each task, package or shard, on the platform and versions that fit this machine best. */
-export function collapseMatrix({ axes, cells }: Matrix, { machine, runsOn, matters }: CollapseOptions): ChosenCell[] {
-  const rows = cells.map((cell) => ({ cell, flat: new Map(flatten(cell)) }));
+export function collapseMatrix({ axes, cells }: Matrix, options: CollapseOptions): ChosenCell[] {
+  const { machine, runsOn, matters, readsIndex } = options;
+  const rows = cells.map((cell, index) => ({ cell, index, flat: new Map(flatten(cell)) }));
   const flats = rows.map(({ flat }) => flat);
   const keys = [...new Set(flats.flatMap((flat) => [...flat.keys()]))];
   const environment = keys.filter((key) => isEnvironmentKey(key, flats));
@@ -107,23 +135,33 @@ export function collapseMatrix({ axes, cells }: Matrix, { machine, runsOn, matte
   const taskKeys = keys.filter((key) => !environment.includes(key) && !isFlag(key) && matters(key));
   const varying = taskKeys.filter((key) => new Set(flats.map((flat) => JSON.stringify(flat.get(key)))).size > 1);
 
-  const groups = new Map<string, { cell: Mapping; flat: Flat; misfit: number }[]>();
+  const groups = new Map<string, (Row & { misfit: number })[]>();
   for (const row of rows) {
     // A tox environment, such as `py312-xdist`, names a version and a task at once.
     const task = JSON.stringify(varying.map((key) => row.flat.get(key) ?? '')).replace(/"py3\d+\b/g, '"py');
     const misfit = misfitOf(row.flat, environment, runsOn(row.cell), machine);
     groups.set(task, [...(groups.get(task) ?? []), { ...row, misfit }]);
   }
+  const cellOf = ({ cell, index, flat }: Row): Cell => {
+    const setting = environment.flatMap((key) => textsAt(flat, key));
+    return { cell, index, setting, foreign: foreignValue(setting, machine) };
+  };
+  const namesOf = ({ flat }: Row): string[] =>
+    environment.flatMap((key) => textsAt(flat, key).flatMap((value) => (value ? nameOf(key, value) : [])));
+  const read = keys.filter(matters);
+  const asStepsSee = ({ cell, index, flat }: Row): string =>
+    JSON.stringify([read.map((key) => flat.get(key)), runsOn(cell), readsIndex && index]);
   return [...groups.values()].flatMap((group) => {
     const [best, ...others] = group.sort((a, b) => a.misfit - b.misfit);
     if (!best) return [];
-    const { cell, flat } = best;
-    const values = environment.flatMap((key) => textsAt(flat, key));
+    const { flat } = best;
+    const views = group.map(asStepsSee);
     return {
-      cell,
+      ...cellOf(best),
       siblings: others.filter(({ misfit }) => misfit < OTHER_SYSTEM).map((other) => other.cell),
       labels: varying.flatMap((key) => (typeof flat.get(key) === 'boolean' ? [] : textsAt(flat, key))),
-      foreign: foreignValue(values, machine),
+      others: others.filter((row, at) => views.indexOf(asStepsSee(row)) > at).map(cellOf),
+      otherNames: others.flatMap(namesOf).filter((name) => !namesOf(best).includes(name)),
     };
   });
 }

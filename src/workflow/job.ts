@@ -1,4 +1,4 @@
-import { type ChosenCell, collapseMatrix } from './collapse.ts';
+import { type Cell, type ChosenCell, collapseMatrix } from './collapse.ts';
 import { RUNNER_TEMP } from './event.ts';
 import { fill, resolve } from './expression.ts';
 import { expandMatrix } from './matrix.ts';
@@ -14,7 +14,17 @@ import { defaultVariables } from './variables.ts';
 /** What a job is before its own settings are read. */
 export type JobHeader = Pick<
   CiJob,
-  'workflow' | 'id' | 'labels' | 'needs' | 'paths' | 'notRun' | 'onBaseBranch' | 'foreign'
+  | 'workflow'
+  | 'id'
+  | 'labels'
+  | 'needs'
+  | 'paths'
+  | 'notRun'
+  | 'onBaseBranch'
+  | 'foreign'
+  | 'isOtherCell'
+  | 'setting'
+  | 'otherCells'
 >;
 
 const PREPARES = /setup|toolchain|cache|upload|codecov|coveralls|install/i;
@@ -24,8 +34,14 @@ function runnerLabels(job: Source, contexts: Mapping): string {
   return labels instanceof Unknown ? '' : JSON.stringify(labels);
 }
 
-/** The cells of a job's matrix that this machine should run. A job without a matrix has one. */
-export function cellsOf(job: Source, contexts: Mapping, machine: Machine): ChosenCell[] {
+export interface Cells {
+  /** Those that this machine should run. A job without a matrix has one. */
+  chosen: ChosenCell[];
+  /** The `strategy` context in a cell. */
+  strategyOf(cell: Cell): Mapping;
+}
+
+export function cellsOf(job: Source, contexts: Mapping, machine: Machine): Cells {
   const written = job.at('strategy').at('matrix');
   const { env, defaults, with: inputs, steps } = asMapping(job.value);
   const doing = asList(steps)
@@ -33,14 +49,25 @@ export function cellsOf(job: Source, contexts: Mapping, machine: Machine): Chose
     .filter((step) => !PREPARES.test(asText(step.uses)) || asText(step.uses).startsWith('.'));
   const work = JSON.stringify([env, defaults, inputs, doing.map((step) => ({ ...step, name: null }))]).toLowerCase();
   const read = [...work.matchAll(/matrix\.([\w.-]*[\w-])/g)].map(([, path]) => path);
-  const readsAll = /matrix( *[[)]| *\}\})|"uses":"[.$]\//.test(work);
-  return written.blame(() =>
-    collapseMatrix(expandMatrix(resolve(written.value, contexts)), {
+  const readsIndex = /job-index|"uses":"[.$]\//.test(work);
+  const sharesOut = work.includes('job-total');
+  const readsAll = /matrix( *[[)]| *\}\})|"uses":"[.$]\//.test(work) || (readsIndex && !sharesOut);
+  const matrix = written.blame(() => expandMatrix(resolve(written.value, contexts)));
+  const chosen = written.blame(() =>
+    collapseMatrix(matrix, {
       machine,
+      readsIndex,
       runsOn: (matrix) => runnerLabels(job, { ...contexts, matrix }),
       matters: (key) => readsAll || read.some((path) => `${key.toLowerCase()}.`.startsWith(`${path}.`)),
     }),
   );
+  const strategyOf = (cell: Cell): Mapping => {
+    // Work that is shared out by number must all go to the chosen cells.
+    const among = sharesOut ? chosen.indexOf(cell as ChosenCell) : -1;
+    const [index, total] = among < 0 ? [cell.index, matrix.cells.length] : [among, chosen.length];
+    return partly({ 'job-index': index, 'job-total': total });
+  };
+  return { chosen, strategyOf };
 }
 
 function servicesOf(job: Source, contexts: Mapping): Service[] {
@@ -78,7 +105,8 @@ export function walkJob(
     ...limits,
     system,
     variables: defaultVariables(contexts),
-    collapsed: siblings.length > 0,
+    runsOn: /[\w.-]+(?="[^:]|"$)/.exec(labels)?.[0],
+    collapsed: siblings.length > 0 || header.isOtherCell,
     services: servicesOf(sources.job, contexts),
   };
 
@@ -91,7 +119,7 @@ export function walkJob(
     shell: byDefault('shell') || (inContainer ? 'sh' : ''),
     cwd: byDefault('working-directory') || '.',
   };
-  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], siblings, stepCount: 0 };
+  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], job, siblings, stepCount: 0 };
   const results: Mapping = {};
   walkSteps(sources.job.at('steps'), state, {
     ...limits,

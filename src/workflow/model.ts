@@ -13,6 +13,14 @@ export interface CiJob {
   labels: string[];
   /** It stands for other cells too, with other versions. */
   collapsed?: boolean;
+  /** Another cell with its labels was chosen, and this one counts only for what that one does not check. */
+  isOtherCell?: boolean;
+  /** Its matrix values that name a platform or a version. */
+  setting: string[];
+  /** The names of the platforms and versions that only the other cells of its matrix have. */
+  otherCells: string[];
+  /** Its first label, such as `windows-latest`. */
+  runsOn?: string;
   /** The jobs that end before it starts, directly or not. */
   needs: CiJob[];
   paths?: Filter;

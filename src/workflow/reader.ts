@@ -4,6 +4,7 @@ import { Source } from './source.ts';
 
 const MAX_NESTING = 20;
 const MAX_STEPS = 10_000;
+const MAX_OTHER_STEPS = 50_000;
 
 /** One walk through a repository's workflows. It parses each file once, and keeps the walk within limits. */
 export class Reader {
@@ -11,6 +12,7 @@ export class Reader {
   private readonly parsed = new Map<string, Source | undefined>();
   private readonly open: string[] = [];
   private steps = 0;
+  private otherSteps = 0;
 
   constructor(host: Host) {
     this.host = host;
@@ -41,9 +43,10 @@ export class Reader {
     }
   }
 
-  countStep(): void {
-    if (++this.steps > MAX_STEPS) {
-      throw new Problem(`the workflows expand to more than the limit of ${MAX_STEPS} steps`, {
+  countStep(inOtherCell = false): void {
+    const [count, limit] = inOtherCell ? [++this.otherSteps, MAX_OTHER_STEPS] : [++this.steps, MAX_STEPS];
+    if (count > limit) {
+      throw new Problem(`the workflows expand to more than the limit of ${limit} steps`, {
         next: 'Shrink their matrices, or the actions and workflows that they reuse.',
       });
     }

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { isPush, WORKSPACE } from './event.ts';
 import { fill, holds } from './expression.ts';
-import type { CiStep, Effects, JobVisitor } from './model.ts';
+import type { CiJob, CiStep, Effects, JobVisitor } from './model.ts';
+import { withNativeBinaries } from './native.ts';
 import type { Reader } from './reader.ts';
 import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
 import { shellArgv } from './shells.ts';
@@ -11,6 +12,7 @@ import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, textValue, UNKN
 /** What all steps of one job share. Steps add to `env` and `path`. */
 export interface JobState {
   reader: Reader;
+  job: CiJob;
   visitor: JobVisitor;
   env: Record<string, string>;
   path: string[];
@@ -42,7 +44,7 @@ export function walkSteps(list: Source, job: JobState, scope: StepScope): void {
 }
 
 function walkStep(source: Source, job: JobState, outer: StepScope): void {
-  job.reader.countStep();
+  job.reader.countStep(job.job.isOtherCell);
   if (++job.stepCount > MAX_JOB_STEPS)
     throw source.problem(`the job has more than the limit of ${MAX_JOB_STEPS} steps`, 'Split it.');
   const written = source.mapping('a step');
@@ -129,7 +131,7 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
   return {
     ...common(source, job, scope),
     type: 'run',
-    script: fill(written.run, scope.contexts),
+    script: fill(withNativeBinaries(asText(written.run), job.job, job.reader.host.machine), scope.contexts),
     shell: shellArgv(fill(written.shell, scope.contexts) || scope.defaults.shell),
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
     placeOfLine: (offset) => source.at('run').placeOfLine(offset),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Cell } from './collapse.ts';
 import { DEPLOYS, isDeployment } from './deployment.ts';
 import { FORK_SECRETS, githubContext, isPush } from './event.ts';
 import { holds, overridesStatus, resolve } from './expression.ts';
@@ -48,7 +49,16 @@ export function walkWorkflows(files: readonly string[], host: Host, orDefault = 
         : pullRequest.headBranch;
     const github = githubContext({ ...pullRequest, repository, headBranch }, trigger, asText(name) || file);
     const onBaseBranch = trigger.event === 'pull_request_target';
-    const header = { workflow: file, id: '', labels: [], needs: [], paths: trigger.paths, onBaseBranch };
+    const header = {
+      workflow: file,
+      id: '',
+      labels: [],
+      setting: [],
+      otherCells: [],
+      needs: [],
+      paths: trigger.paths,
+      onBaseBranch,
+    };
     const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };
     reader.inside(file, workflow, () => walkJobs(reader, workflow, header, contexts));
     triggered.push(file);
@@ -99,21 +109,23 @@ function whyNotRun(condition: Value | undefined, contexts: Mapping, skipped?: st
 }
 
 function walkCells(reader: Reader, workflow: Source, job: Source, header: JobHeader, outer: Mapping): Walked {
-  const cells = cellsOf(job, outer, reader.host.machine).slice(0, header.notRun ? 1 : undefined);
+  const { chosen, strategyOf } = cellsOf(job, outer, reader.host.machine);
+  const walkCell = (cell: Cell, shared: JobHeader, siblings: Mapping[]): Pick<Walked, 'jobs' | 'outputs'> => {
+    reader.countStep(shared.isOtherCell);
+    const contexts = { ...outer, matrix: cell.cell, strategy: strategyOf(cell) };
+    const own = { ...shared, setting: [...shared.setting, ...cell.setting], foreign: shared.foreign ?? cell.foreign };
+    if (!job.at('uses').isAbsent) return callWorkflow(reader, job, own, contexts);
+    const { job: done, outputs } = walkJob(reader, { workflow, job }, own, contexts, siblings);
+    return { jobs: [done], outputs };
+  };
   const walked: Walked = { jobs: [], outputs: {}, result: header.notRun ? 'skipped' : 'success' };
-  for (const [index, { cell, siblings, labels, foreign }] of cells.entries()) {
-    reader.countStep();
-    const contexts = { ...outer, matrix: cell, strategy: partly({ 'job-index': index, 'job-total': cells.length }) };
-    const own = { ...header, labels: [...header.labels, ...labels], foreign: header.foreign ?? foreign };
-    if (job.at('uses').isAbsent) {
-      const { job: done, outputs } = walkJob(reader, { workflow, job }, own, contexts, siblings);
-      walked.jobs.push(done);
-      walked.outputs = outputs;
-    } else {
-      const { jobs, outputs } = callWorkflow(reader, job, own, contexts);
-      walked.jobs.push(...jobs);
-      walked.outputs = outputs;
-    }
+  for (const cell of chosen.slice(0, header.notRun ? 1 : undefined)) {
+    const labels = [...header.labels, ...cell.labels];
+    const shared = { ...header, labels, otherCells: [...header.otherCells, ...cell.otherNames] };
+    const { jobs, outputs } = walkCell(cell, shared, cell.siblings);
+    walked.jobs.push(...jobs);
+    walked.outputs = outputs;
+    for (const other of header.notRun ? [] : cell.others) walkCell(other, { ...shared, isOtherCell: true }, []);
   }
   return walked;
 }

@@ -4,6 +4,7 @@ import { buildRegistry } from '../../src/registry/build.ts';
 import { Facts } from '../../src/registry/cache/facts.ts';
 import type { Registry, Step } from '../../src/registry/step.ts';
 import { makeTree } from '../../src/tree/make-tree.ts';
+import type { Machine } from '../../src/workflow/platform.ts';
 import { createRepo } from './rig.ts';
 
 export const CI = '.github/workflows/ci.yml';
@@ -25,11 +26,12 @@ export function ci(jobs: object, more: object = {}) {
   return stringify({ on: 'pull_request', ...more, jobs }, { aliasDuplicateObjects: false });
 }
 
-/** The registry of `files`, on Linux with Node 22. Only questions about refs and ignore rules reach `repo`. */
+/** The registry of `files`, by default on Linux with Node 22. Only questions about refs and ignore rules reach `repo`. */
 export function registryOf(
   files: Record<string, string | object>,
   config = {},
   repo = createRepo({ '.gitignore': 'dist/\n' }),
+  machine: Machine = { system: 'Linux', arch: 'X64', nodeMajor: 22 },
 ): Registry {
   const all = Object.entries({ 'package.json': MANIFEST, ...files });
   const texts = new Map(all.map(([path, text]) => [path, typeof text === 'string' ? text : JSON.stringify(text)]));
@@ -40,7 +42,7 @@ export function registryOf(
     (path) => Buffer.from(texts.get(path) ?? ''),
   );
   const facts = new Facts({ root: repo.dir, stateDir: repo.path('.agentguard') }, tree);
-  return buildRegistry(facts, config, { system: 'Linux', arch: 'X64', nodeMajor: 22 });
+  return buildRegistry(facts, config, machine);
 }
 
 export function stepsOf(...args: Parameters<typeof registryOf>): Step[] {

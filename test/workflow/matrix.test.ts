@@ -3,7 +3,7 @@ import { collapseMatrix } from '../../src/workflow/collapse.ts';
 import { expandMatrix } from '../../src/workflow/matrix.ts';
 
 function chosen(matrix, system: 'Linux' | 'macOS' = 'Linux') {
-  const machine = { system, arch: 'X64' as const, nodeMajor: 22 };
+  const machine = { system, arch: system === 'Linux' ? ('X64' as const) : ('ARM64' as const), nodeMajor: 22 };
   const options = { machine, runsOn: (cell) => String(cell.os), matters: () => true };
   return collapseMatrix(expandMatrix(matrix), options).map(({ cell }) => cell);
 }
