@@ -5,8 +5,7 @@ import { Problem } from '../system/problem.ts';
 import { mapValues } from '../workflow/value.ts';
 import { type Draft, isTriable, runs, writes } from './draft.ts';
 import type { Drafts } from './drafts.ts';
-import { outputSource } from './late-values.ts';
-import { nameLateOutputs } from './placeholders.ts';
+import type { Naming } from './naming.ts';
 import { type Group, speakerOf } from './repeats.ts';
 import type { Step } from './step.ts';
 import { reportsOnTests } from './taint.ts';
@@ -23,14 +22,14 @@ function stepsBefore(draft: Draft): Draft[] {
 }
 
 /** One Step for each group, each after those that it needs. */
-export function assembleSteps(drafts: Drafts, idOfDraft: ReadonlyMap<Draft, string>, groups: readonly Group[]): Step[] {
+export function assembleSteps(
+  drafts: Drafts,
+  idOfDraft: ReadonlyMap<Draft, string>,
+  groups: readonly Group[],
+  naming: Naming,
+): Step[] {
   const idOf = (draft: Draft): string => idOfDraft.get(draft) ?? '';
-  const idOfScript = (number: number): string => {
-    const pieces = drafts.draftsOfScript(number);
-    return idOfDraft.get((outputSource(pieces) ?? pieces[0]) as Draft) ?? 'skipped';
-  };
-  const named = (text: string): string => nameLateOutputs(text, idOfScript);
-  const steps = new Map(groups.map((group) => [idOf(group[0]), stepOf(group, idOf(group[0]), named)]));
+  const steps = new Map(groups.map((group) => [idOf(group[0]), stepOf(group, idOf(group[0]), naming)]));
   const link = (step: Step, needed: readonly string[]): string[] =>
     [...new Set(needed)].filter((id) => {
       const other = steps.get(id);
@@ -78,7 +77,9 @@ function reaches(from: string, to: string, steps: ReadonlyMap<string, Step>): bo
   return seen.has(to);
 }
 
-function stepOf(group: Group, id: string, named: (text: string) => string): Step {
+function stepOf(group: Group, id: string, naming: Naming): Step {
+  const named = naming.shown;
+  const derived: string[] = [];
   const { visit, piece, verdict, tasks, trial, config } = speakerOf(group);
   const running = group.filter(runs);
   const limits = group.map((draft) => draft.visit.ci.timeoutMinutes ?? Number.POSITIVE_INFINITY);
@@ -105,9 +106,10 @@ function stepOf(group: Group, id: string, named: (text: string) => string): Step
     triable: trial.length > 0 || undefined,
     tasks: (running.length > 0 ? tasks : trial).map((task) => ({
       ...task,
-      script: named(task.script),
-      env: mapValues(task.env, named),
+      script: naming.forTask(task.script, derived),
+      env: mapValues(task.env, (value) => naming.forTask(value, derived)),
     })),
+    derived: derived.length > 0 ? derived : undefined,
     timeoutMinutes: Number.isFinite(timeoutMinutes) ? timeoutMinutes : undefined,
     continueOnError: (running.length > 0 ? running : group).every((draft) => draft.visit.ci.continueOnError),
     assertsCleanTree: running.some((draft) => draft.assertsCleanTree),

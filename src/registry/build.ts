@@ -16,6 +16,7 @@ import { assembleJobs } from './jobs.ts';
 import { judgeScript } from './judge/judge-script.ts';
 import type { JobView } from './judge/reading.ts';
 import type { Piece } from './judge/types.ts';
+import { Naming } from './naming.ts';
 import { groupRepeats } from './repeats.ts';
 import type { Job } from './step.ts';
 import { INSTRUCTIONS_ID } from './step.ts';
@@ -38,8 +39,9 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
 
   const idOfDraft = new Map(groups.flatMap((group) => group.map((draft) => [draft, ids.get(group) ?? ''] as const)));
   const active = chooseActive(drafts.all, idOfDraft);
-  const steps = assembleSteps(drafts, idOfDraft, groups);
-  const jobs = assembleJobs(drafts.byJob, active, idOfDraft);
+  const naming = new Naming(drafts.draftsOfScript, idOfDraft);
+  const steps = assembleSteps(drafts, idOfDraft, groups, naming);
+  const jobs = assembleJobs(drafts.byJob, active, idOfDraft, naming);
   const added = builtIn.filter(
     ({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)),
   );

@@ -31,6 +31,8 @@ export interface Visit {
   pieces: Piece[];
   obstacle?: Obstacle;
   transfer?: Transfer;
+  /** It does nothing but fail on the results of earlier steps. */
+  isGate?: boolean;
 }
 
 export interface Verdict {
@@ -88,6 +90,10 @@ export function scriptsOf({ command, tasks }: Piece): string[] {
 
 export function isCheckKind(kind: Kind): boolean {
   return !['setup', 'unsafe', 'ci-only', 'unknown'].includes(kind);
+}
+
+export function mayCheck({ decision, unchecked, kind }: Piece): boolean {
+  return decision === 'undecided' || unchecked || isCheckKind(kind);
 }
 
 /** A piece for what is no script. */

@@ -4,6 +4,7 @@ import type { CiJob } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import type { Facts } from './cache/facts.ts';
 import type { Draft, Visit } from './draft.ts';
+import { withGateKnown } from './gates.ts';
 import type { Piece } from './judge/types.ts';
 import { isSameWork, withoutRepeats } from './other-cells.ts';
 import { type Surroundings, settleJob } from './settle.ts';
@@ -31,7 +32,7 @@ export class Drafts implements Surroundings {
     this.passed = passed;
     this.judge = judge;
     this.machine = machine;
-    for (const visit of withAssertionsKnown(visits, judge)) {
+    for (const visit of withAssertionsKnown(visits, judge).map((each) => withGateKnown(each, judge))) {
       const drafts = visit.pieces.map((piece) => draftOf(visit, piece));
       this.byScript.set(visit.number, drafts);
       if (!this.byJob.get(visit.job)?.push(...drafts)) this.byJob.set(visit.job, [...drafts]);

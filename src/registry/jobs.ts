@@ -3,6 +3,7 @@ import { Problem } from '../system/problem.ts';
 import type { CiJob } from '../workflow/model.ts';
 import { folderOf, sendingOf } from './artifacts.ts';
 import { type Draft, runs, scriptsOf, writes } from './draft.ts';
+import type { Naming } from './naming.ts';
 import type { Job, JobAction } from './step.ts';
 
 type Ids = ReadonlyMap<Draft, string>;
@@ -61,6 +62,7 @@ export function assembleJobs(
   byJob: ReadonlyMap<CiJob, readonly Draft[]>,
   active: ReadonlySet<Draft>,
   ids: Ids,
+  naming: Naming,
 ): Map<Job, CiJob[]> {
   const inOrder = [...byJob.values()].flat().filter((draft) => active.has(draft));
   const sequences = new Map(
@@ -82,9 +84,17 @@ export function assembleJobs(
       .filter((upload) => sendingOf(upload).paths?.length)
       .map((upload) => [upload, artifactName(sendingOf(upload).name)]),
   );
-  const actionsOf = (draft: Draft): JobAction[] => {
-    const { transfer } = draft.visit;
-    if (!transfer) return [{ type: 'run', step: ids.get(draft) ?? '' }];
+  const actionsOf = (draft: Draft, origin: CiJob): JobAction[] => {
+    const { transfer, job } = draft.visit;
+    if (!transfer) {
+      const conditions = naming.conditionsOf(draft);
+      const isOfOtherEvent = job.variables.GITHUB_REF !== origin.variables.GITHUB_REF;
+      const more = {
+        ...(conditions.length > 0 && { conditions }),
+        ...(isOfOtherEvent && { variables: job.variables }),
+      };
+      return [{ type: 'run', step: ids.get(draft) ?? '', ...more }];
+    }
     if (transfer.type === 'download') {
       return draft.after.flatMap((upload) => {
         const artifact = artifacts.get(upload);
@@ -100,7 +110,7 @@ export function assembleJobs(
   const byActions = new Map<string, CiJob[]>();
   const sequenceOf = (job: CiJob): Draft[] => sequences.get(job) ?? [];
   for (const origin of dependenciesFirst([...byJob.keys()], (job) => suppliersOf(sequenceOf(job)), cycleProblem)) {
-    const actions = sequenceOf(origin).flatMap(actionsOf);
+    const actions = sequenceOf(origin).flatMap((draft) => actionsOf(draft, origin));
     const scripts = sequenceOf(origin).flatMap(({ piece }) => scriptsOf(piece));
     const read = Object.entries(origin.variables).filter(([name]) => scripts.some((script) => script.includes(name)));
     const key = JSON.stringify([actions, read]);

@@ -3,7 +3,7 @@ import { remember } from '../system/memo.ts';
 import type { CiJob } from '../workflow/model.ts';
 import { TARGET_TRIPLE } from '../workflow/platform.ts';
 import { callsIn } from './calls.ts';
-import { type Draft, isCheckKind } from './draft.ts';
+import { type Draft, isCheckKind, mayCheck } from './draft.ts';
 import { BUILTINS } from './judge/glue.ts';
 import { kindOfName } from './judge/names.ts';
 import type { Piece } from './judge/types.ts';
@@ -12,10 +12,6 @@ const BRANCHES = /\b(if|case|test)\s+["$[!]|\[ /;
 
 function isOnCi({ visit }: Draft): boolean {
   return !visit.obstacle?.notOnCi;
-}
-
-function mayCheck({ piece }: Draft): boolean {
-  return piece.decision === 'undecided' || piece.unchecked || isCheckKind(piece.kind);
 }
 
 /** An unknown step that only another platform has is far more often its set-up than a check. */
@@ -93,7 +89,8 @@ export function withoutRepeats(
   jobs: ReadonlyMap<CiJob, readonly Draft[]>,
   isForeign: (job: CiJob) => boolean,
 ): { kept: Map<CiJob, Draft[]>; otherCells: string[] } {
-  const checksOf = (job: CiJob): Draft[] => jobs.get(job)?.filter((draft) => isOnCi(draft) && mayCheck(draft)) ?? [];
+  const checksOf = (job: CiJob): Draft[] =>
+    jobs.get(job)?.filter((draft) => isOnCi(draft) && mayCheck(draft.piece)) ?? [];
   const chosen = [...jobs.keys()].filter((job) => !job.isOtherCell);
   const here = chosen.filter((job) => !isForeign(job)).flatMap(checksOf);
   const knownByJob = new Map<string, Draft[]>();
@@ -121,7 +118,9 @@ export function withoutRepeats(
   }
   // The chosen cell's own copy of such a check would say that CI does not run it.
   const places = new Set(
-    [...kept].flatMap(([job, drafts]) => (job.isOtherCell ? drafts.filter(mayCheck).map(placeOf) : [])),
+    [...kept].flatMap(([job, drafts]) =>
+      job.isOtherCell ? drafts.filter(({ piece }) => mayCheck(piece)).map(placeOf) : [],
+    ),
   );
   for (const job of chosen)
     kept.set(job, kept.get(job)?.filter((draft) => isOnCi(draft) || !places.has(placeOf(draft))) ?? []);

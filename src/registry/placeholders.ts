@@ -1,28 +1,30 @@
 import { RUNNER_TEMP, WORKSPACE } from '../workflow/event.ts';
+import { isLate, LATE_RESULT } from '../workflow/late.ts';
 
-const LATE_OUTPUT = /\$\{\{ steps\.late-(\d+)\.outputs\.([\w-]+) \}\}/g;
+const EXPRESSION = /\$\{\{ ([^$]*?) \}\}/g;
 const LATE_VARIABLE = /\$\{\{ env\.(\w+) \}\}/g;
 
-/** Stands for an output of the script with this number, until steps have ids. */
-export function lateOutput(script: number, name: string): string {
-  return `\${{ steps.late-${script}.outputs.${name} }}`;
+/** One result of the script with this number, such as `outcome` or `outputs.name`. */
+export interface LateResult {
+  script: number;
+  path: string;
 }
 
-export function lateOutputsIn(text: string): number[] {
-  return [...text.matchAll(LATE_OUTPUT)].map(([, script]) => Number(script));
+export function lateResultsIn(text: string): LateResult[] {
+  return [...text.matchAll(LATE_RESULT)].map(([, script, path = '']) => ({ script: Number(script), path }));
 }
 
-export function nameLateOutputs(text: string, idOf: (script: number) => string): string {
-  return text.replace(LATE_OUTPUT, (_, script, name) => `\${{ steps.${idOf(Number(script))}.outputs.${name} }}`);
+export function replaceLateResults(text: string, replace: (result: LateResult, whole: string) => string): string {
+  return text.replace(LATE_RESULT, (whole, script, path) => replace({ script: Number(script), path }, whole));
 }
 
-export function withoutLateOutputs(text: string): string {
-  return text.replace(LATE_OUTPUT, '');
+/** Replaces each `${{ }}` that lacks only the results of steps. */
+export function replaceLateValues(text: string, replace: (expression: string) => string): string {
+  return text.replace(EXPRESSION, (whole, expression: string) => (isLate(expression) ? replace(expression) : whole));
 }
 
-/** Stands for a variable that an earlier step computes. */
-export function lateVariable(name: string): string {
-  return `\${{ env.${name} }}`;
+export function withoutLateValues(text: string): string {
+  return replaceLateValues(text, () => '');
 }
 
 export function mentionsVariable(script: string, name: string): boolean {

@@ -1,5 +1,5 @@
 import { type Draft, isTriable, runs } from './draft.ts';
-import { mentionsVariable, withoutLateOutputs } from './placeholders.ts';
+import { mentionsVariable, withoutLateValues } from './placeholders.ts';
 
 /** Drafts that are one step. See `speakerOf` for the one that stands for them. */
 export type Group = [Draft, ...Draft[]];
@@ -12,7 +12,7 @@ export function tellingEnv({ visit, piece }: Draft): [string, string][] {
   const tells = (name: string): boolean => !INCIDENTAL.test(name) || mentionsVariable(piece.command, name);
   return Object.entries(visit.input?.env ?? {})
     .map(([name, value]): [string, string] => [name, value.replace(/--max[-_]old[-_]space[-_]size=\d+/, '').trim()])
-    .filter(([name, value]) => value !== '' && tells(name) && !withoutLateOutputs(value).includes('${{'))
+    .filter(([name, value]) => value !== '' && tells(name) && !withoutLateValues(value).includes('${{'))
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
@@ -29,17 +29,19 @@ function shellKey({ piece, visit }: Draft): string[] | undefined {
 export function groupRepeats(drafts: readonly Draft[]): Group[] {
   const listedAnyway = new Set(drafts.filter(({ verdict }) => !verdict.redundant).map(commandKey));
   const groups = new Map<string, Group>();
+  const numbers = new Map<Draft, number>();
   for (const draft of drafts) {
     const { decision, redundant, unchecked } = draft.verdict;
     if (redundant && listedAnyway.has(commandKey(draft))) continue;
     const path = draft.visit.ci.type === 'run' ? draft.visit.ci.path : [];
-    const imports = draft.imports.map(commandKey);
+    const imports = draft.imports.map((source) => numbers.get(source));
     const setting =
       draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
     // A part of a script is shown without the `cd` before it, which its tasks have.
     const tried = draft.piece.decision === 'undecided' ? draft.piece.tasks.map(({ cwd, script }) => [cwd, script]) : [];
     const key = JSON.stringify([commandKey(draft), decision, unchecked, setting, decision === 'undecided' && tried]);
     if (!groups.get(key)?.push(draft)) groups.set(key, [draft]);
+    numbers.set(draft, numbers.get(groups.get(key)?.[0] ?? draft) ?? numbers.size);
   }
   return [...groups.values()];
 }

@@ -4,6 +4,9 @@ import type { Task } from '../tools/task.ts';
 /** The step that agentguard adds to CI's. */
 export const INSTRUCTIONS_ID = 'instructions';
 
+/** In a task's late values, it stands in the place of a step whose outputs are `Step.derived`, by their index. */
+export const DERIVED = 'agentguard.derived';
+
 export type Decision = 'run' | 'skip' | 'undecided';
 
 /** A CI step, or one part of a step that mixes set-up and checks. */
@@ -28,11 +31,14 @@ export interface Step {
   /** Ids of the steps whose output it may need, in any of its jobs. No cycles. Only a triable step names triable ones. */
   after: string[];
   /**
-   * Those of `after` that append to `$GITHUB_ENV`, `$GITHUB_PATH` or `$GITHUB_OUTPUT` what only running them can tell.
+   * Those of `after` that append to `$GITHUB_ENV`, `$GITHUB_PATH` or `$GITHUB_OUTPUT` what only running them can tell,
+   * or whose results its conditions or `derived` read.
    * The runner hands on their variables and paths, and fills in `${{ steps.<id>.outputs.<name> }}`, with an id from
    * this list, in the scripts and `env` of this step's tasks.
    */
   imports: string[];
+  /** Expressions over the results of `imports`, whose values its tasks hold. */
+  derived?: string[];
   /**
    * What runs, in order, until one fails. Empty unless it runs or is triable. A package script is opened up into its
    * hooks and its `&&` parts where that behaves exactly as the package manager would.
@@ -77,7 +83,24 @@ export interface Download {
   into: string;
 }
 
-export type JobAction = { type: 'run'; step: string } | Upload | Download;
+/** An `if:` that the results of earlier steps decide. */
+export interface Condition {
+  /** It reads `steps['<id>']`, with ids from the step's `imports`: their `outcome`, `outputs` and `env`. */
+  expression: string;
+  /** What it counts as when it also takes a value that only CI has. */
+  byDefault: boolean;
+}
+
+export interface RunAction {
+  type: 'run';
+  step: string;
+  /** It is skipped if one is false. */
+  conditions?: Condition[];
+  /** Of the job that it is borrowed from, under which it was judged. */
+  variables?: Job['variables'];
+}
+
+export type JobAction = RunAction | Upload | Download;
 
 /** What one CI machine does, starting from a clean checkout. */
 export interface Job {

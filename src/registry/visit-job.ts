@@ -1,18 +1,20 @@
 import { posix } from 'node:path';
 import { unixLines } from '../system/text.ts';
 import { DEPLOYS } from '../workflow/deployment.ts';
+import { lateResult } from '../workflow/late.ts';
 import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
+import { lateVariable } from '../workflow/results.ts';
 import { NOT_FOR_FORKS } from '../workflow/settings.ts';
 import { shellArgv } from '../workflow/shells.ts';
-import { mapValues, UNKNOWN, Unknown, unfilled } from '../workflow/value.ts';
+import { mapValues, UNKNOWN, Unknown, unfilled, type Value } from '../workflow/value.ts';
 import { actionName, classifyAction, knownOutputs } from './actions/classify.ts';
 import { ACTION_COMMANDS } from './actions/commands.ts';
 import { transfersOf } from './actions/transfers.ts';
 import type { Facts } from './cache/facts.ts';
-import { inertPiece, isCheckKind, type Obstacle, type Visit } from './draft.ts';
+import { inertPiece, isCheckKind, mayCheck, type Obstacle, type Visit } from './draft.ts';
 import { WORKS_IN_BUILD_FOLDER } from './judge/cmake.ts';
 import type { Piece, ScriptInput } from './judge/types.ts';
-import { lateOutput, lateVariable, localScript, localValue } from './placeholders.ts';
+import { localScript, localValue } from './placeholders.ts';
 import { Workspace } from './workspace.ts';
 
 export type Judge = (input: ScriptInput, job: CiJob) => Piece[];
@@ -127,9 +129,11 @@ export class JobReader implements JobVisitor {
       taint: step.notRun ? undefined : this.bringsIn(name, step),
     });
     const transfers = step.notRun ? [] : transfersOf(step, (path) => this.workspace.toRepository(path));
+    const late = mayCheck(piece) ? this.visits.length : undefined;
     if (transfers.length === 0) this.add({ ci: step, pieces: [piece] });
     for (const transfer of transfers) this.add({ ci: step, pieces: [piece], transfer });
-    return { outputs: knownOutputs(step, this.facts.tree.read), otherOutputs: UNKNOWN };
+    const otherOutputs = late === undefined ? UNKNOWN : lateOutputs(late);
+    return { outputs: knownOutputs(step, this.facts.tree.read), otherOutputs, late };
   }
 
   /** What a checkout adds to the workspace that is not here. */
@@ -161,9 +165,14 @@ function effectsOf(pieces: readonly Piece[], number: number): Effects {
     Object.assign({}, ...pieces.map(({ exports }) => exports[key]));
   return {
     env: mapValues(merged('env'), (value, name) => value ?? lateVariable(name)),
-    outputs: mapValues(merged('outputs'), (value, name) => value ?? lateOutput(number, name)),
+    outputs: mapValues(merged('outputs'), (value, name) => value ?? lateResult(number, `outputs.${name}`)),
     path: pieces.flatMap(({ exports }) => exports.path),
     // A program can write outputs that its script does not show.
-    otherOutputs: (name) => new Unknown(lateOutput(number, name)),
+    otherOutputs: lateOutputs(number),
+    late: pieces.some((piece) => mayCheck(piece) || piece.tasks.length > 0) ? number : undefined,
   };
+}
+
+function lateOutputs(number: number): Value {
+  return (name) => new Unknown(lateResult(number, `outputs.${name}`));
 }

@@ -15,7 +15,7 @@ import { isCheckOfCi, isFilteredOut, type Project } from './project.ts';
 import type { Outcome } from './run/execute.ts';
 import { type Status, statusOf } from './status.ts';
 import { reasonUnable } from './unable.ts';
-import { Walk, type WalkSources } from './walk.ts';
+import { loadOptional, Walk, type WalkSources } from './walk.ts';
 
 export class Verifier {
   readonly project: Project;
@@ -30,9 +30,7 @@ export class Verifier {
   static async open(project: Project, { isAboutToRun = false } = {}): Promise<Verifier> {
     const fingerprints = await Fingerprints.open(project);
     const passes = new Passes(project.repo, fingerprints.caller.installRoot);
-    const hasArtifacts = project.registry.jobs.some(({ actions }) => actions.some(({ type }) => type === 'download'));
-    const artifacts = hasArtifacts ? await import('./artifacts.ts') : undefined;
-    return new Verifier({ project, fingerprints, passes, artifacts }, isAboutToRun);
+    return new Verifier({ project, fingerprints, passes, ...(await loadOptional(project)) }, isAboutToRun);
   }
 
   private constructor(sources: WalkSources, isAboutToRun: boolean) {

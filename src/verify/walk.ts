@@ -1,7 +1,7 @@
 // Goes through each job as CI would, with recorded passes in place of runs, to find what each task would see.
 import type { Effect } from '../record/observed/observation.ts';
 import type { Candidate, Fingerprint, Passes } from '../record/passes.ts';
-import type { Job, JobAction, Step } from '../registry/step.ts';
+import { DERIVED, type Job, type JobAction, type RunAction, type Step } from '../registry/step.ts';
 import type { Imports } from '../runner/exports.ts';
 import { remember } from '../system/memo.ts';
 import { Problem } from '../system/problem.ts';
@@ -16,6 +16,7 @@ import type { Project } from './project.ts';
 export interface Placement {
   job: Job;
   index: number;
+  action: RunAction;
   step: PlannedStep;
 }
 
@@ -38,20 +39,40 @@ export interface StepStanding extends Start {
   /** Up to the first that failed. */
   tasks: TaskStanding[];
   isDone: boolean;
+  /** Its condition is false, so it is done without a run. */
+  isSkipped?: boolean;
+  /** The id of a step that has no result yet, and whose result it acts on. */
+  awaits?: string;
   after: JobState;
 }
 
 /** Whether a pass may be relied on. `isFollowed` says that something later in the job would see what it left. */
 export type Trust = (candidate: Candidate, placement: Placement, isFollowed: boolean) => boolean;
 
-type Artifacts = typeof import('./artifacts.ts');
-
 export interface WalkSources {
   project: Project;
   fingerprints: Fingerprints;
   passes: Passes;
   /** Loaded only for a project that has artifacts. */
-  artifacts: Artifacts | undefined;
+  artifacts: typeof import('./artifacts.ts') | undefined;
+  /** Loaded only for a project in which a step acts on the results of others. */
+  results: typeof import('./results.ts') | undefined;
+}
+
+/** The parts of `WalkSources` that few projects need. */
+export async function loadOptional({ registry }: Project): Promise<Pick<WalkSources, 'artifacts' | 'results'>> {
+  const actions = registry.jobs.flatMap((job) => job.actions);
+  const readsResults =
+    actions.some((action) => action.type === 'run' && action.conditions) ||
+    registry.steps.some(({ derived }) => derived);
+  return {
+    artifacts: actions.some(({ type }) => type === 'download') ? await import('./artifacts.ts') : undefined,
+    results: readsResults ? await import('./results.ts') : undefined,
+  };
+}
+
+function hasEnded({ isDone, tasks, awaits }: StepStanding): boolean {
+  return isDone || (!awaits && Boolean(tasks.at(-1)?.held?.pass.failed));
 }
 
 export class Walk {
@@ -71,8 +92,9 @@ export class Walk {
     this.#clean = cleanState(project.tree, fingerprints.kept);
     for (const job of project.registry.jobs) {
       for (const [index, action] of job.actions.entries()) {
-        const step = action.type === 'run' ? steps.get(action.step) : undefined;
-        if (step?.tasks.length) this.#byAction.set(action, { job, index, step });
+        if (action.type !== 'run') continue;
+        const step = steps.get(action.step);
+        if (step?.tasks.length) this.#byAction.set(action, { job, index, action, step });
       }
     }
     this.placements = [...this.#byAction.values()];
@@ -91,17 +113,26 @@ export class Walk {
     return standings.length > 0 && standings.every(({ isDone }) => isDone);
   }
 
+  /** Its condition is false wherever it stands. It then counts as passed too. */
+  isSkipped(step: Pick<Step, 'id'>): boolean {
+    const standings = this.standingsOf(step);
+    return standings.length > 0 && standings.every(({ isSkipped }) => isSkipped);
+  }
+
   /** A task that has no pass is taken to leave nothing. Once it has one, what follows it is judged again. */
   standingOf(placement: Placement): StepStanding {
     return remember(this.#standings, placement, () => {
       const state = this.#stateAt(placement.job, placement.index);
-      const start = { state, imported: this.#importsOf(placement, state) };
+      const { holds, awaits, values } = this.#decide(placement);
+      const start = { state, imported: this.#importsOf(placement, state, values) };
+      if (holds === false) return { ...start, tasks: [], isDone: true, isSkipped: true, after: state };
       const tasks: TaskStanding[] = [];
       for (const index of placement.step.tasks.keys()) {
         if (tasks.at(-1)?.held?.pass.failed) break;
         tasks.push(this.taskStanding(placement, index, tasks.at(-1)?.after ?? state, start.imported));
       }
-      return { ...start, tasks, isDone: tasks.every(({ isDone }) => isDone), after: tasks.at(-1)?.after ?? state };
+      const isDone = !awaits && tasks.every((task) => task.isDone);
+      return { ...start, tasks, isDone, awaits, after: tasks.at(-1)?.after ?? state };
     });
   }
 
@@ -135,6 +166,21 @@ export class Walk {
       .filter((id) => !earlier.some((other) => other.step.id === id))
       .flatMap((id) => this.placementsOf({ id }).slice(0, 1));
     return [...new Set([...earlier, ...exporters.flatMap((other) => [...this.earlierThan(other), other])])];
+  }
+
+  #decide(placement: Placement): { holds?: boolean; awaits?: string; values?: Record<string, string> } {
+    const { conditions = [] } = placement.action;
+    const { derived = [], imports } = placement.step;
+    if (conditions.length + derived.length === 0) return {};
+    const earlier = this.placements.slice(0, this.placements.indexOf(placement));
+    const sources = new Map<string, StepStanding>();
+    for (const id of imports) {
+      const places = earlier.filter(({ step }) => step.id === id);
+      const source = places.findLast(({ job }) => job === placement.job) ?? places[0];
+      if (source) sources.set(id, this.standingOf(source));
+    }
+    const [awaits] = [...sources].find(([, standing]) => !hasEnded(standing)) ?? [];
+    return awaits ? { awaits } : (this.sources.results?.decide(conditions, derived, sources) ?? {});
   }
 
   #after(state: JobState, effect: Effect, step: Step, { identity }: Fingerprint): JobState {
@@ -172,17 +218,24 @@ export class Walk {
     return undefined;
   }
 
-  #importsOf({ job, step }: Placement, { env, path, outputs }: JobState): Imports {
+  #importsOf(
+    { job, action, step }: Placement,
+    { env, path, outputs }: JobState,
+    derived?: Record<string, string>,
+  ): Imports {
     const outputsOf = (id: string): Record<string, string> => {
       const placements = this.placementsOf({ id });
       const [elsewhere] = placements.some((other) => other.job === job) ? [] : placements;
       return (elsewhere ? this.standingOf(elsewhere).after.outputs : outputs)[id] ?? {};
     };
     return {
-      runner: job.variables,
+      runner: action.variables ?? job.variables,
       env,
       path,
-      outputs: Object.fromEntries(step.imports.map((id) => [id, outputsOf(id)])),
+      outputs: {
+        ...Object.fromEntries(step.imports.map((id) => [id, outputsOf(id)])),
+        ...(step.derived && { [DERIVED]: derived ?? {} }),
+      },
     };
   }
 }

@@ -1,5 +1,6 @@
 import { Problem } from '../system/problem.ts';
 import { evaluate } from './evaluator.ts';
+import { isLate, leftOpen } from './late.ts';
 import { asText, isMapping, type Mapping, mapValues, textValue, Unknown, type Value } from './value.ts';
 
 const MAX_FILLED_TEXT = 2 * 1024 * 1024;
@@ -22,8 +23,9 @@ function split(text: string): string[] {
 
 function resultOf(source: string, contexts: Mapping): Value {
   const { value } = evaluate(source, contexts);
-  const unnamed = value instanceof Unknown && value.text === undefined;
-  return unnamed ? new Unknown(`\${{ ${source.replace(/\s+/g, ' ')} }}`) : value;
+  if (!(value instanceof Unknown) || value.text !== undefined) return value;
+  const open = leftOpen(source, contexts);
+  return new Unknown(`\${{ ${isLate(open) ? open : source.replace(/\s+/g, ' ')} }}`);
 }
 
 function onlyExpression(parts: readonly string[]): string | undefined {
@@ -59,6 +61,12 @@ export function holds(written: Value | undefined, contexts: Mapping): boolean | 
   const source = parts.length === 1 ? written : onlyExpression(parts);
   // Text around an expression makes the whole a non-empty string.
   return source === undefined || evaluate(source, contexts).truth;
+}
+
+/** An `if:` that cannot be told yet, as an expression over the results of steps. Nothing for one that can. */
+export function openConditions(written: Value | undefined, contexts: Mapping): string[] {
+  if (holds(written, contexts) !== undefined) return [];
+  return [leftOpen(onlyExpression(split(asText(written))) ?? asText(written), contexts)];
 }
 
 /** Without one of these calls, a condition also asks that everything before it succeeded. */

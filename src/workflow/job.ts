@@ -1,6 +1,7 @@
 import { type Cell, type ChosenCell, collapseMatrix } from './collapse.ts';
 import { RUNNER_TEMP } from './event.ts';
 import { fill, resolve } from './expression.ts';
+import { LATE_ENV } from './late.ts';
 import { expandMatrix } from './matrix.ts';
 import type { CiJob, Service } from './model.ts';
 import { archOf, type Machine, systemOf } from './platform.ts';
@@ -25,6 +26,7 @@ export type JobHeader = Pick<
   | 'isOtherCell'
   | 'setting'
   | 'otherCells'
+  | 'conditions'
 >;
 
 const PREPARES = /setup|toolchain|cache|upload|codecov|coveralls|install/i;
@@ -98,7 +100,11 @@ export function walkJob(
     ...workflowEnv,
     ...textsOf(written.env, withEnv(outer, workflowEnv)),
   };
-  const contexts = withEnv({ ...outer, runner, job: partly({ status: 'success', services: UNKNOWN }) }, env);
+  const lateEnv: Record<string, string> = {};
+  const contexts = withEnv(
+    { ...outer, [LATE_ENV]: lateEnv, runner, job: partly({ status: 'success', services: UNKNOWN }) },
+    env,
+  );
   const limits = limitsOf(written, contexts, { continueOnError: false });
   const job: CiJob = {
     ...header,
@@ -119,7 +125,16 @@ export function walkJob(
     shell: byDefault('shell') || (inContainer ? 'sh' : ''),
     cwd: byDefault('working-directory') || '.',
   };
-  const state: JobState = { reader, visitor: reader.host.visitJob(job), env, path: [], job, siblings, stepCount: 0 };
+  const state: JobState = {
+    reader,
+    visitor: reader.host.visitJob(job),
+    env,
+    lateEnv,
+    path: [],
+    job,
+    siblings,
+    stepCount: 0,
+  };
   const results: Mapping = {};
   walkSteps(sources.job.at('steps'), state, {
     ...limits,
@@ -127,9 +142,14 @@ export function walkJob(
     contexts,
     results,
     env: {},
+    conditions: [],
+    outcomes: [],
     defaults,
     isConditional: written.if !== undefined,
   });
   const outputs = textsOf(written.outputs, withEnv({ ...contexts, steps: results }, state.env));
-  return { job, outputs: mapValues(outputs, textValue) };
+  // Another job cannot see this one's variables.
+  const portable = (text: string): string =>
+    text.replace(/(?<=\$\{\{ )env\.(\w+)(?= \}\})/g, (whole, name: string) => lateEnv[name] ?? whole);
+  return { job, outputs: mapValues(outputs, (text) => textValue(portable(text))) };
 }

@@ -26,6 +26,8 @@ export interface CiJob {
   paths?: Filter;
   /** Why CI does not run it for a pull request. */
   notRun?: string;
+  /** Its `if:`, and those of the jobs that it needs, where they cannot be told yet. See `leftOpen`. */
+  conditions: string[];
   /** `pull_request_target` checks out the base branch unless told otherwise. */
   onBaseBranch: boolean;
   system: System;
@@ -51,6 +53,8 @@ interface StepBase {
   env: Record<string, string>;
   /** Why CI does not run it for a pull request. */
   notRun?: string;
+  /** The `if:` of the actions around it and its own, where they cannot be told yet. See `leftOpen`. */
+  conditions: string[];
   /** It has a condition on the matrix, which holds in the chosen cell, or else only in another version's. */
   cell?: 'chosen' | 'sibling';
   /** The other versions' cells in which its condition is false. */
@@ -73,8 +77,10 @@ export interface RunStep extends StepBase {
   usesCommits: boolean;
   /** The variables that the step itself sets. */
   ownEnv: string[];
-  /** It or its job has an `if:`. */
+  /** It or its job has an `if:`, and no step's result has a say in what it does. */
   isConditional?: boolean;
+  /** Its script, its variables or its conditions hold a result of an earlier step. */
+  followsResults?: boolean;
   /** It looks at whether other jobs passed. */
   readsResults?: boolean;
   /** A secret is pasted into its script. */
@@ -110,6 +116,8 @@ export interface Effects {
   outputs?: Record<string, string>;
   /** What stands for any other output. Without it, those are empty. */
   otherOutputs?: Value;
+  /** The number under which its results are late values. A step that only sets something up has none. */
+  late?: number;
 }
 
 export interface JobVisitor {

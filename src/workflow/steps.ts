@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
 import { isPush, WORKSPACE } from './event.ts';
-import { fill, holds } from './expression.ts';
+import { fill, holds, openConditions } from './expression.ts';
+import { hasLateResult, isLate } from './late.ts';
 import type { CiJob, CiStep, Effects, JobVisitor } from './model.ts';
 import { withNativeBinaries } from './native.ts';
 import type { Reader } from './reader.ts';
+import { doubted, lateVariable, outcomeOf, resultsOf, SKIPPED, variableAfter } from './results.ts';
 import { falseCondition, type Limits, limitsOf, textsOf, withEnv } from './settings.ts';
 import { shellArgv } from './shells.ts';
 import type { Source } from './source.ts';
-import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, textValue, UNKNOWN } from './value.ts';
+import { asMapping, asText, type Mapping, mapValues, textValue } from './value.ts';
 
 /** What all steps of one job share. Steps add to `env` and `path`. */
 export interface JobState {
@@ -15,21 +17,25 @@ export interface JobState {
   job: CiJob;
   visitor: JobVisitor;
   env: Record<string, string>;
+  /** See `LATE_ENV`. */
+  lateEnv: Record<string, string>;
   path: string[];
   siblings: Mapping[];
   stepCount: number;
 }
 
 /** What a list of steps inherits from the job, composite action or `parallel:` block that holds it. */
-export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'leftOutOf' | 'group'> {
+export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'leftOutOf' | 'group' | 'conditions'> {
   contexts: Mapping;
   /** The `steps` context, which grows. */
   results: Mapping;
   env: Record<string, string>;
   defaults: { shell: string; cwd: string };
   isConditional: boolean;
-  /** Only CI can tell whether the step runs. */
-  isUncertain?: boolean;
+  /** The step itself has `continue-on-error`. */
+  goesOn?: boolean;
+  /** The numbers of the steps inside it whose failure is its own. It grows. */
+  outcomes: number[];
 }
 
 /** GitHub's own limit. */
@@ -58,24 +64,25 @@ function walkStep(source: Source, job: JobState, outer: StepScope): void {
     job.visitor.step({ ...common(source, job, scope), type: 'missing', uses: asText(written.name), why });
   }
 
-  if (scope.isUncertain) effects = doubted(effects);
-  if (!scope.notRun) {
-    Object.assign(job.env, effects.env);
-    job.path.unshift(...(effects.path ?? []).toReversed());
-  }
-  if (written.id === undefined) return;
-  const outputs = scope.notRun ? {} : mapValues(effects.outputs ?? {}, textValue);
-  const outcome = scope.notRun ? 'skipped' : 'success';
-  outer.results[asText(written.id)] = {
-    outputs: effects.otherOutputs && !scope.notRun ? { ...outputs, [OTHER_KEYS]: effects.otherOutputs } : outputs,
-    outcome,
-    conclusion: outcome,
-  };
+  const results = scope.notRun ? SKIPPED : handOn(effects, job, scope, outer);
+  if (written.id !== undefined) outer.results[asText(written.id)] = results;
 }
 
-/** What a step that may not run hands on is unknown. Taking it for certain could turn a later check off. */
-function doubted({ env = {}, path }: Effects): Effects {
-  return { env: mapValues(env, (_, name) => `\${{ env.${name} }}`), path, otherOutputs: UNKNOWN };
+/** Gives the job what a step exports, and returns that step's results. */
+function handOn(given: Effects, job: JobState, scope: StepScope, outer: StepScope): Mapping {
+  const runsOnResults = scope.conditions.length > 0 && scope.conditions.every(isLate);
+  const isUncertain = scope.conditions.length > 0;
+  const effects = isUncertain ? doubted(given, runsOnResults) : given;
+  for (const [name, value] of Object.entries(effects.env ?? {})) {
+    const source = isUncertain && !runsOnResults ? undefined : effects.late;
+    if (value === lateVariable(name)) job.lateEnv[name] = variableAfter(source, name, job.env[name], scope.contexts);
+    job.env[name] = value;
+  }
+  job.path.unshift(...(effects.path ?? []).toReversed());
+  const steps = effects.late === undefined ? scope.outcomes : [effects.late];
+  if (!scope.goesOn) outer.outcomes.push(...steps);
+  // Any other step that fails ends its job.
+  return resultsOf(effects, scope.continueOnError || runsOnResults ? outcomeOf(steps) : 'success');
 }
 
 /** The scope inside one step: its `env`, its limits, and the matrix cell in which its condition holds. */
@@ -90,12 +97,15 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   };
   const own = inCell(outer.contexts.matrix);
   const runs = holds(written.if, own.contexts);
+  const openIn = (contexts: Mapping): string[] => [...outer.conditions, ...openConditions(written.if, contexts)];
   const scope = {
     ...outer,
     ...own,
     ...limitsOf(written, own.contexts, outer),
     isConditional: outer.isConditional || written.if !== undefined,
-    isUncertain: outer.isUncertain || runs === undefined,
+    conditions: openIn(own.contexts),
+    goesOn: limitsOf(written, own.contexts, { continueOnError: false }).continueOnError,
+    outcomes: [],
   };
   if (outer.notRun) return scope;
   const onMatrix = /\bmatrix\b/.test(asText(written.if));
@@ -104,12 +114,12 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
   if (runs !== false) return { ...scope, cell: outer.cell ?? (onMatrix ? 'chosen' : undefined) };
   // A linter is often run on just one version. Collapsing the matrix must not lose it.
   const sibling = onMatrix && job.siblings.find((cell) => !without.includes(cell));
-  if (sibling) return { ...scope, ...inCell(sibling), cell: 'sibling' };
+  if (sibling) return { ...scope, ...inCell(sibling), conditions: openIn(inCell(sibling).contexts), cell: 'sibling' };
   return { ...scope, notRun: falseCondition('its', written.if, own.contexts) };
 }
 
 function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, 'type'> & { path: string[] } {
-  const { notRun, cell, leftOutOf, group, timeoutMinutes, continueOnError } = scope;
+  const { notRun, conditions, cell, leftOutOf, group, timeoutMinutes, continueOnError } = scope;
   return {
     place: source.place,
     id: asText(source.at('id').value) || undefined,
@@ -117,6 +127,7 @@ function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, '
     env: { ...job.env, ...scope.env },
     path: [...job.path],
     notRun,
+    conditions,
     cell,
     leftOutOf,
     group,
@@ -128,15 +139,22 @@ function common(source: Source, job: JobState, scope: StepScope): Omit<CiStep, '
 function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
   const written = asMapping(source.value);
   if (typeof written.run === 'object') throw source.at('run').problem('run must be text', 'Put the command in quotes.');
+  const script = fill(withNativeBinaries(asText(written.run), job.job, job.reader.host.machine), scope.contexts);
+  const step = common(source, job, scope);
+  const variables = Object.entries(step.env).filter(([name]) => script.includes(name));
+  const followsResults =
+    [script, ...job.job.conditions, ...scope.conditions].some(hasLateResult) ||
+    variables.some(([name, value]) => hasLateResult(value) || hasLateResult(job.lateEnv[name] ?? ''));
   return {
-    ...common(source, job, scope),
+    ...step,
     type: 'run',
-    script: fill(withNativeBinaries(asText(written.run), job.job, job.reader.host.machine), scope.contexts),
+    script,
+    followsResults,
     shell: shellArgv(fill(written.shell, scope.contexts) || scope.defaults.shell),
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
     placeOfLine: (offset) => source.at('run').placeOfLine(offset),
     ownEnv: Object.keys(asMapping(written.env)),
-    isConditional: scope.isConditional,
+    isConditional: scope.isConditional && !followsResults,
     readsResults: RESULTS.test(JSON.stringify([written.run, written.env])),
     usesSecret: /\$\{\{\s*secrets\./.test(asText(written.run)),
     usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Cell } from './collapse.ts';
 import { DEPLOYS, isDeployment } from './deployment.ts';
 import { FORK_SECRETS, githubContext, isPush } from './event.ts';
-import { holds, overridesStatus, resolve } from './expression.ts';
+import { holds, openConditions, overridesStatus, resolve } from './expression.ts';
 import { cellsOf, type JobHeader, walkJob } from './job.ts';
 import { orderJobs } from './job-order.ts';
 import type { CiJob, Host } from './model.ts';
@@ -22,6 +22,8 @@ interface Walked {
   result: 'success' | 'skipped';
   /** Why the jobs that need it are skipped. A skip goes down the whole chain, also past a job that always runs. */
   skips?: string;
+  /** The open conditions in that chain. */
+  conditions?: string[];
 }
 
 /**
@@ -56,6 +58,7 @@ export function walkWorkflows(files: readonly string[], host: Host, orDefault = 
       setting: [],
       otherCells: [],
       needs: [],
+      conditions: [],
       paths: trigger.paths,
       onBaseBranch,
     };
@@ -80,15 +83,20 @@ function walkJobs(reader: Reader, workflow: Source, caller: JobHeader, outer: Ma
     const before = needs.flatMap((name) => walked.get(name)?.jobs ?? []);
     const skipped = needs.map((name) => walked.get(name)?.skips).find(Boolean);
     const deploys = isPush(outer) && isDeployment(id, source.value, workflow.place.file, workflow.value);
+    const condition = source.at('if').value;
+    const inherited = needs.flatMap((name) => walked.get(name)?.conditions ?? []);
+    const open = openConditions(condition, contexts);
     const header: JobHeader = {
       ...caller,
       id: caller.id ? `${caller.id}/${id}` : id,
       needs: [...new Set([...caller.needs, ...before.flatMap((job) => [...job.needs, job])])],
-      notRun: caller.notRun ?? whyNotRun(source.at('if').value, contexts, skipped) ?? (deploys ? DEPLOYS : undefined),
+      conditions: [...new Set([...caller.conditions, ...(overridesStatus(condition) ? [] : inherited), ...open])],
+      notRun: caller.notRun ?? whyNotRun(condition, contexts, skipped) ?? (deploys ? DEPLOYS : undefined),
     };
     const own = { ...contexts, github: { ...asMapping(outer.github), job: id } };
     const done = source.blame(() => walkCells(reader, workflow, source, header, own));
-    walked.set(id, { ...done, skips: header.notRun ? skipAfter(id, header.notRun) : skipped });
+    const skips = header.notRun ? skipAfter(id, header.notRun) : skipped;
+    walked.set(id, { ...done, skips, conditions: [...new Set([...inherited, ...open])] });
   }
   return walked;
 }
@@ -140,7 +148,7 @@ function callWorkflow(reader: Reader, caller: Source, header: JobHeader, outer: 
   if (file === undefined || !workflow) {
     const job: CiJob = { ...header, system: 'Linux', variables: {}, services: [], continueOnError: false };
     const why = file ? 'this repository has no such workflow' : 'a workflow of another repository cannot be read here';
-    const step = { place: source.place, env: {}, notRun: header.notRun, continueOnError: false };
+    const step = { place: source.place, env: {}, conditions: [], notRun: header.notRun, continueOnError: false };
     reader.host.visitJob(job).step({ ...step, type: 'missing', uses, why });
     return { jobs: [job], outputs: partly({}) };
   }

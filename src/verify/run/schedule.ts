@@ -142,6 +142,8 @@ class Scheduler {
       const isPlainFailure = options.failFast && isCurrent && attempt.result.status === 'failed';
       return isPlainFailure && pending.every((other) => other.step.tasks.every(onlyReads)) ? attempt.result : undefined;
     }
+    if (standing.awaits) return ended('blocked', `needs ${standing.awaits}`);
+    if (standing.isSkipped) return ended('reused', 'its condition is false');
     if (standing.isDone) return attempt?.result.status === 'passed' ? attempt.result : ended('reused');
     if (isCurrent) return attempt.result;
     return signal.aborted ? ended('blocked', 'not started') : undefined;
@@ -150,8 +152,9 @@ class Scheduler {
   #mayStart(entry: Entry): boolean {
     const { walk, pool, signal } = this.#run;
     const { step, earlier, waitsFor, attempt, placement } = entry;
-    if (entry.result || signal.aborted || this.#running.size >= pool.size || walk.standingOf(placement).isDone)
-      return false;
+    if (entry.result || signal.aborted || this.#running.size >= pool.size) return false;
+    const { isDone, awaits } = walk.standingOf(placement);
+    if (isDone || awaits) return false;
     const clashes = ({ step: other }: Entry): boolean =>
       other === step ||
       (compiles(step) && compiles(other)) ||
@@ -169,7 +172,8 @@ class Scheduler {
       if (!this.#started.has(step.id)) this.#schedule.onStart(step);
       this.#started.add(step.id);
     };
-    const outputOnly = !this.#schedule.requested.has(step.id);
+    const isImported = this.#entries.some((other) => other.step.imports.includes(step.id));
+    const outputOnly = !this.#schedule.requested.has(step.id) && !isImported;
     const work = runStep({ placement, state, imported, outputOnly, onStart }, this.#run).then((result) => {
       // A second run that found all its tasks passed adds nothing to the first.
       const latest =
