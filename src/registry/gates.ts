@@ -8,7 +8,8 @@ const ONLY_REPORTS = /^(echo|printf|cat|head|tail|test|\[|exit|false|true|:|set)
 const CAN_FAIL = /\bexit\s+(?!0\b)\S|(^|[;|&])\s*false\b|^\s*(test|\[\[?) /m;
 
 export function alwaysFails({ command }: Piece): boolean {
-  return /(^|[\n;]|&&)\s*(exit [1-9]\d*|false)[\s;]*$/.test(command) && !/^\s*(test|\[\[?) .*&&.*\s*$/.test(command);
+  const lines = command.replace(/\\\n|(?<=\|\||&&)\s*\n/g, ' ');
+  return /(^|[\n;])\s*(echo [^\n;|]*&& *)?(exit [1-9]\d*|false)[\s;]*$/.test(lines) && !/\bexit 0\b/.test(lines);
 }
 
 /** The judge takes a gate for glue, as it reads no file. With real results it is a check. */
@@ -21,6 +22,8 @@ export function withGateKnown(visit: Visit, judge: Judge): Visit {
   const [piece, ...others] = judge({ ...input, approved: true }, job);
   const isHarmless = visit.pieces.every(({ decision, kind }) => decision !== 'undecided' && kind !== 'unsafe');
   if (piece?.decision !== 'run' || others.length > 0 || !isHarmless) return visit;
+  // What fails whenever it runs leaves all to its `if:`, which may ask for a label or the like.
+  if (ci.isConditional && alwaysFails(piece)) return visit;
   const reason = 'it fails on the results of earlier steps';
-  return { ...visit, isGate: true, pieces: [{ ...piece, label: 'gate', reason }] };
+  return { ...visit, ci: { ...ci, isConditional: false }, isGate: true, pieces: [{ ...piece, label: 'gate', reason }] };
 }

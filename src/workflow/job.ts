@@ -1,7 +1,7 @@
 import { type Cell, type ChosenCell, collapseMatrix } from './collapse.ts';
 import { RUNNER_TEMP } from './event.ts';
-import { fill, resolve } from './expression.ts';
-import { LATE_ENV } from './late.ts';
+import { fill, openConditions, resolve } from './expression.ts';
+import { hasLateResult, LATE_ENV } from './late.ts';
 import { expandMatrix } from './matrix.ts';
 import type { CiJob, Service } from './model.ts';
 import { archOf, type Machine, systemOf } from './platform.ts';
@@ -145,7 +145,7 @@ export function walkJob(
     conditions: [],
     outcomes: [],
     defaults,
-    isConditional: written.if !== undefined,
+    isConditional: written.if !== undefined && !openConditions(written.if, outer).some(hasLateResult),
   });
   const outputs = textsOf(written.outputs, withEnv({ ...contexts, steps: results }, state.env));
   // Another job cannot see this one's variables.

@@ -77,7 +77,7 @@ export interface RunStep extends StepBase {
   usesCommits: boolean;
   /** The variables that the step itself sets. */
   ownEnv: string[];
-  /** It or its job has an `if:`, and no step's result has a say in what it does. */
+  /** It or its job has an `if:`, and the nearest one waits for no step's result. */
   isConditional?: boolean;
   /** Its script, its variables or its conditions hold a result of an earlier step. */
   followsResults?: boolean;

@@ -31,6 +31,7 @@ export interface StepScope extends Limits, Pick<CiStep, 'notRun' | 'cell' | 'lef
   results: Mapping;
   env: Record<string, string>;
   defaults: { shell: string; cwd: string };
+  /** See `RunStep.isConditional`. */
   isConditional: boolean;
   /** The step itself has `continue-on-error`. */
   goesOn?: boolean;
@@ -102,7 +103,8 @@ function enter(written: Mapping, job: JobState, outer: StepScope): StepScope {
     ...outer,
     ...own,
     ...limitsOf(written, own.contexts, outer),
-    isConditional: outer.isConditional || written.if !== undefined,
+    isConditional:
+      written.if === undefined ? outer.isConditional : !openConditions(written.if, own.contexts).some(hasLateResult),
     conditions: openIn(own.contexts),
     goesOn: limitsOf(written, own.contexts, { continueOnError: false }).continueOnError,
     outcomes: [],
@@ -154,7 +156,7 @@ function runStep(source: Source, job: JobState, scope: StepScope): CiStep {
     cwd: fill(written['working-directory'], scope.contexts) || scope.defaults.cwd,
     placeOfLine: (offset) => source.at('run').placeOfLine(offset),
     ownEnv: Object.keys(asMapping(written.env)),
-    isConditional: scope.isConditional && !followsResults,
+    isConditional: scope.isConditional,
     readsResults: RESULTS.test(JSON.stringify([written.run, written.env])),
     usesSecret: /\$\{\{\s*secrets\./.test(asText(written.run)),
     usesCommits: COMMIT.test(asText(written.run)) || BASE_COMMIT.test(JSON.stringify(written.env ?? '')),

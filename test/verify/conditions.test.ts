@@ -86,3 +86,14 @@ test.each([
   const steps = [{ ...source, id: 't', 'continue-on-error': true }, gate("steps.t.outcome == 'failure'")];
   expect(registryOf({ [CI]: ci({ a: job(steps) }) }).steps.at(-1)).toMatchObject({ decision: 'skip', unchecked });
 });
+
+test('in a job that follows results, a step that asks for a label is still no check', () => {
+  const first = job([{ id: 's', run: 'echo "go=$(cat package.json)" >> $GITHUB_OUTPUT' }], {
+    outputs: { go: '${{ steps.s.outputs.go }}' },
+  });
+  const asks = gate("!contains(github.event.pull_request.labels.*.name, 'ok')");
+  const { steps } = registryOf({
+    [CI]: ci({ first, b: job([asks], { needs: 'first', if: 'needs.first.outputs.go' }) }),
+  });
+  expect(steps.at(-1)).toMatchObject({ decision: 'skip', unchecked: false });
+});

@@ -142,7 +142,13 @@ class Scheduler {
       const isPlainFailure = options.failFast && isCurrent && attempt.result.status === 'failed';
       return isPlainFailure && pending.every((other) => other.step.tasks.every(onlyReads)) ? attempt.result : undefined;
     }
-    if (standing.awaits) return ended('blocked', `needs ${standing.awaits}`);
+    // A step that could not start has no outcome to act on, even where CI would go on after it.
+    const actsOnResults = placement.action.conditions ?? step.derived;
+    const broken =
+      actsOnResults &&
+      earlier.find((other) => step.imports.includes(other.step.id) && other.result?.status === 'error');
+    const lacked = standing.awaits ?? broken?.step.id;
+    if (lacked) return ended('blocked', `needs ${lacked}`);
     if (standing.isSkipped) return ended('reused', 'its condition is false');
     if (standing.isDone) return attempt?.result.status === 'passed' ? attempt.result : ended('reused');
     if (isCurrent) return attempt.result;
