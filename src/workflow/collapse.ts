@@ -105,10 +105,12 @@ function misfitOf(cell: Flat, environment: readonly string[], runsOn: string, ma
   const distances = environment.flatMap((key) =>
     textsAt(cell, key).map((value) => versionDistance(key, value, machine)),
   );
-  // A Mac that takes a Linux cell takes the usual one.
+  // A Mac takes the cell that Linux takes, and so gets the same checks, unless that cell builds for Linux.
+  const isPortable = system === 'Linux' && !values.some((value) => /^linux/i.test(value));
+  const ownSystem = system === 'Linux' ? 0 : SYSTEM_COST.Linux / 2;
   const arch = system === machine.system ? machine.arch : 'X64';
   return (
-    (system === machine.system ? 0 : SYSTEM_COST[system]) +
+    (system === machine.system || isPortable ? ownSystem : SYSTEM_COST[system]) +
     (foreignValue(values, machine) ? OTHER_SYSTEM : 0) +
     (archOf(`${runsOn} ${values.join(' ')}`) === arch ? 0 : OTHER_PROCESSOR) +
     (allowedToFail ? ALLOWED_TO_FAIL : 0) +

@@ -26,6 +26,16 @@ describe('a Mac', () => {
     }
   });
 
+  test("runs Linux's form of a check, and a check that only a Mac has", () => {
+    const steps = [
+      { if: "runner.os == 'Linux'", run: 'vitest run --coverage' },
+      { if: "runner.os != 'Linux'", run: 'npm test' },
+      { if: "runner.os == 'macOS'", run: LINT },
+    ];
+    const registry = plan({ a: job(steps, onSystems('macos-latest', 'ubuntu-latest')) }, MAC);
+    expect(commands(registry.steps)).toEqual(['vitest run --coverage', LINT]);
+  });
+
   test('takes its own binary', () => {
     const { steps } = plan({ a: job(['bin/$RUNNER_OS-${{ runner.arch }}/lint ${{ runner.os }}']) }, MAC);
     expect(steps[0].command).toBe('bin/macOS-ARM64/lint Linux');

@@ -27,7 +27,8 @@ test('a matrix past the limit is refused before it is expanded', () => {
 test('platforms and versions collapse to this machine', () => {
   const matrix = { os: ['windows-latest', 'macos-14', 'ubuntu-24.04-arm', 'ubuntu-latest'], node: [20, 22, 24] };
   expect(chosen(matrix)).toEqual([{ os: 'ubuntu-latest', node: 22 }]);
-  expect(chosen(matrix, 'macOS')).toEqual([{ os: 'macos-14', node: 22 }]);
+  expect(chosen(matrix, 'macOS')).toEqual([{ os: 'ubuntu-latest', node: 22 }]);
+  expect(chosen({ goos: ['linux', 'darwin'] }, 'macOS')).toEqual([{ goos: 'darwin' }]);
   const include = [
     { python: '3.12', env: 'py312' },
     { python: '3.13', env: 'py313' },
