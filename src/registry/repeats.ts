@@ -39,7 +39,17 @@ export function groupRepeats(drafts: readonly Draft[]): Group[] {
       draft.tasks.length > 0 || decision === 'undecided' ? [tellingEnv(draft), shellKey(draft), path, imports] : [];
     // A part of a script is shown without the `cd` before it, which its tasks have.
     const tried = draft.piece.decision === 'undecided' ? draft.piece.tasks.map(({ cwd, script }) => [cwd, script]) : [];
-    const key = JSON.stringify([commandKey(draft), decision, unchecked, setting, decision === 'undecided' && tried]);
+    // What a Docker action runs is in its inputs.
+    const { ci } = draft.visit;
+    const call = ci.type === 'action' && unchecked ? [ci.inputs.entrypoint, ci.inputs.args] : [];
+    const key = JSON.stringify([
+      commandKey(draft),
+      call,
+      decision,
+      unchecked,
+      setting,
+      decision === 'undecided' && tried,
+    ]);
     if (!groups.get(key)?.push(draft)) groups.set(key, [draft]);
     numbers.set(draft, numbers.get(groups.get(key)?.[0] ?? draft) ?? numbers.size);
   }

@@ -89,3 +89,8 @@ test('repeats on other platforms and versions are named, and not unchecked', () 
   expect(registry.otherCells).toEqual(['node 18', 'macos-14', 'windows-latest']);
   expect(registry.steps.map(({ decision }) => decision)).toEqual(['run', 'run']);
 });
+
+test('two calls of one Docker action are two checks', () => {
+  const call = (args: string) => job([{ uses: 'docker://some/image', with: { args } }]);
+  expect(plan({ a: call('unit'), b: call('e2e'), c: call('e2e') }).steps.map((step) => step.job)).toEqual(['a', 'b']);
+});
