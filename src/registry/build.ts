@@ -1,6 +1,6 @@
 import type { Config } from '../config/load.ts';
 import type { Filter } from '../workflow/filter.ts';
-import type { CiJob } from '../workflow/model.ts';
+import type { CiJob, Host } from '../workflow/model.ts';
 import type { Machine } from '../workflow/platform.ts';
 import { walkWorkflows } from '../workflow/walk.ts';
 import { chooseActive } from './active.ts';
@@ -8,13 +8,15 @@ import { assembleSteps } from './assemble.ts';
 import { instructionsStep } from './built-in.ts';
 import type { Facts } from './cache/facts.ts';
 import type { Unfiltered } from './cache/store.ts';
-import type { Visit } from './draft.ts';
+import { isCheckKind, type Visit } from './draft.ts';
 import { Drafts } from './drafts.ts';
 import { assignIds } from './ids.ts';
 import { buildsOfInstall } from './install-builds.ts';
 import { assembleJobs } from './jobs.ts';
 import { judgeScript } from './judge/judge-script.ts';
+import type { JobView } from './judge/reading.ts';
 import type { Piece } from './judge/types.ts';
+import { Naming } from './naming.ts';
 import { groupRepeats } from './repeats.ts';
 import type { Job } from './step.ts';
 import { INSTRUCTIONS_ID } from './step.ts';
@@ -23,13 +25,7 @@ import { JobReader, type Judge } from './visit-job.ts';
 /** Reads the workflows, judges their steps, and applies the config. */
 export function buildRegistry(facts: Facts, config: Config, machine: Machine): Unfiltered {
   const judge = judgeOnce(facts);
-  const visits: Visit[] = [];
-  const workflows = walkWorkflows(facts.workflowFiles(), {
-    machine,
-    read: facts.tree.read,
-    pullRequest: facts.pullRequest,
-    visitJob: (job) => new JobReader(job, facts, judge, visits),
-  });
+  const { visits, workflows } = readWorkflows(facts, judge, machine);
   const drafts = new Drafts(visits, facts, judge, machine, config.env?.pass ?? []);
   drafts.settle();
 
@@ -43,8 +39,9 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
 
   const idOfDraft = new Map(groups.flatMap((group) => group.map((draft) => [draft, ids.get(group) ?? ''] as const)));
   const active = chooseActive(drafts.all, idOfDraft);
-  const steps = assembleSteps(drafts, idOfDraft, groups);
-  const jobs = assembleJobs(drafts.byJob, active, idOfDraft);
+  const naming = new Naming(drafts.draftsOfScript, idOfDraft);
+  const steps = assembleSteps(drafts, idOfDraft, groups, naming);
+  const jobs = assembleJobs(drafts.byJob, active, idOfDraft, naming);
   const added = builtIn.filter(
     ({ command }) => !steps.some((step) => step.tasks.some(({ script }) => script === command)),
   );
@@ -56,7 +53,7 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
     steps: [...steps, ...added],
     jobs: [...jobs.keys(), ...ownJobs],
     workflows,
-    otherCells: [],
+    otherCells: drafts.otherCells,
     filters,
     gates: gatesOf(
       filters,
@@ -69,16 +66,35 @@ export function buildRegistry(facts: Facts, config: Config, machine: Machine): U
   };
 }
 
+/** What a pull request and a push of its branch trigger. Where that checks nothing, a push to the default branch does. */
+function readWorkflows(facts: Facts, judge: Judge, machine: Machine): { visits: Visit[]; workflows: string[] } {
+  const read = (orDefault: boolean): { visits: Visit[]; workflows: string[] } => {
+    const visits: Visit[] = [];
+    const host: Host = {
+      machine,
+      read: facts.tree.read,
+      pullRequest: facts.pullRequest,
+      visitJob: (job) => new JobReader(job, facts, judge, visits),
+    };
+    return { visits, workflows: walkWorkflows(facts.workflowFiles(), host, orDefault) };
+  };
+  const checks = ({ ci, obstacle, pieces }: Visit): boolean =>
+    ci.type === 'run' && !obstacle?.notOnCi && pieces.some(({ kind }) => isCheckKind(kind));
+  const ofBranch = read(false);
+  return ofBranch.visits.some(checks) ? ofBranch : read(true);
+}
+
 /** Matrices and composite actions repeat the same scripts. */
 function judgeOnce(facts: Facts): Judge {
   const judged = new Map<string, Piece[]>();
-  return (input) => {
-    const key = JSON.stringify(input);
+  return (input, { variables }) => {
+    const key = JSON.stringify([input, variables]);
+    const view: JobView = { root: facts.root, tree: facts.tree, isIgnored: facts.isIgnored, variables };
     const withBuilds = (piece: Piece): Piece[] => [
       piece,
-      ...buildsOfInstall(piece, input, facts.tree, (inner) => judgeScript(inner, facts)),
+      ...buildsOfInstall(piece, input, facts.tree, (inner) => judgeScript(inner, view)),
     ];
-    const pieces = judged.get(key) ?? judgeScript(input, facts).flatMap(withBuilds);
+    const pieces = judged.get(key) ?? judgeScript(input, view).flatMap(withBuilds);
     judged.set(key, pieces);
     return pieces;
   };

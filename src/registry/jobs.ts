@@ -2,7 +2,8 @@ import { dependenciesFirst } from '../system/order.ts';
 import { Problem } from '../system/problem.ts';
 import type { CiJob } from '../workflow/model.ts';
 import { folderOf, sendingOf } from './artifacts.ts';
-import { type Draft, runs, writes } from './draft.ts';
+import { type Draft, runs, scriptsOf, writes } from './draft.ts';
+import type { Naming } from './naming.ts';
 import type { Job, JobAction } from './step.ts';
 
 type Ids = ReadonlyMap<Draft, string>;
@@ -61,6 +62,7 @@ export function assembleJobs(
   byJob: ReadonlyMap<CiJob, readonly Draft[]>,
   active: ReadonlySet<Draft>,
   ids: Ids,
+  naming: Naming,
 ): Map<Job, CiJob[]> {
   const inOrder = [...byJob.values()].flat().filter((draft) => active.has(draft));
   const sequences = new Map(
@@ -82,9 +84,17 @@ export function assembleJobs(
       .filter((upload) => sendingOf(upload).paths?.length)
       .map((upload) => [upload, artifactName(sendingOf(upload).name)]),
   );
-  const actionsOf = (draft: Draft): JobAction[] => {
-    const { transfer } = draft.visit;
-    if (!transfer) return [{ type: 'run', step: ids.get(draft) ?? '' }];
+  const actionsOf = (draft: Draft, origin: CiJob): JobAction[] => {
+    const { transfer, job } = draft.visit;
+    if (!transfer) {
+      const conditions = naming.conditionsOf(draft);
+      const isOfOtherEvent = job.variables.GITHUB_REF !== origin.variables.GITHUB_REF;
+      const more = {
+        ...(conditions.length > 0 && { conditions }),
+        ...(isOfOtherEvent && { variables: job.variables }),
+      };
+      return [{ type: 'run', step: ids.get(draft) ?? '', ...more }];
+    }
     if (transfer.type === 'download') {
       return draft.after.flatMap((upload) => {
         const artifact = artifacts.get(upload);
@@ -100,15 +110,17 @@ export function assembleJobs(
   const byActions = new Map<string, CiJob[]>();
   const sequenceOf = (job: CiJob): Draft[] => sequences.get(job) ?? [];
   for (const origin of dependenciesFirst([...byJob.keys()], (job) => suppliersOf(sequenceOf(job)), cycleProblem)) {
-    const actions = sequenceOf(origin).flatMap(actionsOf);
-    const key = JSON.stringify(actions);
+    const actions = sequenceOf(origin).flatMap((draft) => actionsOf(draft, origin));
+    const scripts = sequenceOf(origin).flatMap(({ piece }) => scriptsOf(piece));
+    const read = Object.entries(origin.variables).filter(([name]) => scripts.some((script) => script.includes(name)));
+    const key = JSON.stringify([actions, read]);
     if (actions.length === 0 || byActions.get(key)?.push(origin)) continue;
     const origins = [origin];
     byActions.set(key, origins);
     jobs.set(
       {
         id: jobName([origin.workflow, origin.id, ...origin.labels].join(' ')),
-        variables: { GITHUB_EVENT_NAME: 'pull_request' },
+        variables: origin.variables,
         actions,
       },
       origins,

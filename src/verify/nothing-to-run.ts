@@ -6,7 +6,7 @@ import type { Project } from './project.ts';
 export function nothingToRun(project: Project, left: readonly NotChecked[]): Problem {
   const { workflows } = project.registry;
   if (workflows[0] === undefined) {
-    return new Problem('no checks found: no workflow in .github/workflows runs on a pull request', {
+    return new Problem('no checks found: no workflow in .github/workflows runs on a pull request or a push', {
       next: 'Add a workflow with `on: pull_request`.',
     });
   }

@@ -50,7 +50,7 @@ export async function statusOf(verifier: Verifier): Promise<Status> {
 export function stepStatuses(verifier: Verifier, changesSince = changeFinder(verifier.project)): Promise<StepStatus[]> {
   const { step: refused, reason: refusal } = verifier.installFault ?? {};
   return Promise.all(
-    [refused ?? [], verifier.steps.filter(({ id }) => id !== refused?.id)]
+    [refused ?? [], verifier.steps.filter((step) => step.id !== refused?.id && !verifier.walk.isSkipped(step))]
       .flat()
       .map(async (step): Promise<StepStatus> => {
         const { id, command } = step;

@@ -16,7 +16,7 @@ import { isCheckOfCi, isFilteredOut, type Project } from './project.ts';
 import type { Outcome } from './run/execute.ts';
 import { type Status, statusOf } from './status.ts';
 import { reasonUnable } from './unable.ts';
-import { Walk, type WalkSources } from './walk.ts';
+import { loadOptional, Walk, type WalkSources } from './walk.ts';
 
 export class Verifier {
   readonly project: Project;
@@ -37,9 +37,11 @@ export class Verifier {
   static async #open(project: Project, isAboutToRun = false, installFault?: InstallFault): Promise<Verifier> {
     const fingerprints = await Fingerprints.open(project);
     const passes = new Passes(project.repo, fingerprints.caller.installRoot);
-    const hasArtifacts = project.registry.jobs.some(({ actions }) => actions.some(({ type }) => type === 'download'));
-    const artifacts = hasArtifacts ? await import('./artifacts.ts') : undefined;
-    return new Verifier({ project, fingerprints, passes, artifacts }, isAboutToRun, installFault);
+    return new Verifier(
+      { project, fingerprints, passes, ...(await loadOptional(project)) },
+      isAboutToRun,
+      installFault,
+    );
   }
 
   private constructor(sources: WalkSources, isAboutToRun: boolean, installFault?: InstallFault) {
@@ -120,7 +122,10 @@ export class Verifier {
   /** A check counts as checked when it has a pass, or is one of `judged`, which ran to a verdict. */
   coverage(judged: readonly string[] = []): Coverage {
     const refused = this.installFault?.step;
-    const checks = [refused ?? [], this.steps.filter((step) => isCheckOfCi(step) && step.id !== refused?.id)].flat();
+    const checks = [
+      refused ?? [],
+      this.steps.filter((step) => isCheckOfCi(step) && step.id !== refused?.id && !this.walk.isSkipped(step)),
+    ].flat();
     const checked = checks.filter(
       (step) => judged.includes(step.id) || (step !== refused && this.hasPassed(step)),
     ).length;
@@ -171,7 +176,9 @@ export class Verifier {
     const outcome: Outcome =
       !options.force && steps.every(isSettled)
         ? {
-            steps: steps.map(({ id, narrowed }) => ({ id, status: 'reused', ms: 0, narrowed })),
+            steps: steps
+              .filter((step) => !walk.isSkipped(step))
+              .map(({ id, narrowed }) => ({ id, status: 'reused', ms: 0, narrowed })),
             sandboxed: this.sandboxed,
           }
         : await (await import('./run/execute.ts')).execute(this.walk.sources, { steps, unlocked }, options);

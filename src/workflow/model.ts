@@ -1,12 +1,11 @@
 import type { Place } from '../system/problem.ts';
-import type { PullRequest } from './event.ts';
 import type { Filter } from './filter.ts';
 import type { Machine, System } from './platform.ts';
 import type { Value } from './value.ts';
 
 /** One cell of one job. In its texts, a `${{ }}` that is left is a value that only CI has. */
 export interface CiJob {
-  /** The workflow that the pull request triggers, also for a job of a workflow that it calls. */
+  /** The workflow that is triggered, also for a job of a workflow that it calls. */
   workflow: string;
   /** `test`, or `caller/test` inside a reusable workflow. */
   id: string;
@@ -14,14 +13,26 @@ export interface CiJob {
   labels: string[];
   /** It stands for other cells too, with other versions. */
   collapsed?: boolean;
+  /** Another cell with its labels was chosen, and this one counts only for what that one does not check. */
+  isOtherCell?: boolean;
+  /** Its matrix values that name a platform or a version. */
+  setting: string[];
+  /** The names of the platforms and versions that only the other cells of its matrix have. */
+  otherCells: string[];
+  /** Its first label, such as `windows-latest`. */
+  runsOn?: string;
   /** The jobs that end before it starts, directly or not. */
   needs: CiJob[];
   paths?: Filter;
   /** Why CI does not run it for a pull request. */
   notRun?: string;
+  /** Its `if:`, and those of the jobs that it needs, where they cannot be told yet. See `leftOpen`. */
+  conditions: string[];
   /** `pull_request_target` checks out the base branch unless told otherwise. */
   onBaseBranch: boolean;
   system: System;
+  /** GitHub's default variables. */
+  variables: Record<string, string>;
   /** The other processor or interpreter that its matrix cell is for. */
   foreign?: string;
   services: Service[];
@@ -44,6 +55,8 @@ interface StepBase {
   secretEnv: string[];
   /** Why CI does not run it for a pull request. */
   notRun?: string;
+  /** The `if:` of the actions around it and its own, where they cannot be told yet. See `leftOpen`. */
+  conditions: string[];
   /** It has a condition on the matrix, which holds in the chosen cell, or else only in another version's. */
   cell?: 'chosen' | 'sibling';
   /** The other versions' cells in which its condition is false. */
@@ -66,8 +79,10 @@ export interface RunStep extends StepBase {
   usesCommits: boolean;
   /** The variables that the step itself sets. */
   ownEnv: string[];
-  /** It or its job has an `if:`. */
+  /** It or its job has an `if:`, and the nearest one waits for no step's result. */
   isConditional?: boolean;
+  /** Its script, its variables or its conditions hold a result of an earlier step. */
+  followsResults?: boolean;
   /** It looks at whether other jobs passed. */
   readsResults?: boolean;
   /** A secret is pasted into its script. */
@@ -103,12 +118,23 @@ export interface Effects {
   outputs?: Record<string, string>;
   /** What stands for any other output. Without it, those are empty. */
   otherOutputs?: Value;
+  /** The number under which its results are late values. A step that only sets something up has none. */
+  late?: number;
 }
 
 export interface JobVisitor {
   step(step: CiStep): Effects;
   /** A path from the workspace as one from the repository's root, if it lies in this repository. */
   toRepository(path: string): string | undefined;
+}
+
+/** Functions, so that a registry depends only on the facts that its workflows read. */
+export interface PullRequest {
+  /** `owner/name` on GitHub. */
+  repository(): string | undefined;
+  /** The default branch: `main`, and a name of its tip such as `origin/main`. */
+  base(): { name: string; ref?: string } | undefined;
+  headBranch(): string | undefined;
 }
 
 /** What a walk through workflows needs from outside. Steps are judged on the way, as later ones depend on them. */

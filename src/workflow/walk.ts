@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
-import { FORK_SECRETS, githubContext } from './event.ts';
-import { holds, overridesStatus, resolve } from './expression.ts';
+import type { Cell } from './collapse.ts';
+import { DEPLOYS, isDeployment } from './deployment.ts';
+import { FORK_SECRETS, githubContext, isPush } from './event.ts';
+import { holds, openConditions, overridesStatus, resolve } from './expression.ts';
 import { cellsOf, type JobHeader, walkJob } from './job.ts';
 import { orderJobs } from './job-order.ts';
 import type { CiJob, Host } from './model.ts';
 import { Reader } from './reader.ts';
-import { falseCondition } from './settings.ts';
+import { falseCondition, NOT_FOR_FORKS } from './settings.ts';
 import type { Source } from './source.ts';
-import { triggerOf } from './trigger.ts';
+import { branchInPush, triggerOf } from './trigger.ts';
 import { upstreamOf } from './upstream.ts';
 import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, partly, type Value } from './value.ts';
 
@@ -18,10 +20,17 @@ interface Walked {
   jobs: CiJob[];
   outputs: Mapping;
   result: 'success' | 'skipped';
+  /** Why the jobs that need it are skipped. A skip goes down the whole chain, also past a job that always runs. */
+  skips?: string;
+  /** The open conditions in that chain. */
+  conditions?: string[];
 }
 
-/** Shows `host` every step of those of `files` that a newly opened pull request triggers, and returns these files. */
-export function walkWorkflows(files: readonly string[], host: Host): string[] {
+/**
+ * Shows `host` every step of those of `files` that a newly opened pull request or a push of its branch triggers, and
+ * returns these files. With `orDefault`, a push to the default branch counts too.
+ */
+export function walkWorkflows(files: readonly string[], host: Host, orDefault = false): string[] {
   const reader = new Reader(host);
   const triggered: string[] = [];
   for (const file of files) {
@@ -30,14 +39,29 @@ export function walkWorkflows(files: readonly string[], host: Host): string[] {
     const { on, name } = workflow.mapping('a workflow');
     if (on === undefined)
       throw workflow.problem('the workflow has no "on" key', 'Say when it runs, as in `on: pull_request`.');
-    const trigger = triggerOf(on, () => host.pullRequest.base()?.name);
+    const trigger = triggerOf(on, host.pullRequest, orDefault);
     if (!trigger) continue;
     if (workflow.at('jobs').isAbsent)
       throw workflow.at('jobs').problem('the workflow has no jobs', 'Add a "jobs" key.');
     const repository = (): string | undefined => upstreamOf(host.read(file) ?? '', host.pullRequest.repository());
-    const github = githubContext({ ...host.pullRequest, repository }, trigger.event, asText(name) || file);
+    const { pullRequest } = host;
+    const headBranch =
+      trigger.event === 'push'
+        ? (): string => branchInPush(host.read(file) ?? '', pullRequest)
+        : pullRequest.headBranch;
+    const github = githubContext({ ...pullRequest, repository, headBranch }, trigger, asText(name) || file);
     const onBaseBranch = trigger.event === 'pull_request_target';
-    const header = { workflow: file, id: '', labels: [], needs: [], paths: trigger.paths, onBaseBranch };
+    const header = {
+      workflow: file,
+      id: '',
+      labels: [],
+      setting: [],
+      otherCells: [],
+      needs: [],
+      conditions: [],
+      paths: trigger.paths,
+      onBaseBranch,
+    };
     const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };
     reader.inside(file, workflow, () => walkJobs(reader, workflow, header, contexts));
     triggered.push(file);
@@ -57,17 +81,22 @@ function walkJobs(reader: Reader, workflow: Source, caller: JobHeader, outer: Ma
     const indirect = (name: string): Value => resultsOf(walked, [name])[name] ?? null;
     const contexts = { ...outer, needs: { ...resultsOf(walked, needs), [OTHER_KEYS]: indirect } };
     const before = needs.flatMap((name) => walked.get(name)?.jobs ?? []);
-    const skipped = needs.find((name) => walked.get(name)?.result === 'skipped');
+    const skipped = needs.map((name) => walked.get(name)?.skips).find(Boolean);
+    const deploys = isPush(outer) && isDeployment(id, source.value, workflow.place.file, workflow.value);
+    const condition = source.at('if').value;
+    const inherited = needs.flatMap((name) => walked.get(name)?.conditions ?? []);
+    const open = openConditions(condition, contexts);
     const header: JobHeader = {
       ...caller,
       id: caller.id ? `${caller.id}/${id}` : id,
       needs: [...new Set([...caller.needs, ...before.flatMap((job) => [...job.needs, job])])],
-      notRun: caller.notRun ?? whyNotRun(source.at('if').value, contexts, skipped),
+      conditions: [...new Set([...caller.conditions, ...(overridesStatus(condition) ? [] : inherited), ...open])],
+      notRun: caller.notRun ?? whyNotRun(condition, contexts, skipped) ?? (deploys ? DEPLOYS : undefined),
     };
-    walked.set(
-      id,
-      source.blame(() => walkCells(reader, workflow, source, header, contexts)),
-    );
+    const own = { ...contexts, github: { ...asMapping(outer.github), job: id } };
+    const done = source.blame(() => walkCells(reader, workflow, source, header, own));
+    const skips = header.notRun ? skipAfter(id, header.notRun) : skipped;
+    walked.set(id, { ...done, skips, conditions: [...new Set([...inherited, ...open])] });
   }
   return walked;
 }
@@ -78,28 +107,33 @@ function resultsOf(walked: ReadonlyMap<string, Walked>, ids: readonly string[]):
   );
 }
 
-function whyNotRun(condition: Value | undefined, contexts: Mapping, skippedNeed?: string): string | undefined {
-  if (holds(condition, contexts) === false) return falseCondition("its job's", condition);
-  if (skippedNeed === undefined || overridesStatus(condition)) return undefined;
-  return `its job needs "${skippedNeed}", which does not run for a pull request`;
+function skipAfter(id: string, notRun: string): string {
+  return notRun === NOT_FOR_FORKS ? notRun : `its job needs "${id}", which is skipped`;
+}
+
+function whyNotRun(condition: Value | undefined, contexts: Mapping, skipped?: string): string | undefined {
+  if (holds(condition, contexts) === false) return falseCondition("its job's", condition, contexts);
+  return overridesStatus(condition) ? undefined : skipped;
 }
 
 function walkCells(reader: Reader, workflow: Source, job: Source, header: JobHeader, outer: Mapping): Walked {
-  const cells = cellsOf(job, outer, reader.host.machine).slice(0, header.notRun ? 1 : undefined);
+  const { chosen, strategyOf } = cellsOf(job, outer, reader.host.machine);
+  const walkCell = (cell: Cell, shared: JobHeader, siblings: Mapping[]): Pick<Walked, 'jobs' | 'outputs'> => {
+    reader.countStep(shared.isOtherCell);
+    const contexts = { ...outer, matrix: cell.cell, strategy: strategyOf(cell) };
+    const own = { ...shared, setting: [...shared.setting, ...cell.setting], foreign: shared.foreign ?? cell.foreign };
+    if (!job.at('uses').isAbsent) return callWorkflow(reader, job, own, contexts);
+    const { job: done, outputs } = walkJob(reader, { workflow, job }, own, contexts, siblings);
+    return { jobs: [done], outputs };
+  };
   const walked: Walked = { jobs: [], outputs: {}, result: header.notRun ? 'skipped' : 'success' };
-  for (const [index, { cell, siblings, labels, foreign }] of cells.entries()) {
-    reader.countStep();
-    const contexts = { ...outer, matrix: cell, strategy: partly({ 'job-index': index, 'job-total': cells.length }) };
-    const own = { ...header, labels: [...header.labels, ...labels], foreign: header.foreign ?? foreign };
-    if (job.at('uses').isAbsent) {
-      const { job: done, outputs } = walkJob(reader, { workflow, job }, own, contexts, siblings);
-      walked.jobs.push(done);
-      walked.outputs = outputs;
-    } else {
-      const { jobs, outputs } = callWorkflow(reader, job, own, contexts);
-      walked.jobs.push(...jobs);
-      walked.outputs = outputs;
-    }
+  for (const cell of chosen.slice(0, header.notRun ? 1 : undefined)) {
+    const labels = [...header.labels, ...cell.labels];
+    const shared = { ...header, labels, otherCells: [...header.otherCells, ...cell.otherNames] };
+    const { jobs, outputs } = walkCell(cell, shared, cell.siblings);
+    walked.jobs.push(...jobs);
+    walked.outputs = outputs;
+    for (const other of header.notRun ? [] : cell.others) walkCell(other, { ...shared, isOtherCell: true }, []);
   }
   return walked;
 }
@@ -112,9 +146,16 @@ function callWorkflow(reader: Reader, caller: Source, header: JobHeader, outer: 
   const file = /^[.$]\//.test(uses) ? posix.normalize(uses.slice(2)) : undefined;
   const workflow = file === undefined ? undefined : reader.load(file);
   if (file === undefined || !workflow) {
-    const job: CiJob = { ...header, system: 'Linux', services: [], continueOnError: false };
+    const job: CiJob = { ...header, system: 'Linux', variables: {}, services: [], continueOnError: false };
     const why = file ? 'this repository has no such workflow' : 'a workflow of another repository cannot be read here';
-    const step = { place: source.place, env: {}, secretEnv: [], notRun: header.notRun, continueOnError: false };
+    const step = {
+      place: source.place,
+      env: {},
+      secretEnv: [],
+      conditions: [],
+      notRun: header.notRun,
+      continueOnError: false,
+    };
     reader.host.visitJob(job).step({ ...step, type: 'missing', uses, why });
     return { jobs: [job], outputs: partly({}) };
   }

@@ -3,7 +3,7 @@ import { collapseMatrix } from '../../src/workflow/collapse.ts';
 import { expandMatrix } from '../../src/workflow/matrix.ts';
 
 function chosen(matrix, system: 'Linux' | 'macOS' = 'Linux') {
-  const machine = { system, arch: 'X64' as const, nodeMajor: 22 };
+  const machine = { system, arch: system === 'Linux' ? ('X64' as const) : ('ARM64' as const), nodeMajor: 22 };
   const options = { machine, runsOn: (cell) => String(cell.os), matters: () => true };
   return collapseMatrix(expandMatrix(matrix), options).map(({ cell }) => cell);
 }
@@ -27,7 +27,8 @@ test('a matrix past the limit is refused before it is expanded', () => {
 test('platforms and versions collapse to this machine', () => {
   const matrix = { os: ['windows-latest', 'macos-14', 'ubuntu-24.04-arm', 'ubuntu-latest'], node: [20, 22, 24] };
   expect(chosen(matrix)).toEqual([{ os: 'ubuntu-latest', node: 22 }]);
-  expect(chosen(matrix, 'macOS')).toEqual([{ os: 'macos-14', node: 22 }]);
+  expect(chosen(matrix, 'macOS')).toEqual([{ os: 'ubuntu-latest', node: 22 }]);
+  expect(chosen({ goos: ['linux', 'darwin'] }, 'macOS')).toEqual([{ goos: 'darwin' }]);
   const include = [
     { python: '3.12', env: 'py312' },
     { python: '3.13', env: 'py313' },

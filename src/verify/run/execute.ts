@@ -60,7 +60,10 @@ async function runInRooms(
       const isUnsure =
         result.status !== 'passed' &&
         result.status !== 'reused' &&
-        (step.triable || step.missing?.length || step.secrets?.length);
+        (step.triable ||
+          step.missing?.length ||
+          step.secrets?.length ||
+          [...heldBack].some(({ id }) => step.after.includes(id)));
       if (isUnsure) heldBack.add(step);
       else announce(step, result);
     },
@@ -70,7 +73,8 @@ async function runInRooms(
   const unable = new Map<PlannedStep, string>();
   for (const step of heldBack) {
     const result = results.get(step) as StepResult;
-    const needed = result.status === 'blocked' && [...unable.keys()].find(({ id }) => step.after.includes(id));
+    const reliedOn = result.status === 'blocked' ? step.after : step.imports;
+    const needed = [...unable.keys()].find(({ id }) => reliedOn.includes(id));
     const isAsked = !options.signal?.aborted && isInDoubt(step, result, run.walk);
     const excuse = needed
       ? `it needs ${needed.id}, which cannot run here`
