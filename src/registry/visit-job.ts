@@ -4,7 +4,7 @@ import { DEPLOYS } from '../workflow/deployment.ts';
 import { lateResult } from '../workflow/late.ts';
 import type { ActionStep, CiJob, CiStep, Effects, JobVisitor, RunStep } from '../workflow/model.ts';
 import { lateVariable } from '../workflow/results.ts';
-import { NOT_FOR_FORKS } from '../workflow/settings.ts';
+import { runsInAnotherEvent } from '../workflow/settings.ts';
 import { shellArgv } from '../workflow/shells.ts';
 import { mapValues, UNKNOWN, Unknown, unfilled, type Value } from '../workflow/value.ts';
 import { actionName, classifyAction, knownOutputs } from './actions/classify.ts';
@@ -58,7 +58,7 @@ export class JobReader implements JobVisitor {
     const onBase = this.job.onBaseBranch && !this.workspace.hasHead;
     const reason = visit.ci.notRun ?? (onBase ? 'pull_request_target runs it on the base branch' : undefined);
     const checks = visit.pieces.some(({ kind }) => isCheckKind(kind) && kind !== 'build');
-    const isOnCi = reason === NOT_FOR_FORKS || (reason === DEPLOYS && checks);
+    const isOnCi = runsInAnotherEvent(reason) || (reason === DEPLOYS && checks);
     const obstacle: Obstacle | undefined = reason
       ? { decision: 'skip', reason, notOnCi: !isOnCi, redundant: true, approvable: true }
       : visit.obstacle;

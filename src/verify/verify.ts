@@ -73,10 +73,12 @@ async function verifyProject(project: Project, branch: Project, options: VerifyO
   }
 
   rememberMerge(project);
-  const result = await verifier.run(steps, { ...options, extent: 'full' });
+  const run = await verifier.run(steps, { ...options, extent: 'full' });
+  const result =
+    run.ok && run.steps.some(({ status }) => status !== 'reused') ? await withLaterEdits(run, branch) : run;
   if (result.ok && result.checks.checked === 0 && !isFilteredOut(project))
     throw nothingToRun(project, result.notChecked);
-  return result.ok && result.steps.some(({ status }) => status !== 'reused') ? withLaterEdits(result, branch) : result;
+  return result;
 }
 
 /** The run judged a snapshot. Its pass is the working tree's only if no edit since then matters. */

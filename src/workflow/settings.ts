@@ -1,6 +1,6 @@
 import { firstLine } from '../system/text.ts';
 import { isPush } from './event.ts';
-import { fill, resolve } from './expression.ts';
+import { fill, holds, resolve } from './expression.ts';
 import { asMapping, asText, type Mapping, mapValues, textValue, type Value } from './value.ts';
 
 /** An `env:` or `with:` mapping as texts. The whole of it may be one expression. */
@@ -28,7 +28,22 @@ export function limitsOf(written: Mapping, contexts: Mapping, outer: Limits): Li
 }
 
 /** CI skips it for the fork's pull request that is acted here, and may well run it for the user's. */
-export const NOT_FOR_FORKS = 'CI does not run it for a pull request from a fork';
+const NOT_FOR_FORKS = 'CI does not run it for a pull request from a fork';
+const ONLY_ON_PUSH = 'CI runs it only for the push, and not for the pull request';
+
+/** The step does not run for this reason, and yet CI may run it on the user's work. */
+export function runsInAnotherEvent(reason: string | undefined): boolean {
+  return reason === NOT_FOR_FORKS || reason === ONLY_ON_PUSH;
+}
+
+/** Among the contexts, it gives the `github` context of a push of the branch, if that starts the workflow too. */
+export const ON_PUSH = '(on push)';
+
+function holdsOnPush(condition: Value | undefined, contexts: Mapping): boolean {
+  const read = contexts[ON_PUSH];
+  const github = typeof read === 'function' && read(ON_PUSH);
+  return Boolean(github) && holds(condition, { ...contexts, github }) !== false;
+}
 
 export function falseCondition(owner: 'its' | "its job's", condition: Value | undefined, contexts: Mapping): string {
   const source = asText(condition)
@@ -40,5 +55,6 @@ export function falseCondition(owner: 'its' | "its job's", condition: Value | un
     !/label|\[bot\]' ?(&&|$)/.test(source.replace(/!= ?'[^']*'/g, ''))
   )
     return NOT_FOR_FORKS;
+  if (/github\.(event|ref|head_ref|base_ref)/i.test(source) && holdsOnPush(condition, contexts)) return ONLY_ON_PUSH;
   return `${owner} condition is false for a pull request here: ${firstLine(source, 100)}`;
 }

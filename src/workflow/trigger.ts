@@ -56,13 +56,21 @@ function byPush(events: Mapping, names: () => string[]): Trigger | undefined {
   return starts ? { event: 'push', paths: filterOf(settings, 'paths') } : undefined;
 }
 
+function eventsOf(on: Value | undefined): Mapping {
+  return isMapping(on) ? on : Object.fromEntries(asList(on).map((name) => [asText(name), null]));
+}
+
+export function byPushOfBranch(on: Value | undefined, branches: Branches): Trigger | undefined {
+  return byPush(eventsOf(on), () => [pushedBranch(branches)]);
+}
+
 /**
  * The one event as which a workflow with this `on:` is read, if any: a newly opened pull request, or else a push of
  * its branch. With `orDefault`, a push to the default branch comes before that.
  */
 export function triggerOf(on: Value | undefined, branches: Branches, orDefault = false): Trigger | undefined {
-  const events = isMapping(on) ? on : Object.fromEntries(asList(on).map((name) => [asText(name), null]));
-  const pushed = (): Trigger | undefined => byPush(events, () => [pushedBranch(branches)]);
+  const events = eventsOf(on);
+  const pushed = (): Trigger | undefined => byPushOfBranch(on, branches);
   const opened = byPullRequest(events, 'pull_request', branches);
   if (opened) {
     const alsoPushed = opened.paths && pushed();

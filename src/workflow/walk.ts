@@ -7,9 +7,9 @@ import { cellsOf, type JobHeader, walkJob } from './job.ts';
 import { orderJobs } from './job-order.ts';
 import type { CiJob, Host } from './model.ts';
 import { Reader } from './reader.ts';
-import { falseCondition, NOT_FOR_FORKS } from './settings.ts';
+import { falseCondition, ON_PUSH, runsInAnotherEvent } from './settings.ts';
 import type { Source } from './source.ts';
-import { branchInPush, triggerOf } from './trigger.ts';
+import { branchInPush, byPushOfBranch, type Trigger, triggerOf } from './trigger.ts';
 import { upstreamOf } from './upstream.ts';
 import { asMapping, asText, type Mapping, mapValues, OTHER_KEYS, partly, type Value } from './value.ts';
 
@@ -45,11 +45,15 @@ export function walkWorkflows(files: readonly string[], host: Host, orDefault = 
       throw workflow.at('jobs').problem('the workflow has no jobs', 'Add a "jobs" key.');
     const repository = (): string | undefined => upstreamOf(host.read(file) ?? '', host.pullRequest.repository());
     const { pullRequest } = host;
-    const headBranch =
-      trigger.event === 'push'
-        ? (): string => branchInPush(host.read(file) ?? '', pullRequest)
-        : pullRequest.headBranch;
-    const github = githubContext({ ...pullRequest, repository, headBranch }, trigger, asText(name) || file);
+    const githubOf = (by: Trigger): Mapping => {
+      const headBranch =
+        by.event === 'push' ? (): string => branchInPush(host.read(file) ?? '', pullRequest) : pullRequest.headBranch;
+      return githubContext({ ...pullRequest, repository, headBranch }, by, asText(name) || file);
+    };
+    const onPush = (): Value => {
+      const push = byPushOfBranch(on, pullRequest);
+      return push ? githubOf(push) : null;
+    };
     const onBaseBranch = trigger.event === 'pull_request_target';
     const header = {
       workflow: file,
@@ -62,7 +66,13 @@ export function walkWorkflows(files: readonly string[], host: Host, orDefault = 
       paths: trigger.paths,
       onBaseBranch,
     };
-    const contexts = { github, secrets: FORK_SECRETS, vars: partly({}), inputs: {} };
+    const contexts = {
+      github: githubOf(trigger),
+      [ON_PUSH]: onPush,
+      secrets: FORK_SECRETS,
+      vars: partly({}),
+      inputs: {},
+    };
     reader.inside(file, workflow, () => walkJobs(reader, workflow, header, contexts));
     triggered.push(file);
   }
@@ -108,7 +118,7 @@ function resultsOf(walked: ReadonlyMap<string, Walked>, ids: readonly string[]):
 }
 
 function skipAfter(id: string, notRun: string): string {
-  return notRun === NOT_FOR_FORKS ? notRun : `its job needs "${id}", which is skipped`;
+  return runsInAnotherEvent(notRun) ? notRun : `its job needs "${id}", which is skipped`;
 }
 
 function whyNotRun(condition: Value | undefined, contexts: Mapping, skipped?: string): string | undefined {

@@ -167,3 +167,13 @@ requires-dist = [{ name = "aa", specifier = ">=1,<3" }]\nrequires-dev = { dev = 
     expect([...frozen, ...loose].filter((script) => refusal(script, edited(edit)))).toEqual(frozen);
   });
 });
+
+test.each([
+  [{ dependencies: { gone: '^1.0.0' } }, true],
+  [{ dependencies: { gone: '^1.0.0' }, optionalDependencies: { gone: '^1.0.0' } }, false],
+  [{ dependencies: { gone: '^1.0.0' }, bundleDependencies: ['gone'] }, false],
+])('npm ci with a locked package that has %j is refused: %j', (fields, isRefused) => {
+  const { packages } = LOCKS.npm['package-lock.json'];
+  const lock = { packages: { ...packages, 'node_modules/dep': { version: '1.2.0', ...fields } } };
+  expect(refusal('npm ci', { ...WORKSPACE, 'package-lock.json': lock }) !== undefined).toBe(isRefused);
+});

@@ -23,7 +23,7 @@ describe('a pass holds', () => {
     });
     expect(repo.statuses()).toEqual({ test: 'passed' });
     repo.commit();
-    expect(repo.cli(['verify']).stdout).toContain('Nothing to check');
+    expect(repo.cli(['verify']).stdout).toContain('Nothing had to run');
     repo.git('checkout', '-q', 'HEAD~');
     expect(repo.statuses()).toEqual({ test: 'reused' });
     expect(repo.statuses('--force')).toEqual({ test: 'passed' });

@@ -45,6 +45,18 @@ describe('push workflows', () => {
     expect(events(ON_MAIN)).toEqual(['pull_request']);
   });
 
+  test.each([
+    [['push', 'pull_request'], "github.event_name == 'push'", true],
+    [['push', 'pull_request'], "github.event_name == 'schedule'", false],
+    [{ ...ON_MAIN.on, pull_request: null }, "github.event_name == 'push'", false],
+  ])('on %j, a check under %s is listed: %j', (on, condition, isListed) => {
+    const jobs = {
+      a: job(['npm test', { run: 'npm run lint', if: condition }]),
+      b: job(['npx tsc'], { if: condition }),
+    };
+    expect(stepsOf({ [CI]: ci(jobs, { on }) }).filter(({ unchecked }) => unchecked)).toHaveLength(isListed ? 2 : 0);
+  });
+
   test('deployments, releases and tags are never taken', () => {
     const jobs = {
       a: job([{ uses: 'actions/checkout@v4', with: { ref: '${{ github.ref_name }}' } }, 'npm test']),

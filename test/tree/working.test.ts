@@ -95,9 +95,9 @@ describe('odd files', () => {
     expect([(await scan(repo)).read(changed as string), others]).toEqual(['two', []]);
   });
 
-  test('a sparse checkout equals its commit, and differs from a full one', async () => {
+  test('a sparse checkout equals its commit and a full one', async () => {
     const repo = createRepo({ 'in/a.js': '1', 'out/b.js': '2' });
-    expect(await changesOf(repo, () => repo.git('sparse-checkout', 'set', 'in'))).toEqual(['out/b.js']);
+    expect(await changesOf(repo, () => repo.git('sparse-checkout', 'set', 'in'))).toEqual([]);
     expect((await head(repo)).id).toBe((await scan(repo)).id);
   });
 

@@ -74,3 +74,28 @@ test.skipIf(process.platform === 'darwin').each([
   repo.env.PATH = repo.path('../bin');
   expect(expectExit(repo.verify(), code).output).toContain(code ? 'brew install bash' : 'Verified');
 });
+
+test.each([
+  ['TOKEN is not set', 0],
+  ['HTTP 401: Bad credentials', 0],
+  ['expected 200 to equal 401', 1],
+])('without a secret, a check that says "%s" exits %i', (output, code) => {
+  const repo = roomRepo(DEFAULT_MODE, {
+    checks: { lint: '', test: `console.error(${JSON.stringify(output)}); process.exit(1);` },
+    steps: ['npm run lint', { run: 'npm test', env: { TOKEN: '${{ secrets.TOKEN }}' } }],
+  });
+  expect(expectExit(repo.verify('--json'), code).json().complete).toBe(code === 1);
+});
+
+test('a check that has passed here gets no excuse, even when the default branch fails too', () => {
+  const repo = roomRepo(NO_SANDBOX, {
+    checks: { lint: '', test: A_IS_GOOD },
+    steps: ['npm run lint', { id: 'maker', run: 'oddtool make' }, 'npm test'],
+  });
+  repo.git('switch', '-q', 'main');
+  expectExit(repo.verify(), 0);
+  repo.git('rm', '-q', 'src/a.txt');
+  repo.commit();
+  repo.git('push', '-q', '--no-verify', 'origin', 'main');
+  expectExit(repo.verify(), 1);
+});

@@ -96,3 +96,20 @@ test('an old commit of the default branch is checked as it is', () => {
   moveMain(repo, { 'src/wanted.txt': 'absent' });
   expect(expectExit(repo.verify('--json'), 0).json().mergedWith).toBeNull();
 });
+
+test('in the middle of a merge, only one that brings the default branch stands for it', () => {
+  const repo = roomRepo(DEFAULT_MODE, scenario);
+  moveMain(repo, { 'src/theirs.txt': 'x' });
+  repo.git('switch', '-q', '-c', 'side', 'main');
+  repo.write({ 'src/side.txt': 'x' });
+  repo.commit();
+  repo.git('switch', '-q', 'work');
+  const notCheckedWhileMerging = (branch: string) => {
+    repo.git('merge', '-q', '--no-commit', '--no-ff', branch);
+    const { notChecked } = expectExit(repo.verify('--json'), 0).json();
+    repo.git('merge', '--abort');
+    return notChecked;
+  };
+  expect(notCheckedWhileMerging('side')).toMatchObject([{ id: 'merge' }]);
+  expect(notCheckedWhileMerging('origin/main')).toEqual([]);
+});

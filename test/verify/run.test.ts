@@ -7,7 +7,7 @@ describe('results', () => {
   test('a pass prints one line per step, then what was not checked and the blind spots', () => {
     const repo = repoWithChecks({ lint: 'true' }, { config: { blindSpots: ['The payment API'] } });
     repo.write({ '.github/workflows/more.yml': workflow('frobnicate --all') });
-    const { status, stdout } = repo.cli(['verify']);
+    const { status, stdout } = repo.cli(['verify'], { env: { AGENTGUARD_SANDBOX: 'off' } });
     expect(status).toBe(0);
     expect(stdout).toMatch(/^✓ lint +passed/);
     expect(stdout).toContain('frobnicate: { run: true }');
@@ -21,8 +21,8 @@ describe('results', () => {
     expect(status).toBe(1);
     expect(stdout).toContain('│ 71\n');
     expect(stdout).not.toContain('│ 70\n');
-    expect(stdout).toContain('Log:   .agentguard/logs/test.log\n  Rerun: CI=true sh checks/test.sh');
-    expect(stdout).toMatch(/environment variables? withheld/);
+    expect(stdout).toMatch(/Log: {3}.agentguard\/logs\/test.log\n {2}Rerun: .* verify --step test\n/);
+    expect(stdout).not.toContain('withheld');
     expect(repo.read('.agentguard/logs/test.log')).toMatch(/^1\n2\n/);
     expect(stdout).toMatch(/✓ lint +passed/);
   });

@@ -45,6 +45,23 @@ function unmetOverride(overrides: Fields, packages: Fields): string | undefined 
   );
 }
 
+/** A locked package needs one that is gone. Not below optional ones, whose needs some versions of npm leave out. */
+function lostDependency(packages: Fields, root: Fields | undefined): string | undefined {
+  const reached = new Set(['']);
+  return first(reached, (from) => {
+    const entry = from ? packages[from] : root;
+    const needs = from ? rangesIn(entry, 'dependencies') : rangesIn(entry, 'dependencies', 'devDependencies');
+    return first(needs, ([name, range]) => {
+      if (rangesIn(entry, 'optionalDependencies').has(name)) return undefined;
+      const place = placeOf(packages, from, name);
+      if (!place) return asksFor(from || 'package.json', name, range);
+      const { optional, bundleDependencies, hasShrinkwrap } = fieldsOf(packages[place]);
+      if (!optional && !bundleDependencies && !hasShrinkwrap) reached.add(place);
+      return undefined;
+    });
+  });
+}
+
 export const NPM: LockfileRule = {
   names: ['npm-shrinkwrap.json', 'package-lock.json'],
   update: 'npm install',
@@ -70,7 +87,9 @@ export const NPM: LockfileRule = {
     return (
       first(members, (one) =>
         isLinked(one) ? unmet(one, packages, JSON.stringify(overrides)) : lacksMember(one.manifest.name, one.dir),
-      ) ?? unmetOverride(overrides, packages)
+      ) ??
+      unmetOverride(overrides, packages) ??
+      lostDependency(packages, members[0]?.manifest)
     );
   },
 };

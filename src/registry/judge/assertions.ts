@@ -34,6 +34,8 @@ function decides({ argv: [program = '', ...args], captured }: SimpleCommand): bo
 /** Whether the utilities of a script compare something, and fail it on the answer. */
 export function failsOnPurpose(text: string, { reached, verdicts }: Reading): boolean {
   if (verdicts.some(({ role }) => role === 'assert')) return true;
+  // The comparison is known to hold, so what follows `||` was never reached.
+  if (reached.length === 1 && /^(\[|test) .* \|\| .*$/.test(text)) return false;
   const isOptional = /GITHUB_(ENV|OUTPUT)|\|\| *(true|:|echo[^;&\n]*)$/.test(text) || /^if\b[\s\S]*\bfi$/.test(text);
   return !isOptional && (reached.some(({ command }) => decides(command)) || /^\s*\[\[/m.test(text));
 }

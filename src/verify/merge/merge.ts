@@ -30,8 +30,10 @@ interface Merge {
 
 export async function mergeInto(project: Project, base: Base): Promise<Project> {
   const { repo, tree: own, rev } = project;
-  // A merge that the user is in the middle of has the base already.
-  if (!rev && resolveCommit(repo, 'MERGE_HEAD')) return project;
+  if (!rev && resolveCommit(repo, 'MERGE_HEAD')) {
+    const bringsBase = mergeBase(repo, 'MERGE_HEAD', base) === base.commit;
+    return bringsBase ? project : { ...project, merge: { base, obstacle: 'another merge is in progress' } };
+  }
   const cache = stateFile<Merge & { key: string }>(repo, 'cache/merge', buildId);
   const key = digest(own.id, base.commit, rev ?? resolveCommit(repo, 'HEAD'), project.working.id);
   const cached = cache.read();

@@ -40,8 +40,9 @@ const lastBase = (repo: Repo): StateFile<Base> => stateFile(repo, 'cache/merged-
 
 export function rememberMerge({ repo, merge }: Project): void {
   const base = merge?.obstacle ? undefined : merge?.base;
-  if (!base) lastBase(repo).remove();
-  else if (lastBase(repo).read()?.commit !== base.commit) lastBase(repo).tryWrite(base);
+  if (lastBase(repo).read()?.commit === base?.commit) return;
+  if (base) lastBase(repo).tryWrite(base);
+  else lastBase(repo).remove();
 }
 
 /** With the commit that the last full run merged in, so that a fetch alone makes nothing owed. */

@@ -15,7 +15,7 @@ function lacking({ missing = [] }: PlannedStep, walk: Walk): string[] {
 }
 
 const SAYS_REFUSED =
-  /\b(40[13]|unauthori[sz]ed|forbidden|credentials?|(api|access|secret)[ _-]?(key|token)|authenticat\w+)\b/i;
+  /\b((HTTP[/\d.]*|status code|error:?) 40[13]|E40[13]|40[13]:? \(?(unauthori[sz]ed|forbidden)|(bad|invalid|missing|no|locate|load) (\w+ )?(credentials|(api|access|secret)[ _-]?(key|token))|authentication (failed|required))\b/i;
 
 /** The secrets that its output names, or all of them if it was turned away. */
 function secretsMissed({ secrets = [] }: PlannedStep, output: string): string[] {
@@ -47,12 +47,14 @@ export async function excuseFor(
   const cannot = (why: string): string => `it is unable to run here: ${why}`;
   if (step.triable && (result.status === 'error' || result.reason?.startsWith(TIMED_OUT)))
     return cannot(result.reason ?? '');
-  if (step.triable && walk.sources.passes.record.steps[step.id]) return undefined;
+  // It has passed on this machine, so it lacks nothing here.
+  if (walk.sources.passes.record.steps[step.id]) return undefined;
   const missing = lacking(step, walk);
   if (await passesOnBase(step, walk.sources, openPool, options)) return undefined;
   const secrets = secretsMissed(step, outputOf(result));
-  if (secrets.length > 0) return `it needs the secret in ${shortList(secrets)}, which only CI has`;
-  if (!step.triable) return `it needs what ${shortList(missing)} would make, which did not run here`;
+  if (secrets.length > 0) return `it needs the secret in ${shortList(secrets)}, which only CI has (see ${result.log})`;
+  if (!step.triable)
+    return `it needs what ${shortList(missing)} would make, which did not run here (see ${result.log})`;
   return cannot(`it fails on the base commit too (see ${result.log})`);
 }
 

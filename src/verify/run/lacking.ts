@@ -48,7 +48,7 @@ const SIGNS: [sign: RegExp, reason: string][] = [
   ],
 ];
 
-const NOT_FOUND = /(?:^|: )([\w.+-]+): (?:command )?not found$/m;
+const NOT_FOUND = /(?:^|: )([\w.+-]+): (?:(?:command )?not found|No such file or directory)$/m;
 const COMMAND_NOT_FOUND = 127;
 
 /** What is missing, with the mend. */

@@ -24,7 +24,7 @@ test.each([[['--changed']], [['src/a.txt']]])('verify %s runs the preparation th
     files: { '.env.ci': 'ci\n' },
   });
   repo.write({ '.env': 'mine\n', 'src/a.txt': 'mine\n' });
-  expect(repo.statuses(...flags)).toEqual({ cp: 'passed', sed: 'passed', test: 'passed' });
+  expect(repo.statuses(...flags)).toEqual({ 'cp-env': 'passed', 'sed-src-a-txt': 'passed', test: 'passed' });
   expect([repo.read('.env'), repo.read('src/a.txt')]).toEqual(['mine\n', 'mine\n']);
 });
 
@@ -58,7 +58,7 @@ test.each([
 test('a formatter waits for the preparation, and not for a later build', () => {
   const repo = formatted(['cp ci.json .prettierrc', 'npm run build', 'prettier --check .']);
   repo.write({ 'README.md': 'Two.\n' });
-  expect(repo.statuses('--changed')).toEqual({ cp: 'passed', prettier: 'passed' });
+  expect(repo.statuses('--changed')).toEqual({ 'cp-prettierrc': 'passed', prettier: 'passed' });
 });
 
 test('a clean-tree assertion sees what the steps before it change', () => {
