@@ -65,7 +65,8 @@ export function startHolder(
         if (isOpen) return onPacket(bytes);
         isOpen = true;
         clearTimeout(limit);
-        for (const handle of [child, ...pipes]) handle.unref();
+        // In Bun, which opencode runs on, not every pipe has `unref`.
+        for (const handle of [child, ...pipes]) handle.unref?.();
         resolve({ pid: Number(bytes.toString()), send, close });
       }),
     );
